@@ -1,0 +1,4 @@
+//! From `gdrapi.h`.
+
+pub enum gdr {}
+pub type gdr_t = *mut gdr;

@@ -1,0 +1,104 @@
+//! Conversions of C arguments that the families share.
+
+use std::ffi::{CStr, c_char, c_void};
+use std::mem::MaybeUninit;
+use std::ptr;
+
+use crate::error::{Result, bail, error};
+use crate::gpu::DeviceRange;
+
+/// The caller's variable for a result. It is set to `unset` at once, so a failure leaves no garbage.
+///
+/// # Safety
+/// `pointer` is null, or can be written for `'a`.
+pub(super) unsafe fn output<'a, T>(pointer: *mut T, name: &str, unset: T) -> Result<&'a mut T> {
+    // SAFETY: the caller's promise.
+    let variable = unsafe { pointer.cast::<MaybeUninit<T>>().as_mut() };
+    Ok(variable.ok_or_else(|| error!(InvalidArgument, "`{name}` is NULL"))?.write(unset))
+}
+
+/// # Safety
+/// `pointer` is null, or a C string that lives for `'a`.
+pub(super) unsafe fn text<'a>(pointer: *const c_char, name: &str) -> Result<&'a CStr> {
+    if pointer.is_null() {
+        bail!(InvalidArgument, "`{name}` is NULL");
+    }
+    // SAFETY: the caller's promise.
+    Ok(unsafe { CStr::from_ptr(pointer) })
+}
+
+/// Runs `work` on a caller's device memory. As in CUDA, an empty range is fine at any address.
+///
+/// # Safety
+/// The memory, if it is allocated, stays so during the call.
+#[inline]
+pub(super) unsafe fn with_range(
+    pointer: *const c_void,
+    size: usize,
+    work: impl FnOnce(DeviceRange) -> Result<()>,
+) -> Result<()> {
+    // SAFETY: the caller's promise.
+    if size == 0 { Ok(()) } else { work(unsafe { DeviceRange::from_raw(pointer as u64, size) }?) }
+}
+
+/// Fills a caller's struct that may come from an older or a newer header than ours.
+///
+/// Fields that the caller does not know are left out, and those that we do not know are zeroed.
+///
+/// # Safety
+/// `pointer` is null, or can be written for `size` bytes.
+pub(super) unsafe fn fill_growable<T>(
+    pointer: *mut T,
+    size: usize,
+    first_size: usize,
+    value: impl FnOnce() -> Result<T>,
+) -> Result<()> {
+    const ABSURD: usize = 1 << 16;
+    if pointer.is_null() {
+        bail!(InvalidArgument, "the pointer to the struct is NULL");
+    }
+    if !(first_size..ABSURD).contains(&size) {
+        bail!(
+            InvalidArgument,
+            "{size} is not the size of the struct; pass its sizeof, which is {}",
+            size_of::<T>()
+        );
+    }
+    // SAFETY: the caller's promise.
+    unsafe { pointer.cast::<u8>().write_bytes(0, size) };
+    let value = value()?;
+    // SAFETY: both are at least that long, and the value is a local.
+    unsafe {
+        ptr::copy_nonoverlapping((&raw const value).cast::<u8>(), pointer.cast(), size.min(size_of::<T>()))
+    };
+    Ok(())
+}
+
+/// Copies as many whole characters as fit before a terminator.
+pub(super) fn write_c_string(buffer: &mut [c_char], text: &str) {
+    let kept = &text.as_bytes()[..text.floor_char_boundary(buffer.len() - 1)];
+    for (slot, &byte) in buffer.iter_mut().zip(kept.iter().chain(&[0])) {
+        *slot = byte as c_char;
+    }
+}
+
+pub(super) fn c_array<const N: usize>(text: &str) -> [c_char; N] {
+    let mut array = [0; N];
+    write_c_string(&mut array, text);
+    array
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_struct_that_has_grown_serves_old_and_new_callers() {
+        for (size, expected) in [(8, [1, 2, 9, 9, 9]), (12, [1, 2, 3, 9, 9]), (16, [1, 2, 3, 0, 9])] {
+            let mut memory = [9_u32; 5];
+            // SAFETY: `memory` is larger than every size.
+            unsafe { fill_growable(memory.as_mut_ptr().cast(), size, 8, || Ok([1_u32, 2, 3])) }.unwrap();
+            assert_eq!(memory, expected);
+        }
+    }
+}

@@ -1,0 +1,174 @@
+//! Copies and fills.
+
+use std::ffi::{c_int, c_void};
+
+use gpushim_sys::cuda::CUstream_st;
+
+use super::call;
+use super::status::gpushim_status;
+use crate::abi::arguments::{fill_growable, with_range};
+use crate::gpu::Completion::{self, Queue, Wait};
+use crate::gpu::{Stream, transfer};
+
+/// A `CUstream` or `cudaStream_t`. NULL is the legacy default stream of the device that owns the memory.
+pub type gpushim_stream = *mut CUstream_st;
+
+/// What the transfer engine holds, and what it has done since the process started.
+#[repr(C)]
+pub struct gpushim_transfer_stats {
+    /// Bytes that went through the pinned pool.
+    pub staged_bytes: u64,
+    /// Bytes of large pageable copies that went by the driver's own copy instead.
+    pub unstaged_bytes: u64,
+    /// The size of the pinned pool.
+    pub pinned_bytes: u64,
+    /// Worker threads, busy or asleep.
+    pub workers: u64,
+}
+
+/// # Safety
+/// The header's rule for pointers holds.
+#[inline]
+unsafe fn copy_to(
+    function: &str,
+    dst: *mut c_void,
+    src: *const c_void,
+    size: usize,
+    stream: gpushim_stream,
+    completion: Completion,
+) -> gpushim_status {
+    // SAFETY: the caller's promise.
+    call(function, || unsafe {
+        with_range(dst, size, |range| range.write_raw(src as u64, Stream::from_raw(stream), completion))
+    })
+}
+
+/// # Safety
+/// The header's rule for pointers holds.
+#[inline]
+unsafe fn copy_from(
+    function: &str,
+    dst: *mut c_void,
+    src: *const c_void,
+    size: usize,
+    stream: gpushim_stream,
+    completion: Completion,
+) -> gpushim_status {
+    // SAFETY: the caller's promise.
+    call(function, || unsafe {
+        with_range(src, size, |range| range.read_raw(dst as u64, Stream::from_raw(stream), completion))
+    })
+}
+
+/// # Safety
+/// The header's rule for pointers holds.
+#[inline]
+unsafe fn fill(
+    function: &str,
+    dst: *mut c_void,
+    value: c_int,
+    size: usize,
+    stream: gpushim_stream,
+    completion: Completion,
+) -> gpushim_status {
+    // SAFETY: the caller's promise.
+    call(function, || unsafe {
+        with_range(dst, size, |range| range.fill(value as u8, Stream::from_raw(stream), completion))
+    })
+}
+
+/// Copies `size` bytes from memory of any kind to device memory, after the stream's earlier work.
+/// Returns when the copy is done.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn gpushim_copy_to_device(
+    dst: *mut c_void,
+    src: *const c_void,
+    size: usize,
+    stream: gpushim_stream,
+) -> gpushim_status {
+    // SAFETY: the header's rule for pointers.
+    unsafe { copy_to("gpushim_copy_to_device", dst, src, size, stream, Wait) }
+}
+
+/// Copies `size` bytes from device memory to memory of any kind, after the stream's earlier work.
+/// Returns when the copy is done.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn gpushim_copy_from_device(
+    dst: *mut c_void,
+    src: *const c_void,
+    size: usize,
+    stream: gpushim_stream,
+) -> gpushim_status {
+    // SAFETY: the header's rule for pointers.
+    unsafe { copy_from("gpushim_copy_from_device", dst, src, size, stream, Wait) }
+}
+
+/// Sets `size` bytes of device memory to the low byte of `value`, after the stream's earlier work.
+/// Returns when that is done.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn gpushim_memset(
+    dst: *mut c_void,
+    value: c_int,
+    size: usize,
+    stream: gpushim_stream,
+) -> gpushim_status {
+    // SAFETY: the header's rule for pointers.
+    unsafe { fill("gpushim_memset", dst, value, size, stream, Wait) }
+}
+
+/// Like `gpushim_copy_to_device`, but may return once the copy is queued. A pageable source has been
+/// read by then; a pinned or device source must stay as it is until the stream reaches the copy.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn gpushim_copy_to_device_async(
+    dst: *mut c_void,
+    src: *const c_void,
+    size: usize,
+    stream: gpushim_stream,
+) -> gpushim_status {
+    // SAFETY: the header's rule for pointers.
+    unsafe { copy_to("gpushim_copy_to_device_async", dst, src, size, stream, Queue) }
+}
+
+/// Like `gpushim_copy_from_device`, but may return once the copy is queued. A pageable destination
+/// has been written by then; a pinned or device one is written when the stream reaches the copy.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn gpushim_copy_from_device_async(
+    dst: *mut c_void,
+    src: *const c_void,
+    size: usize,
+    stream: gpushim_stream,
+) -> gpushim_status {
+    // SAFETY: the header's rule for pointers.
+    unsafe { copy_from("gpushim_copy_from_device_async", dst, src, size, stream, Queue) }
+}
+
+/// Like `gpushim_memset`, but returns once the work is queued.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn gpushim_memset_async(
+    dst: *mut c_void,
+    value: c_int,
+    size: usize,
+    stream: gpushim_stream,
+) -> gpushim_status {
+    // SAFETY: the header's rule for pointers.
+    unsafe { fill("gpushim_memset_async", dst, value, size, stream, Queue) }
+}
+
+/// Reads the transfer engine's counters. This loads nothing.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn gpushim_get_transfer_stats(
+    stats: *mut gpushim_transfer_stats,
+    stats_size: usize,
+) -> gpushim_status {
+    let read = || {
+        let transfer::Stats { staged_bytes, unstaged_bytes, pinned_bytes, workers } = transfer::stats();
+        Ok(gpushim_transfer_stats {
+            staged_bytes,
+            unstaged_bytes,
+            pinned_bytes: pinned_bytes as u64,
+            workers: workers as u64,
+        })
+    };
+    // SAFETY: the header's rule for pointers.
+    call("gpushim_get_transfer_stats", || unsafe { fill_growable(stats, stats_size, 32, read) })
+}

@@ -1,0 +1,80 @@
+//! The error type of every layer.
+
+use std::fmt::Display;
+
+/// The result of a fallible call.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// What kind of thing went wrong. Each C family maps these to its own codes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// An argument is null, unknown or of the wrong sort.
+    InvalidArgument,
+    /// A range runs past the end of its memory.
+    OutOfRange,
+    /// Memory or another resource has run out.
+    OutOfMemory,
+    /// A vendor library is not installed.
+    LibraryNotFound,
+    /// A vendor library is installed, but no copy of it can be used.
+    LibraryUnusable,
+    /// There is no GPU, or none with that number.
+    NoDevice,
+    /// This machine, driver or device lacks the feature.
+    Unsupported,
+    /// A vendor library reported a failure.
+    Driver,
+    /// The process was forked after CUDA had been initialised.
+    Forked,
+    /// The call is not allowed at this point.
+    InvalidState,
+    /// An environment variable has a value that it does not take.
+    BadSetting,
+    /// The operating system denied access.
+    PermissionDenied,
+    /// A bug in this library.
+    Internal,
+}
+
+/// A failure, with a message that gives its cause and, where there is one, the remedy.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct Error {
+    kind: ErrorKind,
+    message: Box<str>,
+}
+
+impl Error {
+    #[cold]
+    pub(crate) fn new(kind: ErrorKind, message: impl Into<Box<str>>) -> Self {
+        Self { kind, message: message.into() }
+    }
+
+    /// The kind of failure.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+
+    /// Puts what was being attempted in front of the cause.
+    #[cold]
+    pub(crate) fn while_doing(self, action: impl Display) -> Self {
+        Self::new(self.kind, format!("{action}: {}", self.message))
+    }
+}
+
+/// Makes an [`Error`] from the name of a kind and a format string.
+macro_rules! error {
+    ($kind:ident, $($message:tt)+) => {
+        $crate::Error::new($crate::ErrorKind::$kind, format!($($message)+))
+    };
+}
+
+/// Returns an [`error!`].
+macro_rules! bail {
+    ($($error:tt)+) => {
+        return Err($crate::error::error!($($error)+))
+    };
+}
+
+pub(crate) use {bail, error};

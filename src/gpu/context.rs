@@ -1,0 +1,75 @@
+//! Borrowing a CUDA context for the length of a call.
+
+use std::marker::PhantomData;
+use std::ptr::{self, NonNull};
+
+use gpushim_sys::cuda::{CUcontext, CUctx_st};
+
+use crate::error::Result;
+use crate::vendor::cuda;
+
+/// A context handle that came from the driver.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Context(NonNull<CUctx_st>);
+
+// SAFETY: the handle is never dereferenced here, and the driver takes it from any thread.
+unsafe impl Send for Context {}
+// SAFETY: as above.
+unsafe impl Sync for Context {}
+
+impl Context {
+    pub(super) fn from_driver(raw: CUcontext) -> Option<Self> {
+        NonNull::new(raw).map(Self)
+    }
+
+    /// The calling thread's context.
+    #[inline]
+    pub(super) fn current() -> Result<Option<Self>> {
+        let mut raw = ptr::null_mut();
+        cuda::cuCtxGetCurrent(&mut raw)?;
+        Ok(Self::from_driver(raw))
+    }
+
+    /// Makes this the thread's context until the guard is dropped.
+    #[inline]
+    pub(super) fn enter(self) -> Result<Entered> {
+        let pushed = Self::current()? != Some(self);
+        if pushed {
+            // SAFETY: the handle came from the driver.
+            unsafe { cuda::cuCtxPushCurrent(self.0.as_ptr()) }?;
+        }
+        Ok(Entered { pushed, same_thread: PhantomData })
+    }
+
+    /// Makes this the thread's context for good.
+    pub(super) fn select(self) -> Result<()> {
+        // SAFETY: the handle came from the driver.
+        Ok(unsafe { cuda::cuCtxSetCurrent(self.0.as_ptr()) }?)
+    }
+
+    /// Tells a context from its successor: `cudaDeviceReset` keeps the handle but changes this.
+    pub(super) fn generation(self) -> Result<u64> {
+        let mut id = 0;
+        // SAFETY: the handle came from the driver.
+        unsafe { cuda::cuCtxGetId(self.0.as_ptr(), &mut id) }?;
+        Ok(id)
+    }
+}
+
+/// Gives the thread its earlier context back.
+#[must_use]
+pub(super) struct Entered {
+    pushed: bool,
+    same_thread: PhantomData<*const ()>,
+}
+
+impl Drop for Entered {
+    #[inline]
+    fn drop(&mut self) {
+        if self.pushed
+            && let Err(error) = cuda::cuCtxPopCurrent(&mut ptr::null_mut())
+        {
+            log::warn!("could not restore the thread's context: {}", crate::Error::from(error));
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! Exporting device memory as a Linux dma-buf.
+
+use std::ffi::{c_int, c_ulonglong};
+use std::os::fd::{FromRawFd, OwnedFd};
+
+use gpushim_sys::cuda::*;
+
+use super::{DeviceRange, Feature, page_size};
+use crate::error::{Error, Result, bail};
+use crate::vendor::cuda;
+
+/// A descriptor for the whole host pages that hold a range.
+#[derive(Debug)]
+pub struct DmaBuf {
+    /// The descriptor.
+    pub fd: OwnedFd,
+    /// Where the range starts in it.
+    pub offset: u64,
+}
+
+/// How an importing device will reach the memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DmaBufMapping {
+    /// By the driver's choice.
+    Default,
+    /// Through the PCIe window where the platform offers a choice, and by default elsewhere.
+    PreferPcie,
+}
+
+impl DeviceRange<'_> {
+    /// Exports the range, which need not be aligned and may span several `cuMemMap` segments.
+    pub fn export_dmabuf(&self, mapping: DmaBufMapping) -> Result<DmaBuf> {
+        if self.is_empty() {
+            bail!(InvalidArgument, "an empty range cannot be exported as a dma-buf");
+        }
+        Feature::DmaBuf.check(self.device())?;
+        let _entered = self.context().enter()?;
+        let offset = self.address() % page_size() as u64;
+        let size = (offset as usize + self.len()).next_multiple_of(page_size());
+        let mut fd: c_int = -1;
+        let mut export = |flags: c_ulonglong| {
+            let kind = CU_MEM_RANGE_HANDLE_TYPE_DMA_BUF_FD;
+            // SAFETY: a handle of this kind is one int.
+            unsafe {
+                cuda::cuMemGetHandleForAddressRange(
+                    (&raw mut fd).cast(),
+                    self.address() - offset,
+                    size,
+                    kind,
+                    flags,
+                )
+            }
+        };
+        let outcome = match mapping {
+            DmaBufMapping::Default => export(0),
+            DmaBufMapping::PreferPcie => match export(CU_MEM_RANGE_FLAG_DMA_BUF_MAPPING_TYPE_PCIE) {
+                Err(error)
+                    if matches!(error.code, Some(CUDA_ERROR_INVALID_VALUE | CUDA_ERROR_NOT_SUPPORTED)) =>
+                {
+                    log::debug!("the driver refused a PCIe mapping of {self}; exporting with its default");
+                    export(0)
+                }
+                outcome => outcome,
+            },
+        };
+        outcome.map_err(|error| {
+            Error::from(error).while_doing(format_args!("cannot export {self} as a dma-buf"))
+        })?;
+        // SAFETY: the driver opened this descriptor for us.
+        Ok(DmaBuf { fd: unsafe { OwnedFd::from_raw_fd(fd) }, offset })
+    }
+}

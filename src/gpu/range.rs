@@ -1,0 +1,149 @@
+//! Checked ranges of memory that a GPU can address.
+
+use std::fmt;
+use std::marker::PhantomData;
+
+use gpushim_sys::cuda::CUDA_ERROR_NOT_FOUND;
+
+use super::context::Context;
+use super::pointer::Allocation;
+use super::{Device, MemoryKind};
+use crate::error::{Result, bail, error};
+use crate::vendor::cuda;
+
+/// Bytes that are known to lie inside device, managed or pinned memory.
+#[derive(Clone, Copy, Debug)]
+pub struct DeviceRange<'memory> {
+    address: u64,
+    len: usize,
+    kind: MemoryKind,
+    device: Device,
+    context: Context,
+    memory: PhantomData<&'memory [u8]>,
+}
+
+impl<'memory> DeviceRange<'memory> {
+    /// Checks with the driver that `len` bytes at `address` are allocated.
+    ///
+    /// # Safety
+    /// The memory stays allocated for `'memory`, and no Rust reference covers it meanwhile.
+    #[inline]
+    pub unsafe fn from_raw(address: u64, len: usize) -> Result<Self> {
+        let Some(allocation) = Allocation::containing(address)? else {
+            match address {
+                0 => bail!(InvalidArgument, "the device pointer is NULL"),
+                _ => bail!(
+                    InvalidArgument,
+                    "{address:#x} is not device memory: it is a host pointer, or has been freed"
+                ),
+            }
+        };
+        check_bounds(&allocation, address, len)?;
+        Ok(Self::inside(address, len, allocation.kind, allocation.device, allocation.context()?))
+    }
+
+    /// For memory that the caller has just allocated.
+    pub(super) fn inside(
+        address: u64,
+        len: usize,
+        kind: MemoryKind,
+        device: Device,
+        context: Context,
+    ) -> Self {
+        Self { address, len, kind, device, context, memory: PhantomData }
+    }
+
+    /// The `len` bytes from `offset` on.
+    pub fn slice(&self, offset: usize, len: usize) -> Result<Self> {
+        if offset.checked_add(len).is_none_or(|end| end > self.len) {
+            bail!(OutOfRange, "{len} bytes at offset {offset} do not fit in {self}");
+        }
+        Ok(Self { address: self.address + offset as u64, len, ..*self })
+    }
+
+    /// The address of the first byte, as kernels see it.
+    pub fn address(&self) -> u64 {
+        self.address
+    }
+
+    /// The length in bytes.
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Whether the length is 0.
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    /// The kind of memory, which is never [`MemoryKind::Pageable`].
+    pub fn kind(&self) -> MemoryKind {
+        self.kind
+    }
+
+    /// The device that owns the memory.
+    pub fn device(&self) -> Device {
+        self.device
+    }
+
+    pub(super) fn context(&self) -> Context {
+        self.context
+    }
+}
+
+impl fmt::Display for DeviceRange<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{} bytes of {} at {:#x}", self.len, self.kind, self.address)
+    }
+}
+
+/// The address after `len` bytes at `address`.
+#[inline]
+pub(super) fn end_of(address: u64, len: usize) -> Result<u64> {
+    let end = address.checked_add(len as u64).filter(|_| len <= isize::MAX as usize);
+    end.ok_or_else(|| {
+        error!(
+            OutOfRange,
+            "the size {len} at {address:#x} overflows the address space; is it a negative number?"
+        )
+    })
+}
+
+/// Checks that `len` bytes at `address`, which is inside `allocation`, do not run past its end.
+#[inline]
+pub(super) fn check_bounds(allocation: &Allocation, address: u64, len: usize) -> Result<()> {
+    let end = end_of(address, len)?;
+    let limit = match allocation.is_mapped_in_segments(address)? {
+        true => end_of_mapped(allocation.context()?, address, end)?,
+        false => allocation.base + allocation.size as u64,
+    };
+    if end > limit {
+        let (kind, room) = (allocation.kind, limit - address);
+        bail!(
+            OutOfRange,
+            "{len} bytes at {address:#x} run past the end of the {kind} there, which has room for {room}"
+        );
+    }
+    Ok(())
+}
+
+/// Follows adjoining `cuMemMap` segments from `start`, as far as `wanted` at most.
+fn end_of_mapped(context: Context, start: u64, wanted: u64) -> Result<u64> {
+    let _entered = context.enter()?;
+    let mut reached = start;
+    while reached < wanted {
+        let (mut base, mut size) = (0, 0);
+        match cuda::cuMemGetAddressRange(&mut base, &mut size, reached) {
+            Err(error) if error.code == Some(CUDA_ERROR_NOT_FOUND) && reached == start => {
+                bail!(
+                    InvalidArgument,
+                    "the memory at {start:#x} is mapped but not accessible; call cuMemSetAccess"
+                )
+            }
+            Err(error) if error.code == Some(CUDA_ERROR_NOT_FOUND) => break,
+            outcome => outcome?,
+        }
+        reached = base + size as u64;
+    }
+    Ok(reached)
+}

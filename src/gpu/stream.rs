@@ -1,0 +1,118 @@
+//! Streams and events.
+
+use std::marker::PhantomData;
+use std::ptr;
+
+use gpushim_sys::cuda::*;
+
+use crate::error::Result;
+use crate::vendor::cuda;
+
+/// A CUDA stream on which work is ordered. It is borrowed, never destroyed.
+#[derive(Clone, Copy, Debug)]
+pub struct Stream(CUstream);
+
+// SAFETY: the handle is never dereferenced here, and the driver takes it from any thread.
+unsafe impl Send for Stream {}
+// SAFETY: as above.
+unsafe impl Sync for Stream {}
+
+impl Stream {
+    /// The legacy default stream of the device that owns the memory.
+    pub const DEFAULT: Self = Self(ptr::null_mut());
+
+    /// Borrows a `CUstream` or `cudaStream_t`.
+    ///
+    /// # Safety
+    /// The handle is null or stays valid while this value is used.
+    pub const unsafe fn from_raw(stream: CUstream) -> Self {
+        Self(stream)
+    }
+
+    /// A stream in the current context that the default stream does not wait for.
+    pub(super) fn create() -> Result<Self> {
+        let mut stream = ptr::null_mut();
+        cuda::cuStreamCreate(&mut stream, CU_STREAM_NON_BLOCKING)?;
+        Ok(Self(stream))
+    }
+
+    #[inline]
+    pub(super) fn synchronize(self) -> Result<()> {
+        // SAFETY: the handle is valid.
+        Ok(unsafe { cuda::cuStreamSynchronize(self.0) }?)
+    }
+
+    /// Whether work is being recorded into a graph instead of run.
+    pub(super) fn is_capturing(self) -> Result<bool> {
+        let mut status = CU_STREAM_CAPTURE_STATUS_NONE;
+        // SAFETY: the handle is valid.
+        unsafe { cuda::cuStreamIsCapturing(self.0, &mut status) }?;
+        Ok(status != CU_STREAM_CAPTURE_STATUS_NONE)
+    }
+
+    /// Queues the driver's own copy between any two kinds of memory.
+    ///
+    /// # Safety
+    /// Both ranges stay valid until the stream has reached the copy.
+    #[inline]
+    pub(super) unsafe fn copy(self, destination: u64, source: u64, len: usize) -> Result<()> {
+        // SAFETY: the handle is valid, and the caller vouches for the ranges.
+        Ok(unsafe { cuda::cuMemcpyAsync(destination, source, len, self.0) }?)
+    }
+
+    /// # Safety
+    /// The range stays valid until the stream has reached the fill.
+    #[inline]
+    pub(super) unsafe fn fill(self, destination: u64, value: u8, len: usize) -> Result<()> {
+        // SAFETY: the handle is valid, and the caller vouches for the range.
+        Ok(unsafe { cuda::cuMemsetD8Async(destination, value, len, self.0) }?)
+    }
+}
+
+/// A marker in a stream. It lives as long as its context.
+#[derive(Debug)]
+pub(super) struct Event(CUevent);
+
+// SAFETY: the handle is never dereferenced here, and the driver takes it from any thread.
+unsafe impl Send for Event {}
+
+impl Event {
+    /// An event in the current context.
+    pub(super) fn create() -> Result<Self> {
+        let mut event = ptr::null_mut();
+        cuda::cuEventCreate(&mut event, CU_EVENT_DISABLE_TIMING)?;
+        Ok(Self(event))
+    }
+
+    pub(super) fn record(&self, stream: Stream) -> Result<()> {
+        // SAFETY: both handles are valid.
+        Ok(unsafe { cuda::cuEventRecord(self.0, stream.0) }?)
+    }
+
+    pub(super) fn wait(&self) -> Result<()> {
+        // SAFETY: the handle is valid.
+        Ok(unsafe { cuda::cuEventSynchronize(self.0) }?)
+    }
+}
+
+/// While it lives, this thread may pin memory and wait without ruining another's graph capture.
+pub(super) struct RelaxedCapture {
+    earlier: CUstreamCaptureMode,
+    same_thread: PhantomData<*const ()>,
+}
+
+impl RelaxedCapture {
+    pub(super) fn begin() -> Result<Self> {
+        let mut mode = CU_STREAM_CAPTURE_MODE_RELAXED;
+        cuda::cuThreadExchangeStreamCaptureMode(&mut mode)?;
+        Ok(Self { earlier: mode, same_thread: PhantomData })
+    }
+}
+
+impl Drop for RelaxedCapture {
+    fn drop(&mut self) {
+        if let Err(error) = cuda::cuThreadExchangeStreamCaptureMode(&mut self.earlier) {
+            log::warn!("could not restore the thread's capture mode: {}", crate::Error::from(error));
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! Reuse of streams and events, which die with their context.
+
+use std::ops::Deref;
+
+use parking_lot::Mutex;
+
+use crate::error::Result;
+use crate::gpu::context::Context;
+use crate::gpu::stream::{Event, Stream};
+
+/// An idle stream of `context`, which is current, or else a new one.
+pub(super) fn stream(context: Context) -> Result<Lease<Stream>> {
+    static STREAMS: Recycler<Stream> = Recycler(Mutex::new(Vec::new()));
+    STREAMS.lease(context, Stream::create)
+}
+
+/// An idle event of `context`, which is current, or else a new one.
+pub(super) fn event(context: Context) -> Result<Lease<Event>> {
+    static EVENTS: Recycler<Event> = Recycler(Mutex::new(Vec::new()));
+    EVENTS.lease(context, Event::create)
+}
+
+/// Idle driver objects. It grows to the most that were ever in use at once.
+struct Recycler<T>(Mutex<Vec<Tagged<T>>>);
+
+struct Tagged<T> {
+    context: Context,
+    generation: u64,
+    object: T,
+}
+
+impl<T> Recycler<T> {
+    fn lease(&'static self, context: Context, create: fn() -> Result<T>) -> Result<Lease<T>> {
+        let generation = context.generation()?;
+        let idle = {
+            let mut idle = self.0.lock();
+            // A reset has destroyed the objects of an earlier generation.
+            idle.retain(|tagged| tagged.context != context || tagged.generation == generation);
+            idle.iter().rposition(|tagged| tagged.context == context).map(|index| idle.swap_remove(index))
+        };
+        let tagged = match idle {
+            Some(tagged) => tagged,
+            None => Tagged { context, generation, object: create()? },
+        };
+        Ok(Lease { home: self, tagged: Some(tagged) })
+    }
+}
+
+/// An object that goes back to its [`Recycler`] on drop.
+pub(super) struct Lease<T: 'static> {
+    home: &'static Recycler<T>,
+    tagged: Option<Tagged<T>>,
+}
+
+impl<T> Deref for Lease<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.tagged.as_ref().expect("present until dropped").object
+    }
+}
+
+impl<T> Drop for Lease<T> {
+    fn drop(&mut self) {
+        self.home.0.lock().extend(self.tagged.take());
+    }
+}

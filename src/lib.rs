@@ -1,0 +1,28 @@
+//! One library in place of the hand-written `dlopen` wrappers around CUDA, GDRCopy and cuFile.
+//!
+//! The layers import one way: [`abi`] (the C exports) → [`gpu`] (the work, as a safe Rust API)
+//! → [`vendor`] (entry-point tables) → [`loader`] (finding libraries).
+//!
+//! ```no_run
+//! use gpushim::gpu::{Device, DeviceBuffer, Stream};
+//!
+//! let sent = vec![7_u8; 64 << 20];
+//! let mut received = vec![0_u8; sent.len()];
+//! let buffer = DeviceBuffer::new(Device::new(0)?, sent.len())?;
+//! buffer.range().write(&sent, Stream::DEFAULT)?;
+//! buffer.range().read(&mut received, Stream::DEFAULT)?;
+//! assert_eq!(sent, received);
+//! # Ok::<(), gpushim::Error>(())
+//! ```
+
+pub mod abi;
+pub mod gpu;
+pub mod loader;
+pub mod logging;
+pub mod vendor;
+
+mod error;
+mod first_use;
+mod settings;
+
+pub use error::{Error, ErrorKind, Result};

@@ -1,0 +1,132 @@
+//! One file that may be the library, and the checks that it must pass.
+
+use std::fmt;
+use std::fs::File;
+use std::path::{Path, PathBuf};
+
+use elf::endian::AnyEndian;
+use elf::file::Class;
+use elf::{ElfStream, abi};
+
+use super::{Library, SharedObject, Version, Vet};
+
+/// The step of the search that led to a path.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum Origin {
+    #[error("{0}")]
+    Variable(&'static str),
+    #[error("already loaded")]
+    AlreadyLoaded,
+    #[error("LD_LIBRARY_PATH or run path")]
+    LibraryPath,
+    #[error("ld.so.cache")]
+    LinkerCache,
+    #[error("system folder")]
+    SystemFolder,
+    #[error("usual install folder")]
+    UsualFolder,
+    #[error("pip wheel")]
+    Wheel,
+}
+
+/// Why a file was passed over.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum Rejection {
+    #[error("cannot be read: {0}")]
+    Unreadable(String),
+    #[error("is an empty file")]
+    Empty,
+    #[error("is not a complete ELF shared library")]
+    Damaged,
+    #[error("is built for another architecture")]
+    WrongArchitecture,
+    #[error("does not load: {0}")]
+    Unloadable(String),
+    #[error("lacks the symbol {0}")]
+    MissingSymbol(String),
+    #[error("is the CUDA toolkit's link-time stub, not a driver")]
+    Stub,
+    #[error("is libgpushim itself, or one of its aliases")]
+    Ourselves,
+    #[error("is version {found}, and {needed} or later is needed")]
+    TooOld { found: Version, needed: Version },
+    #[error("cannot be used beside {}, which the process has already loaded", .0.display())]
+    OtherCopyLoaded(PathBuf),
+    /// The library ran, so unlike the others it stays loaded.
+    #[error("{0}")]
+    FailedToStart(String),
+}
+
+/// A path, and the step of the search that led to it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Candidate {
+    /// The path as found, with its links unresolved.
+    pub path: PathBuf,
+    /// The step that found it.
+    pub origin: Origin,
+}
+
+impl Candidate {
+    pub(super) fn real_path(&self) -> PathBuf {
+        self.path.canonicalize().unwrap_or_else(|_| self.path.clone())
+    }
+
+    pub(super) fn open(&self, vet: Vet) -> Result<Library, Rejection> {
+        // A loaded library's file may have been replaced or removed since.
+        if self.origin != Origin::AlreadyLoaded {
+            check_image(&self.path)?;
+        }
+        let object = SharedObject::open(&self.path)?;
+        // The lookup covers dependencies too, which is how an alias gives itself away.
+        if object.symbol(c"gpushim_version").is_some() {
+            return Err(Rejection::Ourselves);
+        }
+        match vet(&object) {
+            Ok(version) => Ok(Library::new(object, self.clone(), version)),
+            Err(rejection @ Rejection::FailedToStart(_)) => {
+                std::mem::forget(object);
+                Err(rejection)
+            }
+            // Closing matters: a loaded stub would answer the host's own `dlopen` of the soname.
+            Err(rejection) => Err(rejection),
+        }
+    }
+}
+
+impl fmt::Display for Candidate {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{} [{}]", self.path.display(), self.origin)
+    }
+}
+
+const OUR_MACHINE: Option<u16> = cfg_select! {
+    target_arch = "x86_64" => Some(abi::EM_X86_64),
+    target_arch = "aarch64" => Some(abi::EM_AARCH64),
+    _ => None,
+};
+
+/// `dlopen` raises SIGBUS on a truncated file, blocks on a FIFO, and calls a foreign one missing.
+fn check_image(path: &Path) -> Result<(), Rejection> {
+    let unreadable = |error: std::io::Error| Rejection::Unreadable(error.to_string());
+    let metadata = path.metadata().map_err(unreadable)?;
+    if !metadata.is_file() {
+        return Err(Rejection::Unreadable("not a regular file".into()));
+    }
+    if metadata.len() == 0 {
+        return Err(Rejection::Empty);
+    }
+    let file = File::open(path).map_err(unreadable)?;
+    let image = ElfStream::<AnyEndian, _>::open_stream(file).map_err(|_| Rejection::Damaged)?;
+    if image.ehdr.class != Class::ELF64 || OUR_MACHINE.is_some_and(|ours| ours != image.ehdr.e_machine) {
+        return Err(Rejection::WrongArchitecture);
+    }
+    let mut ends = image.segments().iter().map(|part| part.p_offset.saturating_add(part.p_filesz));
+    match ends.all(|end| end <= metadata.len()) {
+        true => Ok(()),
+        false => Err(Rejection::Damaged),
+    }
+}

@@ -1,0 +1,96 @@
+//! The folders to search, in order, and the files in them that may be the library.
+
+use std::collections::HashSet;
+use std::env::consts::ARCH;
+use std::path::{Path, PathBuf};
+
+use super::{Candidate, Origin, Spec, ld_cache, linker};
+use crate::settings;
+
+/// The folders to search, each once, whether they exist or not.
+///
+/// The dynamic linker's own come first and in its order, so that the choice agrees with the one
+/// that the host would make. Walking them here lets the search go on past a stub.
+pub(super) fn search_order(spec: &Spec) -> Vec<Candidate> {
+    let loaded = linker::loaded_objects();
+    let (library_path, system) = linker::program_folders();
+    let mut folders = Vec::new();
+    let mut seen = HashSet::new();
+    let mut add = |origin: Origin, paths: Vec<PathBuf>| {
+        let new = paths.into_iter().filter(|path| seen.insert(path.clone()));
+        folders.extend(new.map(|path| Candidate { path, origin }));
+    };
+    add(Origin::LibraryPath, library_path);
+    add(Origin::LinkerCache, ld_cache::folders_with(spec.soname));
+    add(Origin::SystemFolder, system);
+    add(Origin::LibraryPath, loaded.iter().flat_map(|object| linker::folders_of(object)).collect());
+    add(
+        Origin::UsualFolder,
+        spec.usual_folders.iter().map(|path| path.replace("ARCH", ARCH).into()).collect(),
+    );
+    add(Origin::Wheel, wheel_folders(&loaded));
+    for variable in ["CONDA_PREFIX", "CUDA_HOME", "CUDA_PATH"] {
+        add(
+            Origin::Variable(variable),
+            settings::path(variable).map_or_else(Vec::new, |root| toolkit_folders(&root)),
+        );
+    }
+    add(Origin::UsualFolder, toolkit_folders(Path::new("/usr/local/cuda")));
+    for folder in &folders {
+        log::debug!("{}: will look in {folder}", spec.soname);
+    }
+    folders
+}
+
+/// The soname in every folder; failing that, the unversioned and fully versioned names.
+pub(super) fn files<'a>(spec: &'a Spec, folders: &'a [Candidate]) -> impl Iterator<Item = Candidate> + 'a {
+    let file = |folder: &Candidate, path: PathBuf| Candidate { path, origin: folder.origin };
+    let by_soname = folders.iter().map(move |folder| file(folder, folder.path.join(spec.soname)));
+    let by_other_names = folders.iter().flat_map(move |folder| {
+        let named = children(&folder.path, |name| is_version_of(spec.link_name(), name));
+        named.into_iter().map(move |path| file(folder, path))
+    });
+    // A dangling link counts: it is worth reporting.
+    by_soname.filter(|file| file.path.symlink_metadata().is_ok()).chain(by_other_names)
+}
+
+/// Whether `name` is `link_name` with nothing but a version after it.
+pub(super) fn is_version_of(link_name: &str, name: &str) -> bool {
+    let is_version = |rest: &str| rest.bytes().all(|byte| byte == b'.' || byte.is_ascii_digit());
+    name.strip_prefix(link_name).is_some_and(is_version)
+}
+
+fn toolkit_folders(root: &Path) -> Vec<PathBuf> {
+    let target = format!("targets/{}-linux/lib", if ARCH == "aarch64" { "sbsa" } else { ARCH });
+    ["lib64", "lib", &target, "compat", "cuda-compat"].map(|folder| root.join(folder)).into()
+}
+
+/// `nvidia/*/lib` in each Python package folder that this process can be tied to.
+fn wheel_folders(loaded: &[PathBuf]) -> Vec<PathBuf> {
+    let is_site = |folder: &&Path| folder.ends_with("site-packages") || folder.ends_with("dist-packages");
+    let mut sites: Vec<_> =
+        loaded.iter().filter_map(|object| object.ancestors().find(is_site)).map(Path::to_owned).collect();
+    sites.dedup();
+    sites.extend(settings::path_list("PYTHONPATH"));
+    let prefixes = [
+        settings::path("VIRTUAL_ENV"),
+        settings::path("CONDA_PREFIX"),
+        settings::path("HOME").map(|home| home.join(".local")),
+        Some("/usr/local".into()),
+    ];
+    for prefix in prefixes.into_iter().flatten() {
+        for python in children(&prefix.join("lib"), |name| name.starts_with("python3")) {
+            sites.extend(["site-packages", "dist-packages"].map(|name| python.join(name)));
+        }
+    }
+    let packages = sites.iter().flat_map(|site| children(&site.join("nvidia"), |_| true));
+    packages.map(|package| package.join("lib")).filter(|folder| folder.is_dir()).collect()
+}
+
+fn children(folder: &Path, wanted: impl Fn(&str) -> bool) -> Vec<PathBuf> {
+    let entries = folder.read_dir().into_iter().flatten().flatten();
+    let named = entries.filter(|entry| entry.file_name().to_str().is_some_and(&wanted));
+    let mut paths: Vec<_> = named.map(|entry| entry.path()).collect();
+    paths.sort();
+    paths
+}

@@ -1,0 +1,96 @@
+//! The record of a search, and how it is told to the user.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use super::{Candidate, Library, Rejection, Spec};
+use crate::error::{Error, Result, error};
+
+/// The outcome of looking for one library. Its `Display` lists every file and folder tried.
+#[derive(Debug)]
+pub struct Search {
+    pub(super) spec: &'static Spec,
+    /// The variable that took the place of the search, and its value.
+    pub(super) overridden: Option<(&'static str, PathBuf)>,
+    pub(super) folders: Vec<PathBuf>,
+    pub(super) chosen: Option<Library>,
+    passed_over: Vec<(Candidate, Rejection)>,
+}
+
+impl Search {
+    pub(super) fn new(spec: &'static Spec) -> Self {
+        Self { spec, overridden: None, folders: Vec::new(), chosen: None, passed_over: Vec::new() }
+    }
+
+    pub(super) fn choose(&mut self, library: Library) {
+        log::info!("{}: using {library}", self.spec.soname);
+        self.chosen = Some(library);
+    }
+
+    pub(super) fn pass_over(&mut self, candidate: Candidate, rejection: Rejection) {
+        log::debug!("{}: {candidate} {rejection}", self.spec.soname);
+        self.passed_over.push((candidate, rejection));
+    }
+
+    /// The library, or an error that says what was tried and what to do.
+    pub fn library(&self) -> Result<&Library> {
+        self.chosen.as_ref().ok_or_else(|| self.failure())
+    }
+
+    /// The files that were tried and not used, in order.
+    pub fn passed_over(&self) -> &[(Candidate, Rejection)] {
+        &self.passed_over
+    }
+
+    /// Whether a variable named the library, so that nothing else was tried.
+    pub fn is_overridden(&self) -> bool {
+        self.overridden.is_some()
+    }
+
+    #[cold]
+    fn failure(&self) -> Error {
+        let Spec { soname, variable, remedy, .. } = self.spec;
+        let fates: Vec<_> = self.passed_over.iter().map(|(file, why)| format!("{file} {why}")).collect();
+        let fates = fates.join("; ");
+        // Finding one of our own aliases does not mean that the library is installed.
+        let found = self.passed_over.iter().any(|(_, why)| *why != Rejection::Ourselves);
+        match &self.overridden {
+            Some((variable, path)) if fates.is_empty() => error!(
+                LibraryNotFound,
+                "{variable} is {}, but there is no {soname} there. Correct the variable, or unset it to search.",
+                path.display()
+            ),
+            Some((variable, _)) => error!(
+                LibraryUnusable,
+                "{variable} names no usable {soname}: {fates}. Correct the variable, or unset it to search."
+            ),
+            None if found => error!(
+                LibraryUnusable,
+                "{soname} was found but cannot be used: {fates}. {remedy}, or set {variable} to a working copy."
+            ),
+            None => error!(
+                LibraryNotFound,
+                "{soname} was not found in {} folders (GPUSHIM_LOG=debug lists them). \
+                 {remedy}, or set {variable} to the file or its folder.",
+                self.folders.len()
+            ),
+        }
+    }
+}
+
+impl fmt::Display for Search {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        for (candidate, rejection) in &self.passed_over {
+            writeln!(out, "passed over: {candidate} {rejection}")?;
+        }
+        match self.library() {
+            Ok(library) => writeln!(out, "chosen: {library}"),
+            Err(error) => {
+                for folder in &self.folders {
+                    writeln!(out, "searched: {}", folder.display())?;
+                }
+                writeln!(out, "failed: {error}")
+            }
+        }
+    }
+}
