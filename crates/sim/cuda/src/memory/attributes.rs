@@ -1,0 +1,144 @@
+//! Questions about a pointer.
+
+use std::ffi::{c_int, c_uint, c_void};
+
+use gpushim_sys::cuda::*;
+
+use super::{Region, RegionKind, SPACE, Space};
+use crate::context::Context;
+use crate::{Out, Outcome, required, valid};
+
+/// What the real driver gives as the device of an address that it does not know.
+const NO_DEVICE: c_int = -2;
+
+enum Value {
+    Int(c_int),
+    Word(u64),
+    /// The caller's variable is left as it is.
+    Untouched,
+}
+
+impl Space {
+    fn attribute(&self, attribute: CUpointer_attribute, address: u64) -> Outcome<Value> {
+        let found = self.region(address);
+        let region = found.map(|(_, region)| region);
+        let range = match found {
+            Some((_, Region { kind: RegionKind::Segment { .. }, .. })) => {
+                self.reservation(address).map(|(base, pages)| (base, pages.size()))
+            }
+            _ => found.map(|(base, region)| (base, region.size)),
+        };
+        Ok(match attribute {
+            CU_POINTER_ATTRIBUTE_CONTEXT => {
+                Value::Word(region.and_then(Region::context).map_or(0, |context| context.handle() as u64))
+            }
+            CU_POINTER_ATTRIBUTE_MEMORY_TYPE => Value::Int(match region.map(|region| &region.kind) {
+                None => 0,
+                Some(RegionKind::Pinned { .. }) => CU_MEMORYTYPE_HOST as c_int,
+                Some(_) => CU_MEMORYTYPE_DEVICE as c_int,
+            }),
+            CU_POINTER_ATTRIBUTE_SYNC_MEMOPS => Value::Int(
+                matches!(region, Some(Region { kind: RegionKind::Device { sync_memops: true, .. }, .. }))
+                    .into(),
+            ),
+            CU_POINTER_ATTRIBUTE_IS_MANAGED => Value::Int(0),
+            CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL => {
+                Value::Int(region.map_or(NO_DEVICE, |region| region.device))
+            }
+            CU_POINTER_ATTRIBUTE_RANGE_START_ADDR => {
+                range.map_or(Value::Untouched, |(base, _)| Value::Word(base))
+            }
+            CU_POINTER_ATTRIBUTE_RANGE_SIZE => {
+                range.map_or(Value::Untouched, |(_, size)| Value::Word(size as u64))
+            }
+            CU_POINTER_ATTRIBUTE_IS_GPU_DIRECT_RDMA_CAPABLE => Value::Int(
+                region
+                    .and(self.window(address))
+                    .is_some_and(|(_, window)| window.physical.rdma_capable)
+                    .into(),
+            ),
+            CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE => Value::Word(0),
+            _ => return Err(CUDA_ERROR_NOT_SUPPORTED),
+        })
+    }
+}
+
+impl Value {
+    /// # Safety
+    /// `variable` is null, or has the attribute's type.
+    unsafe fn store(self, variable: *mut c_void) -> Outcome {
+        valid(!variable.is_null())?;
+        // SAFETY: the caller's promise.
+        unsafe {
+            match self {
+                Self::Int(value) => variable.cast::<c_int>().write_unaligned(value),
+                Self::Word(value) => variable.cast::<u64>().write_unaligned(value),
+                Self::Untouched => {}
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Fails for an address that CUDA does not know.
+///
+/// # Safety
+/// `variable` is null, or has the attribute's type.
+pub unsafe fn get_one(
+    variable: *mut c_void,
+    attribute: CUpointer_attribute,
+    address: CUdeviceptr,
+) -> Outcome {
+    let space = SPACE.lock();
+    required(space.region(address))?;
+    // SAFETY: the caller's promise.
+    unsafe { space.attribute(attribute, address)?.store(variable) }
+}
+
+/// Succeeds for any address.
+///
+/// # Safety
+/// Both arrays are null or have `count` entries, and each variable has its attribute's type.
+pub unsafe fn get_many(
+    count: c_uint,
+    attributes: *mut CUpointer_attribute,
+    variables: *mut *mut c_void,
+    address: CUdeviceptr,
+) -> Outcome {
+    valid(!attributes.is_null() && !variables.is_null())?;
+    let space = SPACE.lock();
+    // SAFETY: the caller's promise.
+    (0..count as usize).try_for_each(|index| unsafe {
+        space.attribute(*attributes.add(index), address)?.store(*variables.add(index))
+    })
+}
+
+/// # Safety
+/// `value` is null or points to an unsigned int.
+pub unsafe fn set(value: *const c_void, attribute: CUpointer_attribute, address: CUdeviceptr) -> Outcome {
+    valid(attribute == CU_POINTER_ATTRIBUTE_SYNC_MEMOPS)?;
+    // SAFETY: the caller's promise.
+    let on = *required(unsafe { value.cast::<c_uint>().as_ref() })? != 0;
+    let mut space = SPACE.lock();
+    let (base, _) = required(space.region(address))?;
+    match &mut required(space.regions.get_mut(&base))?.kind {
+        RegionKind::Device { sync_memops, .. } => *sync_memops = on,
+        _ => return Err(CUDA_ERROR_NOT_SUPPORTED),
+    }
+    Ok(())
+}
+
+pub fn address_range(base: Out<CUdeviceptr>, size: Out<usize>, address: CUdeviceptr) -> Outcome {
+    Context::current()?;
+    let space = SPACE.lock();
+    let usable =
+        |(_, region): &(u64, &Region)| !matches!(region.kind, RegionKind::Segment { accessible: false });
+    let (start, region) = space.region(address).filter(usable).ok_or(CUDA_ERROR_NOT_FOUND)?;
+    if let Some(base) = base {
+        *base = start;
+    }
+    if let Some(size) = size {
+        *size = region.size;
+    }
+    Ok(())
+}

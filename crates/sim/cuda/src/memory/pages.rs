@@ -1,0 +1,68 @@
+//! Anonymous mappings.
+
+use std::ffi::{c_int, c_void};
+use std::ptr;
+
+use gpushim_sys::cuda::CUDA_ERROR_OUT_OF_MEMORY;
+
+use crate::Outcome;
+
+pub fn host_page() -> usize {
+    // SAFETY: sysconf only reads a system constant.
+    unsafe { libc::sysconf(libc::_SC_PAGESIZE) as usize }
+}
+
+/// A range of this process's addresses, unmapped on drop.
+pub struct Pages {
+    mapping: usize,
+    mapped: usize,
+    start: u64,
+    size: usize,
+}
+
+impl Pages {
+    /// Addresses on which the CPU faults.
+    pub fn inaccessible(size: usize, alignment: usize) -> Outcome<Self> {
+        Self::map(size, alignment, libc::PROT_NONE, libc::MAP_NORESERVE)
+    }
+
+    /// Ordinary memory.
+    pub fn accessible(size: usize) -> Outcome<Self> {
+        Self::map(size, host_page(), libc::PROT_READ | libc::PROT_WRITE, 0)
+    }
+
+    fn map(size: usize, alignment: usize, access: c_int, flags: c_int) -> Outcome<Self> {
+        let mapped = size.checked_add(alignment - host_page()).ok_or(CUDA_ERROR_OUT_OF_MEMORY)?;
+        // SAFETY: a new anonymous mapping aliases nothing.
+        let mapping = unsafe {
+            libc::mmap(
+                ptr::null_mut(),
+                mapped,
+                access,
+                libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | flags,
+                -1,
+                0,
+            )
+        };
+        if mapping == libc::MAP_FAILED {
+            return Err(CUDA_ERROR_OUT_OF_MEMORY);
+        }
+        let mapping = mapping.expose_provenance();
+        Ok(Self { mapping, mapped, start: mapping.next_multiple_of(alignment) as u64, size })
+    }
+
+    pub fn start(&self) -> u64 {
+        self.start
+    }
+
+    pub fn size(&self) -> usize {
+        self.size
+    }
+}
+
+impl Drop for Pages {
+    fn drop(&mut self) {
+        // SAFETY: the mapping is ours.
+        unsafe { libc::munmap(self.mapping as *mut c_void, self.mapped) };
+    }
+}
