@@ -1,0 +1,113 @@
+# make          stage the library in build/
+# make demo     round-trip 256 MiB through the GPU, or through the simulator if there is none
+# make test     Rust tests and C clients, on the simulator
+# make lint     formatters and linters
+# make bench    benchmarks; they need a GPU
+# make headers  rewrite include/ after a change to src/abi/
+
+CARGO ?= cargo
+PYTHON ?= python3
+CARGO_TARGET_DIR ?= target
+CFLAGS ?= -O2 -g
+CXXFLAGS ?= -O2 -g
+
+VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
+RELEASE := $(CARGO_TARGET_DIR)/release
+WARNINGS := -Wall -Wextra -Werror
+HEADERS := $(shell find include -name '*.h')
+LINK := -Lbuild/lib -lgpushim -Wl,-rpath,'$$ORIGIN/../lib' -pthread
+
+.PHONY: all libraries demo test test-programs lint bench bench-programs headers clean
+.DELETE_ON_ERROR:
+
+# ---- The staged tree
+
+METADATA := build/lib/pkgconfig/gpushim.pc build/lib/cmake/gpushim/gpushimConfig.cmake
+
+all: libraries $(HEADERS:%=build/%) $(METADATA)
+
+# Cargo skips link-time optimisation when it also builds the rlib.
+libraries:
+	$(CARGO) rustc --locked --release --lib --crate-type cdylib,staticlib
+	$(CARGO) build --locked --release -p gpushim-sim-cuda
+	@install -CD $(RELEASE)/libgpushim.so build/lib/libgpushim.so.1
+	@install -CD -m 644 $(RELEASE)/libgpushim.a build/lib/libgpushim.a
+	@install -CD $(RELEASE)/libgpushim_sim_cuda.so build/lib/gpushim/sim/libcuda.so.1
+	@test -L build/lib/libgpushim.so || ln -s libgpushim.so.1 build/lib/libgpushim.so
+
+build/include/%: include/%
+	@install -D -m 644 $< $@
+
+build/lib/pkgconfig/% build/lib/cmake/gpushim/%: VERSIONED = sed 's/@VERSION@/$(VERSION)/' $< > $@
+
+build/lib/pkgconfig/%: packaging/%.in Cargo.toml
+	@mkdir -p $(@D) && $(VERSIONED)
+
+build/lib/cmake/gpushim/%: packaging/%.in Cargo.toml
+	@mkdir -p $(@D) && $(VERSIONED)
+
+headers:
+	$(CARGO) run --locked -p gpushim-headers
+
+# ---- Examples and benchmarks
+
+BENCHES := $(patsubst %.c,build/%,$(wildcard benches/*.c))
+
+build/examples/%: examples/%.c $(HEADERS) | all
+	@mkdir -p $(@D)
+	$(CC) -std=c99 $(WARNINGS) $(CFLAGS) -Ibuild/include $< -o $@ $(LINK)
+
+build/benches/%: benches/%.c benches/timing.h $(HEADERS) | all
+	@mkdir -p $(@D)
+	$(CC) -std=gnu11 $(WARNINGS) $(CFLAGS) -Ibuild/include $< -o $@ $(LINK) -ldl
+
+# The example exits with 2 when the machine has no usable GPU.
+demo: build/examples/round_trip
+	@$< || { test $$? = 2 && \
+	  echo 'Running on the simulator instead. These speeds say nothing about a GPU.' && \
+	  GPUSHIM_LIBCUDA=build/lib/gpushim/sim $<; }
+
+bench-programs: $(BENCHES)
+
+bench: bench-programs
+	build/benches/transfer
+
+# ---- Tests
+
+# NVIDIA's headers, which only the tests use.
+NVIDIA := $(CARGO_TARGET_DIR)/nvidia
+WHEELS_12 := nvidia-cuda-runtime-cu12==12.9.79 nvidia-cufile-cu12==1.14.1.1
+WHEELS_13 := nvidia-cuda-runtime==13.5.76 nvidia-cufile==1.20.1.14
+
+$(NVIDIA)/cuda%/cuda.h:
+	rm -rf $(@D) $(@D).wheels
+	$(PYTHON) -m pip install --quiet --no-deps --no-compile --target $(@D).wheels $(WHEELS_$*)
+	mkdir $(@D).wheels/include && cp -R $(@D).wheels/nvidia/*/include/. $(@D).wheels/include
+	mv $(@D).wheels/include $(@D) && rm -rf $(@D).wheels
+
+C_TESTS := $(patsubst %.c,build/%,$(wildcard c_tests/*.c))
+TEST_SUPPORT := $(wildcard c_tests/support/*.h) build/c_tests/harness.o
+TEST_FLAGS := $(WARNINGS) -D_GNU_SOURCE -Ibuild/include -isystem $(NVIDIA)/cuda12
+
+build/c_tests/harness.o: c_tests/support/harness.c $(wildcard c_tests/support/*.h) $(NVIDIA)/cuda12/cuda.h | all
+	@mkdir -p $(@D)
+	$(CC) -std=gnu11 $(TEST_FLAGS) $(CFLAGS) -c $< -o $@
+
+build/c_tests/%: c_tests/%.c $(TEST_SUPPORT) $(HEADERS)
+	$(CC) -std=gnu11 $(TEST_FLAGS) $(CFLAGS) $< build/c_tests/harness.o -o $@ $(LINK) -ldl
+
+test-programs: all $(C_TESTS) $(BENCHES) build/examples/round_trip $(NVIDIA)/cuda13/cuda.h
+
+test: test-programs
+	$(CARGO) test --locked --workspace
+	c_tests/run.sh --sim
+
+lint:
+	$(CARGO) fmt --all --check
+	$(CARGO) clippy --locked --workspace --all-targets -- -D warnings
+	shellcheck .ci/run c_tests/run.sh
+	clang-format --dry-run --Werror $(shell find benches c_tests examples -name '*.[ch]' -o -name '*.[ch]pp')
+
+clean:
+	rm -rf build
+	$(CARGO) clean

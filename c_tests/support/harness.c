@@ -1,0 +1,210 @@
+#include "harness.h"
+
+#include <dirent.h>
+#include <dlfcn.h>
+#include <errno.h>
+#include <pthread.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+
+enum { MOST_TESTS = 128, EXIT_SKIPPED = 77, TIME_LIMIT_S = 120 };
+
+static struct {
+    const char *name;
+    void (*run)(void);
+} tests[MOST_TESTS];
+static int test_count;
+static const char *running;
+
+void register_test(const char *name, void (*test)(void)) {
+    CHECK(test_count < MOST_TESTS);
+    tests[test_count].name = name;
+    tests[test_count++].run = test;
+}
+
+void check_equal(const char *file, int line, const char *what, long long actual, long long expected) {
+    if (actual != expected) {
+        fprintf(stderr, "%s:%d: %s is %lld, not %lld\n  last error: %s\n", file, line, what, actual, expected,
+                gpushim_last_error());
+        _exit(EXIT_FAILURE);
+    }
+}
+
+void check_contains(const char *file, int line, const char *text, const char *part) {
+    if (!strstr(text, part)) {
+        fprintf(stderr, "%s:%d: \"%s\" is not in \"%s\"\n", file, line, part, text);
+        _exit(EXIT_FAILURE);
+    }
+}
+
+bool on_simulator(void) {
+    const char *target = getenv("TEST_TARGET");
+    return target && strcmp(target, "sim") == 0;
+}
+
+void skip(const char *reason) {
+    printf("skipped %s: %s (%s)\n", program_invocation_short_name, running, reason);
+    exit(EXIT_SKIPPED);
+}
+
+void need_simulator(void) {
+    if (!on_simulator())
+        skip("needs the simulator");
+}
+
+void need_gpu(void) {
+    if (on_simulator())
+        skip("needs a GPU");
+}
+
+void need_two_devices(void) {
+    int count;
+    OK(gpushim_device_count(&count));
+    if (count < 2)
+        skip("needs two devices");
+}
+
+void simulate(const char *variable, const char *value) {
+    need_simulator();
+    OK(setenv(variable, value, 1));
+}
+
+void *driver_symbol(const char *name) {
+    void *driver = dlopen("libcuda.so.1", RTLD_NOW);
+    CHECK(driver);
+    void *symbol = dlsym(driver, name);
+    check_equal(__FILE__, __LINE__, name, symbol != NULL, true);
+    return symbol;
+}
+
+static long inspect(const char *function, const char *subject) {
+    long answer = ((int64_t(*)(const char *))driver_symbol(function))(subject);
+    CHECK(answer >= 0);
+    return answer;
+}
+
+long sim_calls(const char *function) {
+    return inspect("gpushim_sim_calls", function);
+}
+
+long sim_live(const char *kind) {
+    return inspect("gpushim_sim_live", kind);
+}
+
+CUcontext current_context(void) {
+    CUcontext context;
+    OK(DRIVER(cuCtxGetCurrent)(&context));
+    return context;
+}
+
+int owning_device(const void *pointer) {
+    int device;
+    OK(DRIVER(cuPointerGetAttribute)(&device, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, (CUdeviceptr)pointer));
+    return device;
+}
+
+char *map_segments(int count, bool rdma_capable) {
+    const size_t segment = 2 * MIB;
+    CUmemAllocationProp properties = {.type = CU_MEM_ALLOCATION_TYPE_PINNED,
+                                      .location.type = CU_MEM_LOCATION_TYPE_DEVICE,
+                                      .allocFlags.gpuDirectRDMACapable = rdma_capable};
+    CUmemAccessDesc access = {properties.location, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
+    CUdeviceptr start;
+    OK(gpushim_set_device(0));
+    OK(DRIVER(cuMemAddressReserve)(&start, (count + 1) * segment, 0, 0, 0));
+    for (int i = 0; i < count; i++) {
+        CUmemGenericAllocationHandle handle;
+        OK(DRIVER(cuMemCreate)(&handle, segment, &properties, 0));
+        OK(DRIVER(cuMemMap)(start + i * segment, segment, 0, handle, 0));
+        OK(DRIVER(cuMemRelease)(handle));
+    }
+    OK(DRIVER(cuMemSetAccess)(start, count * segment, &access, 1));
+    return (char *)start;
+}
+
+unsigned char *random_bytes(size_t size, uint64_t seed) {
+    uint64_t *words = malloc(size + sizeof *words);
+    CHECK(words);
+    for (size_t i = 0; i <= size / sizeof *words; i++) {
+        uint64_t mixed = (i + (seed << 40) + 1) * 0x9e3779b97f4a7c15u;
+        words[i] = mixed ^ mixed >> 29;
+    }
+    return (unsigned char *)words;
+}
+
+bool device_holds(const void *on_device, const void *expected, size_t size) {
+    void *actual = malloc(size);
+    CUcontext context;
+    OK(DRIVER(cuDevicePrimaryCtxRetain)(&context, owning_device(on_device)));
+    OK(DRIVER(cuCtxPushCurrent)(context));
+    OK(DRIVER(cuMemcpyDtoH)(actual, (CUdeviceptr)on_device, size));
+    OK(DRIVER(cuCtxPopCurrent)(&context));
+    bool equal = memcmp(actual, expected, size) == 0;
+    free(actual);
+    return equal;
+}
+
+bool all_bytes_are(const void *bytes, unsigned char value, size_t size) {
+    const unsigned char *start = bytes;
+    return size == 0 || (*start == value && memcmp(start, start + 1, size - 1) == 0);
+}
+
+int in_child(void (*body)(void)) {
+    int status;
+    pid_t child = fork();
+    CHECK(child >= 0);
+    if (child == 0) {
+        alarm(TIME_LIMIT_S);
+        body();
+        exit(EXIT_SUCCESS);
+    }
+    CHECK_EQ(waitpid(child, &status, 0), child);
+    return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}
+
+static void *call_body(void *body) {
+    ((void (*)(void))body)();
+    return NULL;
+}
+
+void in_thread(void (*body)(void)) {
+    pthread_t thread;
+    OK(pthread_create(&thread, NULL, call_body, (void *)body));
+    OK(pthread_join(thread, NULL));
+}
+
+int count_entries(const char *folder) {
+    int count = 0;
+    DIR *listing = opendir(folder);
+    CHECK(listing);
+    for (struct dirent *entry; (entry = readdir(listing));)
+        count += entry->d_name[0] != '.';
+    closedir(listing);
+    return count;
+}
+
+static bool is_selected(const char *name, int argc, char **argv) {
+    bool selected = argc == 1;
+    for (int i = 1; i < argc; i++)
+        selected |= strcmp(argv[i], name) == 0;
+    return selected;
+}
+
+int main(int argc, char **argv) {
+    int failed = 0;
+    setvbuf(stdout, NULL, _IOLBF, 0);
+    /* Some tests fault on purpose, and many make calls that would print their failure. */
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+    setenv("GPUSHIM_LOG", "off", 0);
+    for (int i = 0; i < test_count; i++) {
+        running = tests[i].name;
+        int status = is_selected(running, argc, argv) ? in_child(tests[i].run) : EXIT_SKIPPED;
+        if (status == EXIT_SUCCESS) {
+            printf("ok %s: %s\n", program_invocation_short_name, running);
+        } else if (status != EXIT_SKIPPED) {
+            printf("FAILED %s: %s (status %d)\n", program_invocation_short_name, running, status);
+            failed++;
+        }
+    }
+    return failed != 0;
+}

@@ -1,0 +1,74 @@
+/* A small test runner. Each test gets a fresh process, so it can set the environment and then
+ * make the library's first call. Give test names as arguments to run only those. */
+#pragma once
+
+#include <cuda.h>
+#include <gpushim.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define KIB ((size_t)1 << 10)
+#define MIB ((size_t)1 << 20)
+
+#define TEST(name)                                                                                           \
+    static void name(void);                                                                                  \
+    __attribute__((constructor)) static void register_##name(void) {                                         \
+        register_test(#name, name);                                                                          \
+    }                                                                                                        \
+    static void name(void)
+
+#define CHECK(condition) check_equal(__FILE__, __LINE__, #condition, !!(condition), 1)
+#define CHECK_EQ(actual, expected)                                                                           \
+    check_equal(__FILE__, __LINE__, #actual, (long long)(actual), (long long)(expected))
+#define CHECK_HAS(text, part) check_contains(__FILE__, __LINE__, (text), (part))
+/* The call returns 0, which is success in every family. */
+#define OK(call) CHECK_EQ(call, 0)
+/* The call returns `code`, and the thread's message then holds `part`. */
+#define FAILS(call, code, part) (CHECK_EQ(call, code), CHECK_HAS(gpushim_last_error(), part))
+
+/* The driver's function as cuda.h declares it, found without libgpushim's help. */
+#define DRIVER(name) ((__typeof__(&name))driver_symbol(STRING(name)))
+#define STRING(name) #name
+
+void register_test(const char *name, void (*test)(void));
+void check_equal(const char *file, int line, const char *what, long long actual, long long expected);
+void check_contains(const char *file, int line, const char *text, const char *part);
+
+bool on_simulator(void);
+void skip(const char *reason) __attribute__((noreturn));
+void need_simulator(void);
+void need_gpu(void);
+void need_two_devices(void);
+/* Sets a simulator control, and skips the test on a GPU. */
+void simulate(const char *variable, const char *value);
+long sim_calls(const char *function);
+long sim_live(const char *kind);
+
+void *driver_symbol(const char *name);
+CUcontext current_context(void);
+int owning_device(const void *pointer);
+/* Maps adjoining 2 MiB cuMemMap segments on device 0, with an unmapped one after them. */
+char *map_segments(int count, bool rdma_capable);
+
+/* Bytes that differ at every offset and for every seed; the caller frees them. */
+unsigned char *random_bytes(size_t size, uint64_t seed);
+/* Compares device memory with `expected`, through the driver's own copy. */
+bool device_holds(const void *on_device, const void *expected, size_t size);
+bool all_bytes_are(const void *bytes, unsigned char value, size_t size);
+
+/* Runs `body` in a forked child, and returns its exit status, or 128 plus the signal that ended it. */
+int in_child(void (*body)(void));
+void in_thread(void (*body)(void));
+int count_entries(const char *folder);
+
+#ifdef __cplusplus
+}
+#endif

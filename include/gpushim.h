@@ -1,0 +1,274 @@
+/*
+ * libgpushim's own API. Link with -lgpushim; no CUDA header or library is needed.
+ *
+ * - There is no set-up call: each function loads what it needs.
+ * - Every function is thread-safe. It works on the device that owns the memory or that the argument
+ *   names, and leaves the thread's current context alone (except gpushim_set_device).
+ * - A function that returns gpushim_status gives GPUSHIM_OK, or a code that gpushim_last_error() explains.
+ * - NULL pointers, and pointers into device or pinned memory, are checked. Pointers into ordinary host
+ *   memory and stream handles cannot be, and must be valid.
+ * - A struct is passed with its sizeof. Structs only ever grow at the end, and fields that the
+ *   running library does not know are set to 0.
+ */
+
+#ifndef GPUSHIM_H
+#define GPUSHIM_H
+
+/* Written by cbindgen from the Rust sources. Change those, and run `make headers`. */
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct CUstream_st;
+
+// The version of this header.
+#define GPUSHIM_VERSION_MAJOR 0
+
+#define GPUSHIM_VERSION_MINOR 1
+
+#define GPUSHIM_VERSION_PATCH 0
+
+// The version as one number, to compare with `gpushim_version()`: 1.2.3 is 10203.
+#define GPUSHIM_VERSION (((GPUSHIM_VERSION_MAJOR * 10000) + (GPUSHIM_VERSION_MINOR * 100)) + GPUSHIM_VERSION_PATCH)
+
+// libcuda, the driver.
+#define GPUSHIM_LIBRARY_CUDA 0
+
+// libgdrapi, from GDRCopy.
+#define GPUSHIM_LIBRARY_GDRAPI 1
+
+// libcufile, for GPUDirect Storage.
+#define GPUSHIM_LIBRARY_CUFILE 2
+
+// A working driver and a GPU.
+#define GPUSHIM_FEATURE_CUDA 0
+
+// Exporting device memory as a dma-buf.
+#define GPUSHIM_FEATURE_DMABUF 1
+
+// Mapping device memory into the CPU's address space with GDRCopy.
+#define GPUSHIM_FEATURE_GDRCOPY 2
+
+// Moving files to device memory with GPUDirect Storage.
+#define GPUSHIM_FEATURE_GDS 3
+
+// In place of a device number: the thread's current device, else `GPUSHIM_DEVICE`, else 0.
+#define GPUSHIM_DEVICE_DEFAULT -1
+
+// Device memory can be exported as a dma-buf.
+#define GPUSHIM_CAN_DMABUF 1
+
+// Other PCIe devices can reach the device's memory.
+#define GPUSHIM_CAN_GPUDIRECT_RDMA 2
+
+// `cuMemCreate` and `cuMemMap` work.
+#define GPUSHIM_CAN_VIRTUAL_MEMORY 4
+
+// Multicast objects work.
+#define GPUSHIM_CAN_MULTICAST 8
+
+// Asks for a mapping through the PCIe window where the platform offers a choice.
+#define GPUSHIM_DMABUF_PREFER_PCIE 1
+
+// A call of a wrapper family has failed.
+#define GPUSHIM_LOG_ERROR 1
+
+// Something needs attention, but the call went on.
+#define GPUSHIM_LOG_WARN 2
+
+// Which libraries were chosen, and failures of `gpushim_*` calls.
+#define GPUSHIM_LOG_INFO 3
+
+// Each loading and routing decision.
+#define GPUSHIM_LOG_DEBUG 4
+
+// The result of a call. Later versions may add codes; every code but `GPUSHIM_OK` is a failure.
+enum gpushim_status
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : int32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // Success.
+  GPUSHIM_OK = 0,
+  // An argument is NULL, unknown, already freed, or the wrong kind of memory.
+  GPUSHIM_ERROR_INVALID_ARGUMENT = 1,
+  // A range runs past the end of its memory.
+  GPUSHIM_ERROR_OUT_OF_RANGE = 2,
+  // Memory or another resource has run out.
+  GPUSHIM_ERROR_OUT_OF_MEMORY = 3,
+  // A vendor library is not installed.
+  GPUSHIM_ERROR_LIBRARY_NOT_FOUND = 4,
+  // A vendor library is installed, but no copy of it can be used.
+  GPUSHIM_ERROR_LIBRARY_UNUSABLE = 5,
+  // There is no GPU, or none with that number.
+  GPUSHIM_ERROR_NO_DEVICE = 6,
+  // This machine, driver or device lacks the feature.
+  GPUSHIM_ERROR_UNSUPPORTED = 7,
+  // A vendor library reported a failure.
+  GPUSHIM_ERROR_DRIVER = 8,
+  // The process was forked after CUDA had been initialised.
+  GPUSHIM_ERROR_FORKED = 9,
+  // The call is not allowed at this point.
+  GPUSHIM_ERROR_INVALID_STATE = 10,
+  // An environment variable has a value that it does not take.
+  GPUSHIM_ERROR_BAD_SETTING = 11,
+  // The operating system denied access.
+  GPUSHIM_ERROR_PERMISSION_DENIED = 12,
+  // A bug in libgpushim.
+  GPUSHIM_ERROR_INTERNAL = 13,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum gpushim_status gpushim_status;
+#else
+typedef int32_t gpushim_status;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// A vendor library that was looked for. The strings last as long as the process.
+struct gpushim_library_info {
+  // The file that was chosen, or "".
+  const char *path;
+  // The step of the search that found it, or "".
+  const char *origin;
+  // A line for each file that was passed over, with the reason, and a line for the outcome.
+  const char *report;
+  // The library's version; 0.0 if it does not tell. For libcuda, the CUDA version.
+  int32_t version_major;
+  int32_t version_minor;
+};
+
+// A GPU.
+struct gpushim_device_info {
+  // The product name.
+  char name[256];
+  // The PCI address, such as "0000:3B:00.0".
+  char pci_bus_id[28];
+  // The device's number.
+  int32_t ordinal;
+  // The compute capability.
+  int32_t compute_major;
+  int32_t compute_minor;
+  // The size of its memory in bytes.
+  uint64_t total_memory;
+  // `GPUSHIM_CAN_*` bits.
+  uint64_t capabilities;
+};
+
+// A `CUstream` or `cudaStream_t`. NULL is the legacy default stream of the device that owns the memory.
+typedef struct CUstream_st *gpushim_stream;
+
+// What the transfer engine holds, and what it has done since the process started.
+struct gpushim_transfer_stats {
+  // Bytes that went through the pinned pool.
+  uint64_t staged_bytes;
+  // Bytes of large pageable copies that went by the driver's own copy instead.
+  uint64_t unstaged_bytes;
+  // The size of the pinned pool.
+  uint64_t pinned_bytes;
+  // Worker threads, busy or asleep.
+  uint64_t workers;
+};
+
+// Receives one message, without a newline, that lasts until it returns. It may run on any thread,
+// on several at once, and must not throw.
+typedef void (*gpushim_log_callback)(int level, const char *message, void *user_data);
+
+#ifdef __cplusplus
+extern "C" {
+#endif // __cplusplus
+
+// Returns the version of the library that is running, encoded like `GPUSHIM_VERSION`.
+uint32_t gpushim_version(void);
+
+// Returns a static string such as "GPUSHIM_ERROR_NO_DEVICE", or "unknown status"; never NULL.
+const char *gpushim_status_name(int status);
+
+// Returns the cause and remedy of the calling thread's latest failure in any family, or "".
+// The library owns the string. A success leaves it alone; the thread's next failure overwrites it.
+const char *gpushim_last_error(void);
+
+// Finds and loads a `GPUSHIM_LIBRARY_*` without initialising CUDA, so the process may still fork.
+// `info` may be NULL; otherwise it is filled, also when the result is
+// `GPUSHIM_ERROR_LIBRARY_NOT_FOUND` or `GPUSHIM_ERROR_LIBRARY_UNUSABLE`.
+gpushim_status gpushim_locate(int library, struct gpushim_library_info *info, size_t info_size);
+
+// Returns `GPUSHIM_OK` if a `GPUSHIM_FEATURE_*` works on `device`. Otherwise the status and
+// `gpushim_last_error()` say why not. This initialises CUDA.
+gpushim_status gpushim_check(int feature, int device);
+
+// Stores the number of visible GPUs. With no driver or no GPU it stores 0 and fails with the reason.
+gpushim_status gpushim_device_count(int *count);
+
+// Describes a device without creating a context on it.
+gpushim_status gpushim_get_device_info(int device, struct gpushim_device_info *info, size_t info_size);
+
+// Makes the device's primary context the calling thread's current one, as `cudaSetDevice` does.
+// Only a program that calls the driver itself needs this.
+gpushim_status gpushim_set_device(int device);
+
+// Allocates uninitialised memory on `device`; release it with `gpushim_free`.
+// `*pointer` is NULL after a failure, and for a size of 0.
+gpushim_status gpushim_alloc(int device, size_t size, void **pointer);
+
+// Frees memory from `gpushim_alloc` or `cudaMalloc`, after the work queued on it. NULL is accepted.
+gpushim_status gpushim_free(void *pointer);
+
+// Allocates uninitialised pinned host memory that every device can address, in the context of
+// `device`; release it with `gpushim_free_pinned`. `*pointer` is NULL after a failure, and for a size of 0.
+gpushim_status gpushim_alloc_pinned(int device, size_t size, void **pointer);
+
+// Frees memory from `gpushim_alloc_pinned` or `cudaMallocHost`. NULL is accepted.
+gpushim_status gpushim_free_pinned(void *pointer);
+
+// Exports the host pages that hold a device range as a dma-buf, in which `pointer` lies at
+// `*offset`. The range need not be aligned, and may span `cuMemMap` segments. `flags` is 0 or
+// `GPUSHIM_DMABUF_PREFER_PCIE`. The caller closes `*fd`, which is -1 after a failure.
+gpushim_status gpushim_export_dmabuf(const void *pointer,
+                                     size_t size,
+                                     uint32_t flags,
+                                     int *fd,
+                                     uint64_t *offset);
+
+// Copies `size` bytes from memory of any kind to device memory, after the stream's earlier work.
+// Returns when the copy is done.
+gpushim_status gpushim_copy_to_device(void *dst, const void *src, size_t size, gpushim_stream stream);
+
+// Copies `size` bytes from device memory to memory of any kind, after the stream's earlier work.
+// Returns when the copy is done.
+gpushim_status gpushim_copy_from_device(void *dst, const void *src, size_t size, gpushim_stream stream);
+
+// Sets `size` bytes of device memory to the low byte of `value`, after the stream's earlier work.
+// Returns when that is done.
+gpushim_status gpushim_memset(void *dst, int value, size_t size, gpushim_stream stream);
+
+// Like `gpushim_copy_to_device`, but may return once the copy is queued. A pageable source has been
+// read by then; a pinned or device source must stay as it is until the stream reaches the copy.
+gpushim_status gpushim_copy_to_device_async(void *dst, const void *src, size_t size, gpushim_stream stream);
+
+// Like `gpushim_copy_from_device`, but may return once the copy is queued. A pageable destination
+// has been written by then; a pinned or device one is written when the stream reaches the copy.
+gpushim_status gpushim_copy_from_device_async(void *dst, const void *src, size_t size, gpushim_stream stream);
+
+// Like `gpushim_memset`, but returns once the work is queued.
+gpushim_status gpushim_memset_async(void *dst, int value, size_t size, gpushim_stream stream);
+
+// Reads the transfer engine's counters. This loads nothing.
+gpushim_status gpushim_get_transfer_stats(struct gpushim_transfer_stats *stats, size_t stats_size);
+
+// Finds a driver function by its documented name, such as "cuMemAlloc", with the signature that it
+// had in CUDA `abi_version`. Use the number in the name of the function's type in cudaTypedefs.h:
+// 3020 for `PFN_cuMemAlloc_v3020`. This initialises CUDA. The pointer lasts as long as the process;
+// it is NULL, with `GPUSHIM_ERROR_UNSUPPORTED`, if the driver lacks the function.
+gpushim_status gpushim_driver_entry_point(const char *name, int abi_version, void **function);
+
+// Sends messages up to `max_level` to `callback` instead of standard error, whatever `GPUSHIM_LOG`
+// says; NULL undoes that. On return no thread is still inside the previous callback.
+gpushim_status gpushim_set_log_callback(gpushim_log_callback callback, int max_level, void *user_data);
+
+#ifdef __cplusplus
+}  // extern "C"
+#endif  // __cplusplus
+
+#endif  /* GPUSHIM_H */

@@ -1,0 +1,69 @@
+//! What the integration tests share: the staged tree, and running compilers and programs.
+
+#![allow(dead_code, reason = "each test program uses a part")]
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::LazyLock;
+
+pub use gpushim_headers::repository;
+
+/// A path in `build/`, which is brought up to date first.
+pub fn staged(path: &str) -> PathBuf {
+    static BUILD: LazyLock<PathBuf> = LazyLock::new(|| {
+        let turn = File::open(repository().join("Makefile")).unwrap();
+        turn.lock().unwrap();
+        run(Command::new("make")
+            .args(["-s", "test-programs"])
+            .current_dir(repository())
+            .env_remove("MAKEFLAGS"));
+        repository().join("build")
+    });
+    BUILD.join(path)
+}
+
+/// The folder with NVIDIA's headers for CUDA 12 or 13.
+pub fn nvidia_headers(major: u32) -> PathBuf {
+    staged("");
+    let target = std::env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into());
+    repository().join(target).join(format!("nvidia/cuda{major}"))
+}
+
+pub fn fixture(name: &str) -> PathBuf {
+    repository().join("c_tests/fixtures").join(name)
+}
+
+/// A strict compiler for a standard such as `c99` or `c++11`, with our headers on its path.
+pub fn compiler(standard: &str) -> Command {
+    let mut command = Command::new(if standard.contains("++") { "c++" } else { "cc" });
+    command
+        .arg(format!("-std={standard}"))
+        .args(["-Wall", "-Wextra", "-Werror", "-I"])
+        .arg(staged("include"));
+    command
+}
+
+pub fn link_flags() -> [String; 3] {
+    let folder = staged("lib").display().to_string();
+    [format!("-L{folder}"), "-lgpushim".into(), format!("-Wl,-rpath,{folder}")]
+}
+
+/// Standard output, followed by standard error, of a command that must succeed.
+#[track_caller]
+pub fn run(command: &mut Command) -> String {
+    let output = command.output().unwrap_or_else(|error| panic!("{command:?}: {error}"));
+    let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+    assert!(output.status.success(), "{command:?} ended with {}:\n{text}", output.status);
+    text
+}
+
+pub fn write(path: &Path, contents: impl AsRef<[u8]>) {
+    std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+    std::fs::write(path, contents).unwrap();
+}
+
+#[track_caller]
+pub fn assert_has(text: &str, part: impl AsRef<str>) {
+    assert!(text.contains(part.as_ref()), "{:?} is not in:\n{text}", part.as_ref());
+}
