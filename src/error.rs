@@ -39,27 +39,57 @@ pub enum ErrorKind {
 
 /// A failure, with a message that gives its cause and, where there is one, the remedy.
 #[derive(Clone, Debug, thiserror::Error)]
-#[error("{message}")]
-pub struct Error {
+#[error("{}", .0.message)]
+// Boxed so that a `Result` fits in a register, which small copies notice.
+pub struct Error(Box<Details>);
+
+#[derive(Clone, Debug)]
+struct Details {
     kind: ErrorKind,
-    message: Box<str>,
+    errno: Option<i32>,
+    message: String,
 }
 
 impl Error {
     #[cold]
-    pub(crate) fn new(kind: ErrorKind, message: impl Into<Box<str>>) -> Self {
-        Self { kind, message: message.into() }
+    pub(crate) fn new(kind: ErrorKind, message: String) -> Self {
+        Self(Box::new(Details { kind, errno: None, message }))
     }
 
     /// The kind of failure.
     pub fn kind(&self) -> ErrorKind {
-        self.kind
+        self.0.kind
     }
 
     /// Puts what was being attempted in front of the cause.
     #[cold]
-    pub(crate) fn while_doing(self, action: impl Display) -> Self {
-        Self::new(self.kind, format!("{action}: {}", self.message))
+    pub(crate) fn while_doing(mut self, action: impl Display) -> Self {
+        self.0.message = format!("{action}: {self}");
+        self
+    }
+
+    /// Puts a likely cause or a remedy after the message.
+    #[cold]
+    pub(crate) fn with_advice(mut self, advice: impl Display) -> Self {
+        self.0.message = format!("{self}; {advice}");
+        self
+    }
+
+    pub(crate) fn with_errno(mut self, errno: i32) -> Self {
+        self.0.errno = Some(errno);
+        self
+    }
+
+    /// The `errno` value behind the failure, or else the nearest one to its kind.
+    pub fn errno(&self) -> i32 {
+        self.0.errno.unwrap_or(match self.kind() {
+            ErrorKind::InvalidArgument | ErrorKind::OutOfRange | ErrorKind::BadSetting => libc::EINVAL,
+            ErrorKind::OutOfMemory => libc::ENOMEM,
+            ErrorKind::Unsupported => libc::EOPNOTSUPP,
+            ErrorKind::PermissionDenied | ErrorKind::Forked => libc::EACCES,
+            ErrorKind::LibraryNotFound | ErrorKind::LibraryUnusable | ErrorKind::NoDevice => libc::ENODEV,
+            ErrorKind::Driver | ErrorKind::InvalidState | ErrorKind::Internal => libc::EIO,
+        })
     }
 }
 

@@ -23,6 +23,8 @@ pub mod vendor;
 
 mod error;
 mod first_use;
+mod fork;
+mod handles;
 mod settings;
 
 pub use error::{Error, ErrorKind, Result};

@@ -40,6 +40,43 @@ pub(crate) const STAGING: Setting<Limit> = Setting {
     parse: |text| limit(text, |size| bytes(size).filter(|&bytes| bytes >= 1 << 20)),
 };
 
+pub(crate) const GDR: Setting<GdrMode> = Setting {
+    variable: "GPUSHIM_GDR",
+    takes: "auto, off or host",
+    parse: |text| match (text, switch(text)) {
+        ("auto", _) | (_, Some(true)) => Some(GdrMode::Automatic),
+        (_, Some(false)) => Some(GdrMode::Off),
+        _ => (text == "host").then_some(GdrMode::HostAllowed),
+    },
+};
+
+pub(crate) const NCCL_VERSION: Setting<(u32, u32)> = Setting {
+    variable: "GPUSHIM_NCCL_VERSION",
+    takes: "the NCCL release to behave as, such as 2.27",
+    parse: |text| {
+        let mut numbers = text.trim_start_matches('v').split('.').map(str::parse);
+        match (numbers.next()?.ok()?, numbers.next()) {
+            (code @ 20000.., None) => Some((code / 10000, code / 100 % 100)),
+            (major, minor) => Some((major, minor?.ok()?)),
+        }
+    },
+};
+
+pub(crate) const NVSHMEM_SLOTS: Setting<usize> = Setting {
+    variable: "GPUSHIM_NVSHMEM_SLOTS",
+    takes: "the number of pointers in struct nvshmemi_cuda_fn_table",
+    parse: |text| text.parse().ok(),
+};
+
+/// Whether GDRCopy is used, and what may stand in for it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum GdrMode {
+    #[default]
+    Automatic,
+    Off,
+    HostAllowed,
+}
+
 /// How much of something may be used.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Limit {
@@ -78,10 +115,15 @@ pub(crate) fn warn_of_default(error: &dyn Display) {
     log::warn!("{error}; using the default");
 }
 
+/// Whether the program is setuid or the like, so that its environment is not to be trusted.
+pub(crate) fn is_privileged() -> bool {
+    // SAFETY: getauxval only reads the auxiliary vector.
+    unsafe { libc::getauxval(libc::AT_SECURE) != 0 }
+}
+
 /// A variable that names a file or folder to load code from, and so is ignored in setuid programs.
 pub(crate) fn path(variable: &str) -> Option<PathBuf> {
-    // SAFETY: getauxval only reads the auxiliary vector.
-    if unsafe { libc::getauxval(libc::AT_SECURE) } != 0 {
+    if is_privileged() {
         return None;
     }
     let value = std::env::var_os(variable)?;
@@ -195,6 +237,14 @@ mod tests {
         for text in ["verbose", "gpushim=loud", "2"] {
             assert!(complaint(&LOG, text).starts_with("GPUSHIM_LOG is"));
         }
+    }
+
+    #[test]
+    fn nccl_releases_in_each_spelling() {
+        for text in ["2.19", "2.19.4", "v2.19.4-1", "21904"] {
+            assert_eq!(value(&NCCL_VERSION, text), Some((2, 19)), "{text}");
+        }
+        assert!(complaint(&NCCL_VERSION, "2").contains("such as 2.27"));
     }
 
     #[test]

@@ -1,11 +1,12 @@
 //! Conversions of C arguments that the families share.
 
-use std::ffi::{CStr, c_char, c_void};
+use std::ffi::{CStr, c_char, c_int, c_void};
 use std::mem::MaybeUninit;
 use std::ptr;
 
 use crate::error::{Result, bail, error};
 use crate::gpu::DeviceRange;
+use crate::loader::Version;
 
 /// The caller's variable for a result. It is set to `unset` at once, so a failure leaves no garbage.
 ///
@@ -17,6 +18,35 @@ pub(super) unsafe fn output<'a, T>(pointer: *mut T, name: &str, unset: T) -> Res
     Ok(variable.ok_or_else(|| error!(InvalidArgument, "`{name}` is NULL"))?.write(unset))
 }
 
+/// Stores a result in the caller's variable, which a failure leaves as it was.
+///
+/// # Safety
+/// `pointer` is null, or can be written.
+pub(super) unsafe fn store<T>(pointer: *mut T, name: &str, value: impl FnOnce() -> Result<T>) -> Result<()> {
+    if pointer.is_null() {
+        bail!(InvalidArgument, "`{name}` is NULL");
+    }
+    // SAFETY: the caller's promise.
+    value().map(|value| unsafe { pointer.write(value) })
+}
+
+/// Stores a version in two variables. They are 0 after a failure, since callers often do not look.
+///
+/// # Safety
+/// Each pointer is null, or can be written.
+pub(super) unsafe fn store_version(
+    major: *mut c_int,
+    minor: *mut c_int,
+    version: impl FnOnce() -> Result<Version>,
+) -> Result<()> {
+    // SAFETY: the caller's promise.
+    let store_both = |version: Version| unsafe {
+        store(major, "major", || Ok(version.major)).and(store(minor, "minor", || Ok(version.minor)))
+    };
+    store_both(Version { major: 0, minor: 0 })?;
+    store_both(version()?)
+}
+
 /// # Safety
 /// `pointer` is null, or a C string that lives for `'a`.
 pub(super) unsafe fn text<'a>(pointer: *const c_char, name: &str) -> Result<&'a CStr> {
@@ -25,6 +55,17 @@ pub(super) unsafe fn text<'a>(pointer: *const c_char, name: &str) -> Result<&'a 
     }
     // SAFETY: the caller's promise.
     Ok(unsafe { CStr::from_ptr(pointer) })
+}
+
+/// A caller's buffer, which may be null if it is empty.
+pub(super) fn buffer(pointer: *const c_void, size: usize, name: &str) -> Result<*mut [u8]> {
+    if pointer.is_null() && size > 0 {
+        bail!(InvalidArgument, "`{name}` is NULL");
+    }
+    if size > isize::MAX as usize {
+        bail!(OutOfRange, "the size {size} is larger than any buffer; is it a negative number?");
+    }
+    Ok(ptr::slice_from_raw_parts_mut(if size == 0 { ptr::dangling_mut() } else { pointer as *mut u8 }, size))
 }
 
 /// Runs `work` on a caller's device memory. As in CUDA, an empty range is fine at any address.

@@ -8,7 +8,7 @@ use std::panic::{self, AssertUnwindSafe};
 use log::Level;
 
 use super::arguments::write_c_string;
-use crate::error::{Error, ErrorKind, Result, error};
+use crate::error::{Error, Result, error};
 use crate::logging;
 
 const MESSAGE_CAPACITY: usize = 2048;
@@ -22,18 +22,14 @@ thread_local! {
 ///
 /// Programs that predate us never ask for the message, so their families log at a level that shows.
 #[inline]
-pub(super) fn guard<T>(
-    function: &str,
-    level: Level,
-    body: impl FnOnce() -> Result<T>,
-) -> Result<T, ErrorKind> {
+pub(super) fn guard<T>(function: &str, level: Level, body: impl FnOnce() -> Result<T>) -> Result<T> {
     let outcome = panic::catch_unwind(AssertUnwindSafe(|| {
         logging::install();
         body()
     }));
     outcome
         .unwrap_or_else(|payload| Err(from_panic(&*payload)))
-        .map_err(|error| report(function, level, &error))
+        .inspect_err(|error| report(function, level, error))
 }
 
 #[cold]
@@ -44,13 +40,12 @@ fn from_panic(payload: &(dyn Any + Send)) -> Error {
 }
 
 #[cold]
-fn report(function: &str, level: Level, error: &Error) -> ErrorKind {
+fn report(function: &str, level: Level, error: &Error) {
     let message = format!("{function}: {error}");
     // Logging comes first: a callback that calls the library may set a message of its own.
     let _ = panic::catch_unwind(|| log::log!(level, "{message}"));
     // SAFETY: the buffer is this thread's, and no Rust reference to it is kept.
     LAST_ERROR.with(|buffer| write_c_string(unsafe { &mut *buffer.get() }, &message));
-    error.kind()
 }
 
 pub(super) fn last_error() -> *const c_char {
@@ -71,7 +66,7 @@ mod tests {
     #[test]
     fn a_panic_becomes_an_error() {
         let outcome = guard::<()>("f", Level::Debug, || panic!("broken {}", "promise"));
-        assert_eq!(outcome, Err(ErrorKind::Internal));
+        assert_eq!(outcome.unwrap_err().kind(), crate::ErrorKind::Internal);
         assert_eq!(message(), "f: a bug in libgpushim; please report it: broken promise");
     }
 

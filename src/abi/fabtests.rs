@@ -111,7 +111,7 @@ pub unsafe extern "C" fn ft_cuda_alloc(device: u64, buf: *mut *mut c_void, size:
         let buf = unsafe { output(buf, "buf", std::ptr::null_mut()) }?;
         let buffer = DeviceBuffer::new(named_device(device)?, size)?;
         failure = FI_EIO;
-        buffer.set_sync_memops()?;
+        buffer.range().set_sync_memops()?;
         *buf = buffer.into_raw() as *mut c_void;
         Ok(())
     });
@@ -216,7 +216,7 @@ pub unsafe extern "C" fn ft_cuda_get_dmabuf_fd(
     });
     match outcome {
         Ok(()) => 0,
-        Err(ErrorKind::Unsupported) => -FI_EOPNOTSUPP,
+        Err(error) if error.kind() == ErrorKind::Unsupported => -FI_EOPNOTSUPP,
         Err(_) => -FI_EIO,
     }
 }

@@ -11,4 +11,7 @@
 mod arguments;
 mod boundary;
 pub mod fabtests;
+pub mod gdrapi;
 pub mod native;
+pub mod nccl;
+pub mod nvshmem;

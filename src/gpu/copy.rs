@@ -2,8 +2,7 @@
 
 use super::pointer::Allocation;
 use super::range::{check_bounds, end_of};
-use super::transfer::{self, Direction};
-use super::{DeviceRange, MemoryKind, Stream};
+use super::{DeviceRange, Direction, MemoryKind, Stream, transfer};
 use crate::error::{Result, bail};
 
 /// When a call returns.

@@ -117,6 +117,11 @@ impl Device {
         if Self::current()? == Some(self) { Ok(()) } else { self.select() }
     }
 
+    /// Creates the device's primary context, if it does not exist, without selecting it.
+    pub fn activate(self) -> Result<()> {
+        self.primary_context().map(drop)
+    }
+
     /// The product name.
     pub fn name(self) -> Result<String> {
         let (handle, mut text) = (self.record()?.handle, [0_u8; 256]);

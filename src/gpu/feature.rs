@@ -1,14 +1,12 @@
 //! What works on this machine, and why not.
 
-use std::fs::File;
-use std::io::ErrorKind;
 use std::path::Path;
 
 use gpushim_sys::cuda::CU_DEVICE_ATTRIBUTE_DMA_BUF_SUPPORTED;
 
-use super::Device;
+use super::{Device, gdr};
 use crate::error::{Result, bail};
-use crate::vendor::{cufile, gdrapi};
+use crate::vendor::cufile;
 
 /// Something that a machine may lack.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,7 +27,7 @@ impl Feature {
         match self {
             Self::Cuda => Ok(()),
             Self::DmaBuf => check_dmabuf(device),
-            Self::GdrCopy => check_gdrcopy(),
+            Self::GdrCopy => gdr::Session::for_device(device).map(drop),
             Self::GpuDirectStorage => check_storage(),
         }
     }
@@ -44,20 +42,6 @@ fn check_dmabuf(device: Device) -> Result<()> {
         );
     }
     Ok(())
-}
-
-fn check_gdrcopy() -> Result<()> {
-    if let Some(session) = gdrapi::gdr_open()? {
-        // SAFETY: the session was just opened, and is not used again.
-        return Ok(unsafe { gdrapi::gdr_close(session.as_ptr()) }?);
-    }
-    match File::options().read(true).write(true).open("/dev/gdrdrv").map_err(|error| error.kind()) {
-        Err(ErrorKind::NotFound) => {
-            bail!(Unsupported, "/dev/gdrdrv does not exist; load the gdrdrv kernel module")
-        }
-        Err(ErrorKind::PermissionDenied) => bail!(PermissionDenied, "this user may not open /dev/gdrdrv"),
-        _ => bail!(Driver, "gdr_open failed; GDRCOPY_ENABLE_LOGGING=1 makes libgdrapi say why"),
-    }
 }
 
 fn check_storage() -> Result<()> {

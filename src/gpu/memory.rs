@@ -1,6 +1,6 @@
 //! Owned device and pinned memory.
 
-use std::ffi::{c_uint, c_void};
+use std::ffi::c_void;
 use std::mem::ManuallyDrop;
 use std::ops::{Deref, DerefMut};
 use std::ptr::{self, NonNull};
@@ -46,23 +46,6 @@ impl DeviceBuffer {
         self.0.range
     }
 
-    /// Makes the driver's blocking copies to this buffer finish before they return, as RDMA needs.
-    pub fn set_sync_memops(&self) -> Result<()> {
-        if self.0.range.is_empty() {
-            return Ok(());
-        }
-        let _entered = self.0.range.context().enter()?;
-        let on: c_uint = 1;
-        // SAFETY: this attribute's value is an unsigned int.
-        Ok(unsafe {
-            cuda::cuPointerSetAttribute(
-                (&raw const on).cast(),
-                CU_POINTER_ATTRIBUTE_SYNC_MEMOPS,
-                self.0.range.address(),
-            )
-        }?)
-    }
-
     /// Gives up ownership, and returns the address.
     pub fn into_raw(self) -> u64 {
         ManuallyDrop::new(self).0.range.address()
@@ -102,6 +85,11 @@ impl PinnedBuffer {
     /// If `address` is a live allocation, nothing else owns it. Any other value gives an error.
     pub unsafe fn free_raw(address: *mut c_void) -> Result<()> {
         Owned::free_raw(address as u64, &[MemoryKind::Pinned])
+    }
+
+    /// Not public: safe code could then have the GPU write to bytes that it holds as a slice.
+    pub(super) fn range(&self) -> DeviceRange<'_> {
+        self.0.range
     }
 
     fn start(&self) -> NonNull<u8> {

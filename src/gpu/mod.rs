@@ -5,9 +5,13 @@
 
 mod context;
 mod copy;
+mod cumem;
 mod device;
+mod direction;
 mod dmabuf;
 mod feature;
+pub(crate) mod gdr;
+mod mapping;
 mod memory;
 mod pointer;
 mod range;
@@ -16,8 +20,10 @@ pub mod transfer;
 
 pub use copy::Completion;
 pub use device::{Capabilities, Device};
+pub(crate) use direction::Direction;
 pub use dmabuf::{DmaBuf, DmaBufMapping};
 pub use feature::Feature;
+pub use mapping::{Mapping, Provider, StandIn, store_fence};
 pub use memory::{DeviceBuffer, PinnedBuffer};
 pub use pointer::MemoryKind;
 pub use range::DeviceRange;

@@ -1,9 +1,10 @@
 //! Checked ranges of memory that a GPU can address.
 
+use std::ffi::c_uint;
 use std::fmt;
 use std::marker::PhantomData;
 
-use gpushim_sys::cuda::CUDA_ERROR_NOT_FOUND;
+use gpushim_sys::cuda::*;
 
 use super::context::Context;
 use super::pointer::Allocation;
@@ -53,6 +54,11 @@ impl<'memory> DeviceRange<'memory> {
         Self { address, len, kind, device, context, memory: PhantomData }
     }
 
+    /// For a value that owns both the range and its memory, and lends the range only by borrowing itself.
+    pub(super) fn detached<'any>(self) -> DeviceRange<'any> {
+        DeviceRange::inside(self.address, self.len, self.kind, self.device, self.context)
+    }
+
     /// The `len` bytes from `offset` on.
     pub fn slice(&self, offset: usize, len: usize) -> Result<Self> {
         if offset.checked_add(len).is_none_or(|end| end > self.len) {
@@ -84,6 +90,33 @@ impl<'memory> DeviceRange<'memory> {
     /// The device that owns the memory.
     pub fn device(&self) -> Device {
         self.device
+    }
+
+    /// Makes the driver's blocking copies to this memory finish before they return, as RDMA needs.
+    ///
+    /// `cuMemMap` memory has no such attribute, so for it the flag is set on the whole context.
+    pub fn set_sync_memops(&self) -> Result<()> {
+        if self.is_empty() {
+            return Ok(());
+        }
+        let _entered = self.context.enter()?;
+        let on: c_uint = 1;
+        // SAFETY: this attribute's value is an unsigned int.
+        match unsafe {
+            cuda::cuPointerSetAttribute(
+                (&raw const on).cast(),
+                CU_POINTER_ATTRIBUTE_SYNC_MEMOPS,
+                self.address,
+            )
+        } {
+            Err(error) if error.code == Some(CUDA_ERROR_NOT_SUPPORTED) => {
+                log::debug!("{self} takes no SYNC_MEMOPS attribute, so its context gets the flag");
+                let mut flags = 0;
+                cuda::cuCtxGetFlags(&mut flags)?;
+                Ok(cuda::cuCtxSetFlags(flags | CU_CTX_SYNC_MEMOPS)?)
+            }
+            outcome => Ok(outcome?),
+        }
     }
 
     pub(super) fn context(&self) -> Context {

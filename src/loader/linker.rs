@@ -3,6 +3,7 @@
 use std::ffi::{CStr, OsStr, c_char, c_int, c_uint, c_void};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
+use std::ptr::NonNull;
 
 use libloading::os::unix::{self, RTLD_LAZY};
 
@@ -50,6 +51,13 @@ pub(super) fn program_folders() -> (Vec<PathBuf>, Vec<PathBuf>) {
 /// The folders that a `dlopen` from inside `object` tries, which include its run path.
 pub(super) fn folders_of(object: &Path) -> Vec<PathBuf> {
     Loaded::find(Some(object)).map_or_else(Vec::new, |object| object.search_path())
+}
+
+/// The definition of `name` that `object` would use; `None` names the program.
+pub(super) fn symbol_in(object: Option<&Path>, name: &CStr) -> Option<NonNull<c_void>> {
+    let object = Loaded::find(object)?;
+    // SAFETY: the handle is open, and the name is a C string.
+    NonNull::new(unsafe { libc::dlsym(object.0, name.as_ptr()) })
 }
 
 /// A reference to an object that was in the process already.

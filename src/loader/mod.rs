@@ -4,6 +4,7 @@
 
 mod candidate;
 mod folders;
+mod host;
 mod ld_cache;
 mod library;
 mod linker;
@@ -13,6 +14,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 pub use candidate::{Candidate, Origin, Rejection};
+pub(crate) use host::host_functions;
 pub(crate) use library::SharedObject;
 pub use library::{Library, Version};
 pub use report::Search;
@@ -45,10 +47,22 @@ pub(crate) type Vet<'a> = &'a dyn Fn(&SharedObject) -> Result<Option<Version>, R
 
 /// Looks for the library. Only a shortage that may pass is an error; the [`Search`] tells the rest.
 pub(crate) fn search(spec: &'static Spec, vet: Vet) -> Result<Search> {
+    search_or_follow(spec, vet, None)
+}
+
+/// Like [`search`], for a host that has a variable of its own for the library's place.
+///
+/// That variable yields to ours, and to a copy that is loaded already.
+pub(crate) fn search_or_follow(
+    spec: &'static Spec,
+    vet: Vet,
+    hosts: Option<(&'static str, &Path)>,
+) -> Result<Search> {
     let mut walk = Walk { vet, seen: HashSet::new(), search: Search::new(spec) };
-    match settings::path(spec.variable) {
-        Some(path) => walk.try_override(spec.variable, &path),
-        None => walk.try_everywhere(),
+    match (settings::path(spec.variable), hosts) {
+        (Some(path), _) => walk.try_override(spec.variable, &path),
+        (None, Some((variable, path))) if walk.loaded_copy().is_none() => walk.try_override(variable, path),
+        (None, _) => walk.try_everywhere(),
     }
     if walk.search.chosen.is_none() && is_out_of_descriptors() {
         bail!(
@@ -100,11 +114,14 @@ impl Walk<'_> {
             false => Vec::from_iter(path.symlink_metadata().is_ok().then_some(named)),
         };
         self.search.overridden = Some((variable, path));
-        let loaded = linker::loaded_copies(spec).into_iter().find_map(|copy| copy.open(self.vet).ok());
-        match loaded {
+        match self.loaded_copy() {
             None => self.try_each(files),
             Some(library) => self.reconcile(files, library),
         }
+    }
+
+    fn loaded_copy(&self) -> Option<Library> {
+        linker::loaded_copies(self.search.spec).into_iter().find_map(|copy| copy.open(self.vet).ok())
     }
 
     /// Two copies must never be active, so an override has to name the one that is in use.

@@ -81,6 +81,7 @@ pub const CU_MEMORYTYPE_DEVICE: CUmemorytype = 2;
 pub const CU_MEMHOSTALLOC_PORTABLE: c_uint = 1;
 pub const CU_MEMHOSTALLOC_DEVICEMAP: c_uint = 2;
 pub const CU_MEMHOSTREGISTER_PORTABLE: c_uint = 1;
+pub const CU_CTX_SYNC_MEMOPS: c_uint = 0x80;
 pub const CU_STREAM_NON_BLOCKING: c_uint = 1;
 pub const CU_EVENT_DISABLE_TIMING: c_uint = 2;
 
@@ -143,4 +144,11 @@ pub struct CUmemAllocationProp {
     pub location: CUmemLocation,
     pub win32HandleMetaData: *mut c_void,
     pub allocFlags: AllocFlags,
+}
+
+/// A union, of which only the size matters here.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct CUstreamBatchMemOpParams {
+    pub pad: [u64; 6],
 }

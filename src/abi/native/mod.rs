@@ -5,6 +5,7 @@ pub mod copy;
 pub mod device;
 pub mod driver;
 pub mod log;
+pub mod mapping;
 pub mod memory;
 pub mod status;
 
@@ -16,5 +17,5 @@ use crate::error::Result;
 #[inline]
 fn call(function: &str, body: impl FnOnce() -> Result<()>) -> gpushim_status {
     guard(function, ::log::Level::Info, body)
-        .map_or_else(gpushim_status::from, |()| gpushim_status::GPUSHIM_OK)
+        .map_or_else(|error| error.kind().into(), |()| gpushim_status::GPUSHIM_OK)
 }

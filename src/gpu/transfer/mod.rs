@@ -14,7 +14,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use self::job::{HostSide, Job};
 use self::pageable::Pageable;
-use super::{DeviceRange, MemoryKind, Stream};
+use super::{DeviceRange, Direction, MemoryKind, Stream};
 use crate::error::Result;
 
 /// Below this, waking workers costs about as much as they save.
@@ -44,29 +44,6 @@ pub fn stats() -> Stats {
         unstaged_bytes: UNSTAGED_BYTES.load(Ordering::Relaxed),
         pinned_bytes: staging::pinned_bytes(),
         workers: workers::started(),
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Direction {
-    ToDevice,
-    FromDevice,
-}
-
-impl Direction {
-    /// The destination and the source.
-    pub(super) fn order<T>(self, device: T, host: T) -> (T, T) {
-        match self {
-            Self::ToDevice => (device, host),
-            Self::FromDevice => (host, device),
-        }
-    }
-
-    pub(super) fn preposition(self) -> &'static str {
-        match self {
-            Self::ToDevice => "to",
-            Self::FromDevice => "from",
-        }
     }
 }
 

@@ -1,0 +1,150 @@
+//! Memory that both the CPU and a GPU address.
+
+use std::ffi::{c_int, c_void};
+
+use super::call;
+use super::device::device_or_implied;
+use super::status::gpushim_status;
+use crate::abi::arguments::{buffer, fill_growable, output};
+use crate::error::{Result, bail};
+use crate::gpu::{self, DeviceRange, Mapping, Provider, StandIn};
+use crate::handles::Handles;
+
+/// Lets `gpushim_alloc_mapped` use pinned host memory where GDRCopy is absent.
+pub const GPUSHIM_MAP_ALLOW_HOST: u32 = 1;
+
+/// The memory is on the device, and GDRCopy maps it for the CPU.
+pub const GPUSHIM_PROVIDER_GDRCOPY: c_int = 1;
+/// The memory is pinned host memory, which the GPU reaches over the bus.
+pub const GPUSHIM_PROVIDER_HOST: c_int = 2;
+
+/// A mapping; never 0. One that has been released, or is from before a fork, is refused.
+pub type gpushim_mapping = u64;
+
+/// The two addresses of a mapping.
+#[repr(C)]
+pub struct gpushim_mapping_info {
+    /// The first byte, for the CPU's loads and stores.
+    pub host: *mut c_void,
+    /// The same byte, for kernels and driver calls.
+    pub device: *mut c_void,
+    /// The size that was asked for.
+    pub size: u64,
+    /// A `GPUSHIM_PROVIDER_*` value. Later versions may add providers.
+    pub provider: i32,
+    /// The number of the device.
+    pub ordinal: i32,
+}
+
+static MAPPINGS: Handles<Mapping<'static>> = Handles::new("mapping");
+
+fn describe(mapping: &Mapping) -> gpushim_mapping_info {
+    gpushim_mapping_info {
+        host: mapping.host_pointer().cast(),
+        device: mapping.range().address() as *mut c_void,
+        size: mapping.range().len() as u64,
+        provider: match mapping.provider() {
+            Provider::GdrCopy => GPUSHIM_PROVIDER_GDRCOPY,
+            Provider::HostMemory => GPUSHIM_PROVIDER_HOST,
+        },
+        ordinal: mapping.range().device().ordinal() as i32,
+    }
+}
+
+fn stand_in(flags: u32) -> Result<StandIn> {
+    match flags {
+        0 => Ok(StandIn::BySetting),
+        GPUSHIM_MAP_ALLOW_HOST => Ok(StandIn::Allowed),
+        _ => bail!(InvalidArgument, "`flags` is {flags:#x}, but it takes 0 or GPUSHIM_MAP_ALLOW_HOST"),
+    }
+}
+
+/// Maps existing device memory for the CPU, at any alignment. This needs GDRCopy: nothing stands in
+/// for it. Release the mapping with `gpushim_unmap` before freeing the memory.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn gpushim_map(
+    pointer: *mut c_void,
+    size: usize,
+    mapping: *mut gpushim_mapping,
+) -> gpushim_status {
+    call("gpushim_map", || {
+        // SAFETY: the header's rule for pointers, and the caller keeps the memory while it is mapped.
+        let (mapping, range) =
+            unsafe { (output(mapping, "mapping", 0)?, DeviceRange::from_raw(pointer as u64, size)?) };
+        *mapping = MAPPINGS.insert(Mapping::of(range)?)?;
+        Ok(())
+    })
+}
+
+/// Allocates uninitialised memory that the CPU and `device` both address; `gpushim_unmap` frees it.
+/// Without GDRCopy this fails, unless `flags` is `GPUSHIM_MAP_ALLOW_HOST` or `GPUSHIM_GDR` is `host`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn gpushim_alloc_mapped(
+    device: c_int,
+    size: usize,
+    flags: u32,
+    mapping: *mut gpushim_mapping,
+) -> gpushim_status {
+    call("gpushim_alloc_mapped", || {
+        // SAFETY: the header's rule for pointers.
+        let mapping = unsafe { output(mapping, "mapping", 0) }?;
+        *mapping = MAPPINGS.insert(Mapping::allocate(device_or_implied(device)?, size, stand_in(flags)?)?)?;
+        Ok(())
+    })
+}
+
+/// Tells a mapping's addresses and provider. The addresses last until `gpushim_unmap`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn gpushim_get_mapping_info(
+    mapping: gpushim_mapping,
+    info: *mut gpushim_mapping_info,
+    info_size: usize,
+) -> gpushim_status {
+    // SAFETY: the header's rule for pointers.
+    call("gpushim_get_mapping_info", || unsafe {
+        fill_growable(info, info_size, 32, || MAPPINGS.with(mapping, describe))
+    })
+}
+
+/// Copies `size` bytes of host memory into the mapping at `offset`, and fences. Takes no lock.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn gpushim_mapping_write(
+    mapping: gpushim_mapping,
+    offset: usize,
+    src: *const c_void,
+    size: usize,
+) -> gpushim_status {
+    call("gpushim_mapping_write", || {
+        // SAFETY: the header's rule for pointers.
+        let bytes = unsafe { &*buffer(src, size, "src")? };
+        MAPPINGS.with(mapping, |mapping| mapping.write(offset, bytes))?
+    })
+}
+
+/// Copies `size` bytes at `offset` of the mapping to host memory. Takes no lock.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn gpushim_mapping_read(
+    mapping: gpushim_mapping,
+    offset: usize,
+    dst: *mut c_void,
+    size: usize,
+) -> gpushim_status {
+    call("gpushim_mapping_read", || {
+        // SAFETY: the header's rule for pointers.
+        let bytes = unsafe { &mut *buffer(dst, size, "dst")? };
+        MAPPINGS.with(mapping, |mapping| mapping.read(offset, bytes))?
+    })
+}
+
+/// Pushes this thread's raw stores through a mapping out towards the GPU, ahead of later ones.
+#[unsafe(no_mangle)]
+pub extern "C" fn gpushim_store_fence() {
+    gpu::store_fence();
+}
+
+/// Releases a mapping once the copies through it have finished, and frees its memory if
+/// `gpushim_alloc_mapped` made it. 0 is accepted.
+#[unsafe(no_mangle)]
+pub extern "C" fn gpushim_unmap(mapping: gpushim_mapping) -> gpushim_status {
+    call("gpushim_unmap", || if mapping == 0 { Ok(()) } else { MAPPINGS.remove(mapping).map(drop) })
+}

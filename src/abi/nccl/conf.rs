@@ -1,0 +1,60 @@
+//! NCCL's own settings, read by NCCL's rules. Its reader is hidden, and may not have run yet.
+
+use std::ffi::{CString, OsStr, OsString};
+use std::os::unix::ffi::OsStrExt;
+use std::path::PathBuf;
+
+use crate::settings;
+
+/// The first release that reads `NCCL_CONF_FILE`.
+const CONF_FILE_FROM: u32 = 23;
+
+/// The environment's value, else that of the user's nccl.conf, else that of the system's.
+pub(super) fn text(name: &str, minor: u32) -> Option<OsString> {
+    std::env::var_os(name).or_else(|| {
+        let named = settings::path("NCCL_CONF_FILE").filter(|_| minor >= CONF_FILE_FROM);
+        let users = named.or_else(|| Some(settings::path("HOME")?.join(".nccl.conf")));
+        let mut files = users.into_iter().chain([PathBuf::from("/etc/nccl.conf")]);
+        files.find_map(|file| assignment(&std::fs::read(file).ok()?, name))
+    })
+}
+
+pub(super) fn number(name: &str, minor: u32, default: i64) -> i64 {
+    text(name, minor).and_then(|text| parse_number(&text)).unwrap_or(default)
+}
+
+/// The first `NAME=value` line. As in NCCL, spaces and quotes are taken literally.
+fn assignment(file: &[u8], name: &str) -> Option<OsString> {
+    let mut lines = file.split(|&byte| byte == b'\n').map(|line| line.strip_suffix(b"\r").unwrap_or(line));
+    lines
+        .find_map(|line| line.strip_prefix(name.as_bytes())?.strip_prefix(b"="))
+        .map(|value| OsStr::from_bytes(value).into())
+}
+
+/// `strtoll` in base 0, for which a word is 0. Nothing and an overflow give `None`.
+fn parse_number(text: &OsStr) -> Option<i64> {
+    let text = CString::new(text.as_bytes()).ok().filter(|text| !text.is_empty())?;
+    // SAFETY: the text is a C string, and the end pointer may be null.
+    let number = unsafe { libc::strtoll(text.as_ptr(), std::ptr::null_mut(), 0) };
+    (number != i64::MAX && number != i64::MIN).then_some(number)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_first_exact_assignment_counts() {
+        let file = b"#A=0\nAB=1\nA =2\nA=3=x\r\nA=4\nB=5";
+        assert_eq!(assignment(file, "A").unwrap(), "3=x");
+        assert_eq!(assignment(file, "B").unwrap(), "5");
+        assert_eq!(assignment(file, "C"), None);
+    }
+
+    #[test]
+    fn numbers_are_read_as_nccl_reads_them() {
+        let parsed = ["0x10", "010", " -2 ", "1abc", "yes", "", "99999999999999999999"]
+            .map(|text| parse_number(text.as_ref()));
+        assert_eq!(parsed, [Some(16), Some(8), Some(-2), Some(1), Some(0), None, None]);
+    }
+}

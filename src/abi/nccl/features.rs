@@ -1,0 +1,111 @@
+//! What NCCL's start-up decides, release by release.
+
+use std::ffi::c_int;
+use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use super::cudawrap::{ncclCuMemHandleType, ncclCudaLaunchBlocking};
+use super::{conf, pfn, release};
+use crate::error::{Result, bail};
+use crate::first_use::FirstUse;
+use crate::gpu::Device;
+use crate::loader::Version;
+use crate::settings;
+use crate::vendor::cuda;
+
+const OLDEST_DRIVER: i32 = 11030;
+const AUTOMATIC_CUMEM: i64 = -2;
+const AUTOMATIC_CUMEM_HOST: i64 = -1;
+
+static CUMEM_WORKS: AtomicBool = AtomicBool::new(false);
+
+/// Runs once. A failure is kept, as NCCL expects, and is explained again at each call.
+pub(super) fn initialise() -> Result<()> {
+    static OUTCOME: FirstUse<Result<()>> = FirstUse::new();
+    OUTCOME.get_or_try(|| Ok(start()))?.clone()?;
+    cuda::initialise().map(drop)
+}
+
+fn start() -> Result<()> {
+    let minor = release::minor()?;
+    let blocking =
+        conf::text("CUDA_LAUNCH_BLOCKING", minor).is_some_and(|value| !value.is_empty() && value != "0");
+    // SAFETY: NCCL reads the variable only after this function has returned.
+    unsafe { ncclCudaLaunchBlocking = blocking };
+    let folder = conf::text("NCCL_CUDA_PATH", minor).filter(|folder| minor <= 20 && !folder.is_empty());
+    if let Some(folder) = folder.filter(|_| !settings::is_privileged()) {
+        cuda::follow("NCCL_CUDA_PATH", Path::new(&folder))?;
+    }
+    let version = driver_version()?;
+    if version < OLDEST_DRIVER {
+        bail!(
+            Unsupported,
+            "the driver is for CUDA {}, and NCCL needs 11.3; upgrade it",
+            Version::decode(version)
+        );
+    }
+    pfn::fill(minor)?;
+    let cumem_works =
+        probe_cumem(minor, version).inspect_err(|error| log::warn!("cuMem is off: {error}")).unwrap_or(false);
+    CUMEM_WORKS.store(cumem_works, Ordering::Release);
+    // These two drivers give host cuMem memory only to devices that have a context.
+    if cumem_works && (12020..=12030).contains(&version) && cumem_host()? != 0 {
+        for ordinal in 0..Device::count()? {
+            let _ = Device::new(ordinal)?.activate().inspect_err(|error| log::warn!("{error}"));
+        }
+    }
+    Ok(())
+}
+
+fn driver_version() -> Result<i32> {
+    Ok(cuda::initialise()?.version().map_or(0, Version::encode))
+}
+
+/// The CUDA runtime's current device: that of the thread's context, else 0.
+fn runtime_device() -> Result<Device> {
+    Device::current()?.map_or_else(|| Device::new(0), Ok)
+}
+
+fn probe_cumem(minor: u32, version: i32) -> Result<bool> {
+    let device = runtime_device()?;
+    let usable = version >= 12000 && pfn::has_mem_create() && device.capabilities()?.virtual_memory;
+    Ok(usable && (minor > 23 || device.has_rdma_with_virtual_memory()?))
+}
+
+pub(super) fn cumem() -> Result<c_int> {
+    static SETTING: FirstUse<i64> = FirstUse::new();
+    let minor = release::minor()?;
+    let default = if minor == 18 { 0 } else { AUTOMATIC_CUMEM };
+    Ok(match *SETTING.get_or_try(|| Ok(conf::number("NCCL_CUMEM_ENABLE", minor, default)))? as c_int {
+        setting if minor == 18 => (setting != 0).into(),
+        setting @ 0.. => setting,
+        setting => (i64::from(setting) == AUTOMATIC_CUMEM && CUMEM_WORKS.load(Ordering::Acquire)).into(),
+    })
+}
+
+pub(super) fn cumem_host() -> Result<c_int> {
+    static ANSWER: FirstUse<c_int> = FirstUse::new();
+    ANSWER.get_or_try(decide_cumem_host).copied()
+}
+
+fn decide_cumem_host() -> Result<c_int> {
+    let minor = release::minor()?;
+    let setting = |default| conf::number("NCCL_CUMEM_HOST_ENABLE", minor, default);
+    if minor <= 23 {
+        return Ok(if minor == 23 { setting(0) as c_int } else { 0 });
+    }
+    let wanted = match (driver_version()?, setting(AUTOMATIC_CUMEM_HOST)) {
+        (..12020, _) => 0,
+        (version, AUTOMATIC_CUMEM_HOST) => (version >= 12060).into(),
+        (_, setting) => setting as c_int,
+    };
+    // SAFETY: NCCL changes the variable only while it sets a communicator up, after asking this.
+    let handle_types = unsafe { ncclCuMemHandleType };
+    if wanted != 0
+        && let Err(error) = runtime_device()?.try_host_numa_memory(handle_types)
+    {
+        log::info!("host cuMem is off: {error}; a container needs `--cap-add SYS_NICE` for it");
+        return Ok(0);
+    }
+    Ok(wanted)
+}

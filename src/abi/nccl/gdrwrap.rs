@@ -1,0 +1,226 @@
+//! The functions of `gdrwrap.h`.
+
+use std::ffi::{c_int, c_ulong, c_void};
+use std::ptr;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use gpushim_sys::gdrapi::*;
+use log::Level;
+
+use super::{INTERNAL_ERROR, SUCCESS, SYSTEM_ERROR};
+use crate::abi::arguments::{store, store_version};
+use crate::abi::boundary::guard;
+use crate::error::{Error, Result, bail};
+use crate::gpu::Direction;
+use crate::gpu::gdr::{PinOptions, registry};
+use crate::loader::Version;
+use crate::vendor::gdrapi;
+
+const FIRST_WITH_PIN_V2: Version = Version { major: 2, minor: 5 };
+
+static LOADED: AtomicBool = AtomicBool::new(false);
+
+fn load() -> Result<Version> {
+    gdrapi::version().inspect(|_| LOADED.store(true, Ordering::Relaxed))
+}
+
+#[inline]
+fn require_load() -> Result<()> {
+    if !LOADED.load(Ordering::Relaxed) {
+        bail!(InvalidState, "called before a successful wrap_gdr_symbols");
+    }
+    Ok(())
+}
+
+#[inline]
+fn call(function: &str, body: impl FnOnce() -> Result<()>) -> c_int {
+    call_if(function, require_load, body)
+}
+
+/// A failure of `ready` is the caller's bug, which NCCL tells from a failure of the system.
+#[inline]
+fn call_if(function: &str, ready: impl FnOnce() -> Result<()>, body: impl FnOnce() -> Result<()>) -> c_int {
+    let mut failure = INTERNAL_ERROR;
+    let outcome = guard(function, Level::Warn, || {
+        ready()?;
+        failure = SYSTEM_ERROR;
+        body()
+    });
+    outcome.map_or(failure, |()| SUCCESS)
+}
+
+#[inline(always)]
+unsafe fn copy(
+    handle: gdr_mh_t,
+    mapped: *const c_void,
+    host: *const c_void,
+    size: usize,
+    direction: Direction,
+) -> c_int {
+    // SAFETY: the header's rule for pointers.
+    match unsafe { registry::copy_quickly(handle, direction, mapped, host, size) } {
+        Some(Ok(())) => SUCCESS,
+        Some(Err(error)) => report_copy(direction, error),
+        // SAFETY: as above.
+        None => unsafe { copy_carefully(handle, mapped, host, size, direction) },
+    }
+}
+
+fn name_of_copy(direction: Direction) -> &'static str {
+    if direction == Direction::ToDevice { "wrap_gdr_copy_to_mapping" } else { "wrap_gdr_copy_from_mapping" }
+}
+
+#[cold]
+#[inline(never)]
+fn report_copy(direction: Direction, error: Error) -> c_int {
+    call(name_of_copy(direction), || Err(error))
+}
+
+#[cold]
+#[inline(never)]
+unsafe fn copy_carefully(
+    handle: gdr_mh_t,
+    mapped: *const c_void,
+    host: *const c_void,
+    size: usize,
+    direction: Direction,
+) -> c_int {
+    // SAFETY: the header's rule for pointers.
+    call(name_of_copy(direction), || unsafe { registry::copy(handle, direction, mapped, host, size) })
+}
+
+/// Loads libgdrapi. Returns 0, or 2 if it is absent; the other calls then return 3.
+#[unsafe(no_mangle)]
+pub extern "C" fn wrap_gdr_symbols() -> c_int {
+    guard("wrap_gdr_symbols", Level::Warn, load).map_or(SYSTEM_ERROR, |_| SUCCESS)
+}
+
+/// Loads libgdrapi, and returns whether it has `gdr_pin_buffer_v2`.
+#[unsafe(no_mangle)]
+pub extern "C" fn ncclGdrPinV2Available() -> bool {
+    guard("ncclGdrPinV2Available", Level::Info, load).is_ok_and(|version| version >= FIRST_WITH_PIN_V2)
+}
+
+/// Opens a session, which `wrap_gdr_close` ends. Returns NULL on failure.
+#[unsafe(no_mangle)]
+pub extern "C" fn wrap_gdr_open() -> gdr_t {
+    guard("wrap_gdr_open", Level::Warn, || require_load().and_then(|()| registry::open()))
+        .unwrap_or(ptr::null_mut())
+}
+
+/// Ends a session, and unmaps and unpins whatever is left in it.
+#[unsafe(no_mangle)]
+pub extern "C" fn wrap_gdr_close(g: gdr_t) -> c_int {
+    call("wrap_gdr_close", || registry::close(g))
+}
+
+/// Pins device memory until `wrap_gdr_unpin_buffer`. To be mapped, it must start on a 64 KiB boundary.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn wrap_gdr_pin_buffer(
+    g: gdr_t,
+    addr: c_ulong,
+    size: usize,
+    p2p_token: u64,
+    va_space: u32,
+    handle: *mut gdr_mh_t,
+) -> c_int {
+    let pin = || registry::pin(g, addr, size, PinOptions::Tokens { p2p_token, va_space });
+    // SAFETY: the header's rule for pointers.
+    call("wrap_gdr_pin_buffer", || unsafe { store(handle, "handle", pin) })
+}
+
+/// Like `wrap_gdr_pin_buffer`, with `GDR_PIN_FLAG_*`. Returns 3 unless `ncclGdrPinV2Available()`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn wrap_gdr_pin_buffer_v2(
+    g: gdr_t,
+    addr: c_ulong,
+    size: usize,
+    flags: u32,
+    handle: *mut gdr_mh_t,
+) -> c_int {
+    let ready = || match load()? {
+        version if version < FIRST_WITH_PIN_V2 => {
+            bail!(Unsupported, "libgdrapi is version {version}, and this call needs 2.5")
+        }
+        _ => Ok(()),
+    };
+    let pin = || registry::pin(g, addr, size, PinOptions::Flags(flags));
+    // SAFETY: the header's rule for pointers.
+    call_if("wrap_gdr_pin_buffer_v2", ready, || unsafe { store(handle, "handle", pin) })
+}
+
+/// Releases a pin and its mapping, once the copies through it have finished.
+#[unsafe(no_mangle)]
+pub extern "C" fn wrap_gdr_unpin_buffer(g: gdr_t, handle: gdr_mh_t) -> c_int {
+    call("wrap_gdr_unpin_buffer", || registry::unpin(g, handle))
+}
+
+/// Describes a pin in 40 bytes, whichever libgdrapi is installed.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn wrap_gdr_get_info(g: gdr_t, handle: gdr_mh_t, info: *mut gdr_info) -> c_int {
+    // SAFETY: the header's rule for pointers.
+    call("wrap_gdr_get_info", || unsafe { store(info, "info", || registry::info(g, handle).map(Into::into)) })
+}
+
+/// Maps the first `size` bytes of a pin for the CPU, until `wrap_gdr_unmap`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn wrap_gdr_map(
+    g: gdr_t,
+    handle: gdr_mh_t,
+    va: *mut *mut c_void,
+    size: usize,
+) -> c_int {
+    // SAFETY: the header's rule for pointers.
+    call("wrap_gdr_map", || unsafe { store(va, "va", || registry::map(g, handle, size, 0)) })
+}
+
+/// Removes the whole mapping that starts at `va`, once the copies through it have finished.
+#[unsafe(no_mangle)]
+pub extern "C" fn wrap_gdr_unmap(g: gdr_t, handle: gdr_mh_t, va: *mut c_void, size: usize) -> c_int {
+    let _ = size;
+    call("wrap_gdr_unmap", || registry::unmap(g, handle, va))
+}
+
+/// Stores the version of libgdrapi.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn wrap_gdr_runtime_get_version(major: *mut c_int, minor: *mut c_int) -> c_int {
+    // SAFETY: the header's rule for pointers.
+    call("wrap_gdr_runtime_get_version", || unsafe { store_version(major, minor, gdrapi::version) })
+}
+
+/// Stores the version of the kernel module; on the dma-buf back end, which has none, that of libgdrapi.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn wrap_gdr_driver_get_version(
+    g: gdr_t,
+    major: *mut c_int,
+    minor: *mut c_int,
+) -> c_int {
+    // SAFETY: the header's rule for pointers.
+    call("wrap_gdr_driver_get_version", || unsafe {
+        store_version(major, minor, || registry::driver_version(g))
+    })
+}
+
+/// Copies host memory into a mapping. Takes no lock.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn wrap_gdr_copy_to_mapping(
+    handle: gdr_mh_t,
+    map_d_ptr: *mut c_void,
+    h_ptr: *const c_void,
+    size: usize,
+) -> c_int {
+    // SAFETY: the header's rule for pointers.
+    unsafe { copy(handle, map_d_ptr, h_ptr, size, Direction::ToDevice) }
+}
+
+/// Copies from a mapping to host memory. Takes no lock.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn wrap_gdr_copy_from_mapping(
+    handle: gdr_mh_t,
+    h_ptr: *mut c_void,
+    map_d_ptr: *const c_void,
+    size: usize,
+) -> c_int {
+    // SAFETY: the header's rule for pointers.
+    unsafe { copy(handle, map_d_ptr, h_ptr, size, Direction::FromDevice) }
+}

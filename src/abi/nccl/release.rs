@@ -1,0 +1,54 @@
+//! Which NCCL is calling, since releases differ under the same names.
+
+use std::ffi::{c_int, c_void};
+use std::ops::RangeInclusive;
+use std::ptr::NonNull;
+
+use crate::error::{Result, bail};
+use crate::first_use::FirstUse;
+use crate::{loader, settings};
+
+const VERIFIED: RangeInclusive<u32> = 18..=30;
+
+/// The minor version of NCCL 2 to behave as.
+pub(super) fn minor() -> Result<u32> {
+    static MINOR: FirstUse<u32> = FirstUse::new();
+    MINOR.get_or_try(choose).copied()
+}
+
+fn choose() -> Result<u32> {
+    let (oldest, newest) = (VERIFIED.start(), VERIFIED.end());
+    let hosts =
+        || loader::host_functions(c"ncclGetVersion", &["_Z19ncclCudaLibraryInitv", "ncclCudaLibraryInit"]);
+    let releases = match settings::NCCL_VERSION.get()? {
+        Some(chosen) => vec![chosen],
+        None => hosts().into_iter().map(release_of_host).collect(),
+    };
+    match releases[..] {
+        [] => Ok(*newest),
+        [first, ..] if releases.iter().any(|&other| other != first) => {
+            bail!(
+                Unsupported,
+                "this process links several NCCL releases to libgpushim, which can serve only one"
+            )
+        }
+        [(2, minor), ..] if VERIFIED.contains(&minor) => Ok(minor),
+        [(major, minor), ..] => bail!(
+            Unsupported,
+            "the wrappers of NCCL {major}.{minor} have not been verified. If they match those of a release \
+             from 2.{oldest} to 2.{newest}, set GPUSHIM_NCCL_VERSION to that release"
+        ),
+    }
+}
+
+fn release_of_host(get_version: NonNull<c_void>) -> (u32, u32) {
+    type GetVersion = unsafe extern "C" fn(&mut c_int) -> c_int;
+    let mut code = 0;
+    // SAFETY: this is NCCL's public function of that signature, which only stores a constant.
+    unsafe { std::mem::transmute::<NonNull<c_void>, GetVersion>(get_version)(&mut code) };
+    // Up to 2.8 the code has one digit fewer.
+    match code as u32 {
+        code @ ..10000 => (code / 1000, code / 100 % 10),
+        code => (code / 10000, code / 100 % 100),
+    }
+}
