@@ -27,6 +27,12 @@ impl Gate {
         self.calls.load(Ordering::Relaxed)
     }
 
+    /// Like [`Gate::pass`], for calls so short that a shared counter would be their main cost.
+    #[inline]
+    pub fn pass_uncounted(&self) -> Option<i32> {
+        if settings().ok()?.faults.is_empty() { None } else { self.pass() }
+    }
+
     /// Counts a call, and returns the code that it must fail with, if any.
     pub fn pass(&self) -> Option<i32> {
         let call = self.calls.fetch_add(1, Ordering::Relaxed) + 1;

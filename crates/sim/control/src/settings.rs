@@ -14,6 +14,8 @@ pub struct Settings {
     pub cuda_version: i32,
     /// The compute capability, encoded in the same way.
     pub compute: i32,
+    /// The version of libgdrapi and its kernel module, encoded in the same way.
+    pub gdrcopy_version: i32,
     without: Vec<String>,
     pub(crate) faults: Vec<Fault>,
 }
@@ -26,7 +28,7 @@ pub(crate) struct Fault {
     pub(crate) code: i32,
 }
 
-const CAPABILITIES: &[&str] = &["dmabuf", "rdma", "vmm"];
+const CAPABILITIES: &[&str] = &["dmabuf", "gdrcopy", "rdma", "vmm"];
 
 /// The settings, or the complaint about a bad one, which has been printed.
 pub fn settings() -> Result<&'static Settings, &'static str> {
@@ -55,6 +57,10 @@ impl Settings {
             })?
             .unwrap_or(13000),
             compute: variable("COMPUTE", "a compute capability such as 9.0", version)?.unwrap_or(9000),
+            gdrcopy_version: variable("GDRCOPY", "a version from 2.0 to 2.6", |text| {
+                version(text).filter(|version| (2000..=2060).contains(version))
+            })?
+            .unwrap_or(2060),
             without: variable("WITHOUT", &absences, |text| list(text, absence))?.unwrap_or_default(),
             faults: variable(
                 "FAIL",

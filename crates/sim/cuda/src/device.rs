@@ -1,6 +1,6 @@
 //! The simulated GPUs.
 
-use std::ffi::{c_char, c_int};
+use std::ffi::{c_char, c_int, c_void};
 
 use gpushim_sys::cuda::*;
 
@@ -51,6 +51,17 @@ unsafe fn write_text(buffer: *mut c_char, capacity: c_int, text: &str) -> Outcom
         buffer.copy_from_nonoverlapping(text.as_ptr().cast(), len);
         buffer.add(len).write(0);
     }
+    Ok(())
+}
+
+/// # Safety
+/// `uuid` is null or points to a CUuuid.
+pub unsafe fn uuid(uuid: *mut c_void, device: CUdevice) -> Outcome {
+    valid(!uuid.is_null())?;
+    let mut bytes = *b"gpushim-sim-gpu?";
+    bytes[15] = check(device)? as u8;
+    // SAFETY: a CUuuid is 16 bytes, and the caller's pointer leads to one.
+    unsafe { uuid.cast::<[u8; 16]>().write(bytes) };
     Ok(())
 }
 

@@ -9,6 +9,7 @@ mod dispatch;
 mod errors;
 mod inspect;
 mod memory;
+mod memory_ops;
 mod stream;
 mod table;
 

@@ -5,7 +5,7 @@ use std::ffi::{c_char, c_int, c_uchar, c_uint, c_ulonglong, c_void};
 use gpushim_sys::cuda::*;
 
 use crate::memory::{allocate, attributes, dmabuf, virtual_memory};
-use crate::{context, copy, device, dispatch, errors, stream};
+use crate::{context, copy, device, dispatch, errors, memory_ops, stream};
 
 dispatch::driver! {
     fn cuInit(flags: c_uint) = cuInit @ 2000 => dispatch::init;
@@ -19,6 +19,7 @@ dispatch::driver! {
     fn cuDeviceGet(handle: Option<&mut CUdevice>, ordinal: c_int) = cuDeviceGet @ 2000 => device::get;
     fn cuDeviceGetName(name: *mut c_char, capacity: c_int, handle: CUdevice) = cuDeviceGetName @ 2000 => device::name;
     fn cuDeviceGetPCIBusId(id: *mut c_char, capacity: c_int, handle: CUdevice) = cuDeviceGetPCIBusId @ 4010 => device::pci_bus_id;
+    fn cuDeviceGetUuid(uuid: *mut c_void, handle: CUdevice) = cuDeviceGetUuid @ 9020 => device::uuid;
     fn cuDeviceTotalMem_v2(bytes: Option<&mut usize>, handle: CUdevice) = cuDeviceTotalMem @ 3020 => device::total_memory;
     fn cuDeviceGetAttribute(value: Option<&mut c_int>, attribute: CUdevice_attribute, handle: CUdevice) = cuDeviceGetAttribute @ 2000 => device::attribute;
 
@@ -84,6 +85,9 @@ dispatch::driver! {
     fn cuStreamIsCapturing(handle: CUstream, status: Option<&mut CUstreamCaptureStatus>) = cuStreamIsCapturing @ 10000 => stream::is_capturing;
     fn cuThreadExchangeStreamCaptureMode(mode: Option<&mut CUstreamCaptureMode>) = cuThreadExchangeStreamCaptureMode @ 10010 => stream::exchange_capture_mode;
     fn cuLaunchHostFunc(handle: CUstream, function: CUhostFn, user_data: *mut c_void) = cuLaunchHostFunc @ 10000 => stream::launch_host_function;
+    fn cuStreamWriteValue32_v2(queue: CUstream, address: CUdeviceptr, value: u32, flags: c_uint) = cuStreamWriteValue32 @ 11070 => memory_ops::write_32;
+    fn cuStreamWriteValue64_v2(queue: CUstream, address: CUdeviceptr, value: u64, flags: c_uint) = cuStreamWriteValue64 @ 11070 => memory_ops::write_64;
+    fn cuStreamBatchMemOp_v2(queue: CUstream, count: c_uint, operations: *mut CUstreamBatchMemOpParams, flags: c_uint) = cuStreamBatchMemOp @ 11070 => memory_ops::batch;
     fn cuEventCreate(handle: Option<&mut CUevent>, flags: c_uint) = cuEventCreate @ 2000 => stream::create_event;
     fn cuEventDestroy_v2(handle: CUevent) = cuEventDestroy @ 4000 => stream::destroy_event;
     fn cuEventRecord(handle: CUevent, queue: CUstream) = cuEventRecord @ 2000 => stream::record_event;
@@ -97,5 +101,22 @@ dispatch::driver! {
         cuModuleLoadData = cuModuleLoadData @ 2000;
         cuMemAllocManaged = cuMemAllocManaged @ 6000;
         cuStreamBeginCapture_v2 = cuStreamBeginCapture @ 10010;
+        cuStreamWaitValue32_v2 = cuStreamWaitValue32 @ 11070;
+        cuStreamWaitValue64_v2 = cuStreamWaitValue64 @ 11070;
+        cuMemExportToShareableHandle = cuMemExportToShareableHandle @ 10020;
+        cuMemImportFromShareableHandle = cuMemImportFromShareableHandle @ 10020;
+        cuMemGetAllocationPropertiesFromHandle = cuMemGetAllocationPropertiesFromHandle @ 10020;
+        cuMemGetAccess = cuMemGetAccess @ 10020;
+        cuMemRetainAllocationHandle = cuMemRetainAllocationHandle @ 11000;
+        cuMulticastAddDevice = cuMulticastAddDevice @ 12010;
+        cuMulticastBindAddr = cuMulticastBindAddr @ 12010;
+        cuMulticastBindMem = cuMulticastBindMem @ 12010;
+        cuMulticastCreate = cuMulticastCreate @ 12010;
+        cuMulticastGetGranularity = cuMulticastGetGranularity @ 12010;
+        cuMulticastUnbind = cuMulticastUnbind @ 12010;
+        cuModuleGetGlobal_v2 = cuModuleGetGlobal @ 3020;
+        cuLibraryGetGlobal = cuLibraryGetGlobal @ 12000;
+        cuFlushGPUDirectRDMAWrites = cuFlushGPUDirectRDMAWrites @ 11030;
+        cuGetExportTable = cuGetExportTable @ 3000;
     }
 }

@@ -13,6 +13,9 @@ use crate::context::Context;
 use crate::dispatch::machine;
 use crate::{Outcome, valid};
 
+/// The first driver whose dma-bufs the CPU can map.
+const MAPPABLE_FROM: c_int = 13030;
+
 /// # Safety
 /// `handle` is null or points to an int.
 pub unsafe fn export(
@@ -33,8 +36,14 @@ pub unsafe fn export(
     if flags != 0 || !machine()?.has("dmabuf") {
         return Err(CUDA_ERROR_NOT_SUPPORTED);
     }
-    SPACE.lock().extents(address, size)?;
-    let file = opaque_descriptor(size)?;
+    let extents = SPACE.lock().extents(address, size)?;
+    let mappable = match &extents[..] {
+        [extent] if machine()?.cuda_version >= MAPPABLE_FROM => {
+            extent.physical.as_file(extent.offset, size)?
+        }
+        _ => None,
+    };
+    let file = mappable.map_or_else(|| opaque_descriptor(size), Ok)?;
     // SAFETY: the caller's promise.
     unsafe { handle.cast::<c_int>().write(file.into_raw_fd()) };
     Ok(())

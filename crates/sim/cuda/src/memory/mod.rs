@@ -5,6 +5,7 @@
 pub mod allocate;
 pub mod attributes;
 pub mod dmabuf;
+mod hold;
 mod pages;
 mod physical;
 mod place;

@@ -1,0 +1,58 @@
+//! What the simulated libgdrapi uses in place of a kernel module.
+
+use std::ffi::c_void;
+use std::ptr;
+
+use super::SPACE;
+use super::physical::Extent;
+
+/// Keeps device memory alive, and where it is, for mappings to alias.
+struct Hold(Vec<Extent>);
+
+impl Drop for Hold {
+    fn drop(&mut self) {
+        self.0.iter().for_each(|extent| extent.physical.count_hold(-1));
+    }
+}
+
+/// Null unless the range is RDMA-capable device memory.
+#[unsafe(no_mangle)]
+extern "C" fn gpushim_sim_hold(address: u64, size: usize) -> Option<Box<Hold>> {
+    let extents = SPACE.lock().extents(address, size).ok()?;
+    extents.iter().all(|extent| extent.physical.rdma_capable).then_some(())?;
+    extents.iter().for_each(|extent| extent.physical.count_hold(1));
+    Some(Box::new(Hold(extents)))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn gpushim_sim_release(_hold: Box<Hold>) {}
+
+/// Maps the first `size` bytes, a whole number of pages. Like the real mappings, it is not inherited.
+#[unsafe(no_mangle)]
+extern "C" fn gpushim_sim_map(hold: &Hold, size: usize) -> *mut c_void {
+    // SAFETY: the calls only make, and then replace or remove, a mapping that nobody else knows yet.
+    unsafe {
+        let start = libc::mmap(
+            ptr::null_mut(),
+            size,
+            libc::PROT_NONE,
+            libc::MAP_PRIVATE | libc::MAP_ANONYMOUS,
+            -1,
+            0,
+        );
+        if start == libc::MAP_FAILED {
+            return ptr::null_mut();
+        }
+        let mut done = 0;
+        for extent in &hold.0 {
+            let len = extent.len.min(size - done);
+            if extent.physical.alias(extent.offset, len, start.byte_add(done)).is_err() {
+                libc::munmap(start, size);
+                return ptr::null_mut();
+            }
+            done += len;
+        }
+        libc::madvise(start, size, libc::MADV_DONTFORK);
+        start
+    }
+}

@@ -1,0 +1,125 @@
+//! A simulated `libgdrapi.so.2`, with upstream's results, and its faults too.
+//!
+//! Like upstream it trusts its handles, is not thread-safe, and calls some of its own functions
+//! through the dynamic linker. It aborts if two calls other than copies overlap.
+
+mod driver;
+mod model;
+
+use std::ffi::{CStr, c_char, c_int, c_ulong, c_void};
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use gpushim_sim_control::Gate;
+use gpushim_sys::gdrapi::*;
+use parking_lot::ReentrantMutex;
+
+/// The result of a call, with its errno.
+type Outcome<T = ()> = Result<T, c_int>;
+
+/// A line reads `fn name(parameters) = first version => handler;`.
+macro_rules! exports {
+    ($(fn $name:ident($($parameter:ident: $type:ty),*) = $version:literal => $handler:path;)*) => {
+        static GATES: &[&Gate] = &[&OPEN, $(&$name::GATE),*];
+        $(
+            mod $name {
+                pub static GATE: super::Gate = super::Gate::new(stringify!($name));
+            }
+
+            #[unsafe(no_mangle)]
+            #[allow(unused_unsafe, clippy::macro_metavars_in_unsafe)]
+            unsafe extern "C" fn $name($($parameter: $type),*) -> c_int {
+                // SAFETY: a handler asks no more of its arguments than upstream does.
+                alone(&$name::GATE, $version, || unsafe { $handler($($parameter),*) }).err().unwrap_or(0)
+            }
+        )*
+    };
+}
+
+exports! {
+    fn gdr_close(session: gdr_t) = 2000 => model::close;
+    fn gdr_pin_buffer(session: gdr_t, address: c_ulong, size: usize, token: u64, space: u32, pin: Option<&mut gdr_mh_t>) = 2000 => model::pin_with_tokens;
+    fn gdr_pin_buffer_v2(session: gdr_t, address: c_ulong, size: usize, flags: u32, pin: Option<&mut gdr_mh_t>) = 2050 => model::pin;
+    fn gdr_unpin_buffer(session: gdr_t, pin: gdr_mh_t) = 2000 => model::unpin;
+    fn gdr_get_callback_flag(session: gdr_t, pin: gdr_mh_t, flag: &mut c_int) = 2000 => model::callback_flag;
+    fn gdr_get_info(session: gdr_t, pin: gdr_mh_t, info: &mut gdr_info) = 2000 => model::old_info;
+    fn gdr_get_info_v2(session: gdr_t, pin: gdr_mh_t, info: &mut gdr_info_v2) = 2040 => model::info;
+    fn gdr_map(session: gdr_t, pin: gdr_mh_t, mapped: &mut *mut c_void, size: usize) = 2000 => model::map_by_default;
+    fn gdr_map_v2(session: gdr_t, pin: gdr_mh_t, mapped: &mut *mut c_void, size: usize, flags: c_int) = 2050 => model::map;
+    fn gdr_unmap(session: gdr_t, pin: gdr_mh_t, mapped: *mut c_void, size: usize) = 2000 => model::unmap;
+    fn gdr_driver_get_version(session: gdr_t, major: &mut c_int, minor: &mut c_int) = 2000 => model::driver_version;
+    fn gdr_get_attribute(session: gdr_t, attribute: gdr_attr_t, value: &mut c_int) = 2050 => model::attribute;
+    fn gdr_get_mapping_type_string(kind: gdr_mapping_type_t, name: &mut *const c_char) = 2050 => model::type_name;
+}
+
+static OPEN: Gate = Gate::new("gdr_open");
+static COPY_TO: Gate = Gate::new("gdr_copy_to_mapping");
+static COPY_FROM: Gate = Gate::new("gdr_copy_from_mapping");
+/// Open sessions, pins and mappings.
+static LIVE: [AtomicUsize; 3] = [const { AtomicUsize::new(0) }; 3];
+
+fn version() -> i32 {
+    gpushim_sim_control::settings().map_or(2060, |settings| settings.gdrcopy_version)
+}
+
+fn die(complaint: &str) -> ! {
+    eprintln!("gpushim simulator: {complaint}");
+    std::process::abort()
+}
+
+fn alone<T>(gate: &Gate, since: i32, handler: impl FnOnce() -> Outcome<T>) -> Outcome<T> {
+    static INSIDE: ReentrantMutex<()> = ReentrantMutex::new(());
+    let Some(_inside) = INSIDE.try_lock() else { die("libgdrapi is not thread-safe, but two calls overlap") };
+    if since > version() {
+        die(&format!("{} does not exist in this version of libgdrapi", gate.name()));
+    }
+    gate.pass().map_or_else(handler, Err)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn gdr_open() -> gdr_t {
+    alone(&OPEN, 2000, model::open).unwrap_or_default()
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn gdr_runtime_get_version(major: &mut c_int, minor: &mut c_int) {
+    (*major, *minor) = (version() / 1000, version() % 1000 / 10);
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn gdr_copy_to_mapping(
+    pin: gdr_mh_t,
+    mapped: *mut c_void,
+    host: *const c_void,
+    size: usize,
+) -> c_int {
+    // SAFETY: upstream's contract.
+    COPY_TO.pass_uncounted().unwrap_or_else(|| unsafe { model::copy(pin, mapped, host, size) })
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn gdr_copy_from_mapping(
+    pin: gdr_mh_t,
+    host: *mut c_void,
+    mapped: *const c_void,
+    size: usize,
+) -> c_int {
+    // SAFETY: upstream's contract.
+    COPY_FROM.pass_uncounted().unwrap_or_else(|| unsafe { model::copy(pin, host, mapped, size) })
+}
+
+/// How often a function other than the copies has been called, or -1 if there is none.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn gpushim_sim_calls(name: *const c_char) -> i64 {
+    // SAFETY: the caller passes a C string.
+    let name = unsafe { CStr::from_ptr(name) }.to_string_lossy();
+    GATES.iter().find(|gate| gate.name() == name).map_or(-1, |gate| gate.calls() as i64)
+}
+
+/// How many "sessions", "pins" or "mappings" exist; else -1.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn gpushim_sim_live(kind: *const c_char) -> i64 {
+    // SAFETY: the caller passes a C string.
+    let kind = unsafe { CStr::from_ptr(kind) };
+    let index = [c"sessions", c"pins", c"mappings"].iter().position(|&known| known == kind);
+    index.map_or(-1, |index| LIVE[index].load(Ordering::Relaxed) as i64)
+}
