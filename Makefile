@@ -2,7 +2,7 @@
 # make demo     round-trip 256 MiB through the GPU, or through the simulator if there is none
 # make test     Rust tests and C clients, on the simulator
 # make lint     formatters and linters
-# make bench    benchmarks; they need a GPU
+# make bench    benchmarks; they need a GPU, and the last one GDRCopy
 # make headers  rewrite include/ after a change to src/abi/
 
 CARGO ?= cargo
@@ -29,11 +29,13 @@ all: libraries $(HEADERS:%=build/%) $(METADATA)
 # Cargo skips link-time optimisation when it also builds the rlib.
 libraries:
 	$(CARGO) rustc --locked --release --lib --crate-type cdylib,staticlib
-	$(CARGO) build --locked --release -p gpushim-sim-cuda
+	$(CARGO) build --locked --release -p gpushim-sim-cuda -p gpushim-sim-gdrapi
 	@install -CD $(RELEASE)/libgpushim.so build/lib/libgpushim.so.1
 	@install -CD -m 644 $(RELEASE)/libgpushim.a build/lib/libgpushim.a
 	@install -CD $(RELEASE)/libgpushim_sim_cuda.so build/lib/gpushim/sim/libcuda.so.1
-	@test -L build/lib/libgpushim.so || ln -s libgpushim.so.1 build/lib/libgpushim.so
+	@install -CD $(RELEASE)/libgpushim_sim_gdrapi.so build/lib/gpushim/sim/libgdrapi.so.2
+	@for file in build/lib/*.so.? build/lib/gpushim/*/*.so.?; do \
+	  test -L $${file%.?} || ln -s $${file##*/} $${file%.?}; done
 
 build/include/%: include/%
 	@install -D -m 644 $< $@
@@ -71,6 +73,7 @@ bench-programs: $(BENCHES)
 
 bench: bench-programs
 	build/benches/transfer
+	build/benches/mapping
 
 # ---- Tests
 
@@ -85,16 +88,31 @@ $(NVIDIA)/cuda%/cuda.h:
 	mkdir $(@D).wheels/include && cp -R $(@D).wheels/nvidia/*/include/. $(@D).wheels/include
 	mv $(@D).wheels/include $(@D) && rm -rf $(@D).wheels
 
-C_TESTS := $(patsubst %.c,build/%,$(wildcard c_tests/*.c))
-TEST_SUPPORT := $(wildcard c_tests/support/*.h) build/c_tests/harness.o
+C_TESTS := $(basename $(addprefix build/,$(wildcard c_tests/*.c c_tests/*.cpp))) \
+  build/c_tests/nccl_no_pie build/c_tests/nccl_shared
+HARNESS := build/c_tests/harness.o
+TEST_NEEDS := $(HARNESS) $(wildcard c_tests/support/*.h) $(HEADERS)
 TEST_FLAGS := $(WARNINGS) -D_GNU_SOURCE -Ibuild/include -isystem $(NVIDIA)/cuda12
+# The clients export their version functions, as NCCL and NVSHMEM do.
+CXX_TEST = $(CXX) -std=c++17 $(TEST_FLAGS) $(CXXFLAGS) $< $(HARNESS) -rdynamic $(LINK) -ldl
 
-build/c_tests/harness.o: c_tests/support/harness.c $(wildcard c_tests/support/*.h) $(NVIDIA)/cuda12/cuda.h | all
+$(HARNESS): c_tests/support/harness.c c_tests/support/harness.h $(NVIDIA)/cuda12/cuda.h | all
 	@mkdir -p $(@D)
-	$(CC) -std=gnu11 $(TEST_FLAGS) $(CFLAGS) -c $< -o $@
+	$(CC) -std=gnu11 -fPIC $(TEST_FLAGS) $(CFLAGS) -c $< -o $@
 
-build/c_tests/%: c_tests/%.c $(TEST_SUPPORT) $(HEADERS)
-	$(CC) -std=gnu11 $(TEST_FLAGS) $(CFLAGS) $< build/c_tests/harness.o -o $@ $(LINK) -ldl
+build/c_tests/%: c_tests/%.c $(TEST_NEEDS)
+	$(CC) -std=gnu11 $(TEST_FLAGS) $(CFLAGS) $< $(HARNESS) -o $@ $(LINK) -ldl
+
+build/c_tests/%: c_tests/%.cpp $(TEST_NEEDS)
+	$(CXX_TEST) -fPIE -pie -o $@
+
+# Each kind of host reaches an exported variable in its own way.
+build/c_tests/%_no_pie: c_tests/%.cpp $(TEST_NEEDS)
+	$(CXX_TEST) -fno-PIE -no-pie -o $@
+
+build/c_tests/%_shared: c_tests/%.cpp $(TEST_NEEDS)
+	$(CXX_TEST) -fPIC -shared -Wl,-soname,$(@F).so -o $@.so && chmod -x $@.so
+	$(CXX) $@.so -Wl,-rpath,'$$ORIGIN' -Wl,-rpath-link,build/lib -o $@
 
 test-programs: all $(C_TESTS) $(BENCHES) build/examples/round_trip $(NVIDIA)/cuda13/cuda.h
 

@@ -246,9 +246,9 @@ TEST(bad_arguments) {
 
 TEST(a_refused_attribute_frees_the_memory) {
     void *buf;
-    simulate("GPUSHIM_SIM_FAIL", "cuPointerSetAttribute:1=801");
+    simulate("GPUSHIM_SIM_FAIL", "cuPointerSetAttribute:1=999");
     OK(ft_cuda_init());
-    FAILS(ft_cuda_alloc(0, &buf, 8), -FI_EIO, "cuPointerSetAttribute failed with CUDA_ERROR_NOT_SUPPORTED");
+    FAILS(ft_cuda_alloc(0, &buf, 8), -FI_EIO, "cuPointerSetAttribute failed with CUDA_ERROR_UNKNOWN");
     CHECK(buf == NULL);
     CHECK_EQ(sim_live("device"), 0);
     round_trip(0, 100);

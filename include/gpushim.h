@@ -71,6 +71,15 @@ struct CUstream_st;
 // Asks for a mapping through the PCIe window where the platform offers a choice.
 #define GPUSHIM_DMABUF_PREFER_PCIE 1
 
+// Lets `gpushim_alloc_mapped` use pinned host memory where GDRCopy is absent.
+#define GPUSHIM_MAP_ALLOW_HOST 1
+
+// The memory is on the device, and GDRCopy maps it for the CPU.
+#define GPUSHIM_PROVIDER_GDRCOPY 1
+
+// The memory is pinned host memory, which the GPU reaches over the bus.
+#define GPUSHIM_PROVIDER_HOST 2
+
 // A call of a wrapper family has failed.
 #define GPUSHIM_LOG_ERROR 1
 
@@ -171,6 +180,23 @@ struct gpushim_transfer_stats {
   uint64_t workers;
 };
 
+// A mapping; never 0. One that has been released, or is from before a fork, is refused.
+typedef uint64_t gpushim_mapping;
+
+// The two addresses of a mapping.
+struct gpushim_mapping_info {
+  // The first byte, for the CPU's loads and stores.
+  void *host;
+  // The same byte, for kernels and driver calls.
+  void *device;
+  // The size that was asked for.
+  uint64_t size;
+  // A `GPUSHIM_PROVIDER_*` value. Later versions may add providers.
+  int32_t provider;
+  // The number of the device.
+  int32_t ordinal;
+};
+
 // Receives one message, without a newline, that lasts until it returns. It may run on any thread,
 // on several at once, and must not throw.
 typedef void (*gpushim_log_callback)(int level, const char *message, void *user_data);
@@ -256,6 +282,32 @@ gpushim_status gpushim_memset_async(void *dst, int value, size_t size, gpushim_s
 
 // Reads the transfer engine's counters. This loads nothing.
 gpushim_status gpushim_get_transfer_stats(struct gpushim_transfer_stats *stats, size_t stats_size);
+
+// Maps existing device memory for the CPU, at any alignment. This needs GDRCopy: nothing stands in
+// for it. Release the mapping with `gpushim_unmap` before freeing the memory.
+gpushim_status gpushim_map(void *pointer, size_t size, gpushim_mapping *mapping);
+
+// Allocates uninitialised memory that the CPU and `device` both address; `gpushim_unmap` frees it.
+// Without GDRCopy this fails, unless `flags` is `GPUSHIM_MAP_ALLOW_HOST` or `GPUSHIM_GDR` is `host`.
+gpushim_status gpushim_alloc_mapped(int device, size_t size, uint32_t flags, gpushim_mapping *mapping);
+
+// Tells a mapping's addresses and provider. The addresses last until `gpushim_unmap`.
+gpushim_status gpushim_get_mapping_info(gpushim_mapping mapping,
+                                        struct gpushim_mapping_info *info,
+                                        size_t info_size);
+
+// Copies `size` bytes of host memory into the mapping at `offset`, and fences. Takes no lock.
+gpushim_status gpushim_mapping_write(gpushim_mapping mapping, size_t offset, const void *src, size_t size);
+
+// Copies `size` bytes at `offset` of the mapping to host memory. Takes no lock.
+gpushim_status gpushim_mapping_read(gpushim_mapping mapping, size_t offset, void *dst, size_t size);
+
+// Pushes this thread's raw stores through a mapping out towards the GPU, ahead of later ones.
+void gpushim_store_fence(void);
+
+// Releases a mapping once the copies through it have finished, and frees its memory if
+// `gpushim_alloc_mapped` made it. 0 is accepted.
+gpushim_status gpushim_unmap(gpushim_mapping mapping);
 
 // Finds a driver function by its documented name, such as "cuMemAlloc", with the signature that it
 // had in CUDA `abi_version`. Use the number in the name of the function's type in cudaTypedefs.h:

@@ -4,93 +4,13 @@ mod support;
 
 use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
-use std::path::PathBuf;
 use std::process::Command;
 
+use support::machine::Machine;
 use support::{assert_has, compiler, fixture, link_flags, run, staged, write};
-use tempfile::TempDir;
 
 const STUB: &str = "-DVERSION_RESULT=34";
 const COMPAT: &[&str] = &["-DVERSION=12080", "-DINIT_RESULT=803"];
-
-/// A scratch folder with the probe program in it.
-struct Machine(TempDir);
-
-impl Machine {
-    fn new() -> Self {
-        let machine = Self(TempDir::new().unwrap());
-        run(compiler("gnu11")
-            .arg(fixture("probe.c"))
-            .arg("-o")
-            .arg(machine.path("probe"))
-            .args(link_flags())
-            .arg("-ldl"));
-        machine
-    }
-
-    /// `None` where the search would find a real installation before the test's files.
-    fn without(library: &str) -> Option<Self> {
-        let machine = Self::new();
-        let bare = machine.probe(&[], &[library]).contains("GPUSHIM_ERROR_LIBRARY_NOT_FOUND");
-        if !bare {
-            eprintln!("skipped: this machine has {library} installed");
-        }
-        bare.then_some(machine)
-    }
-
-    fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
-    }
-
-    /// Replaces `@` by the scratch folder.
-    fn expand(&self, text: &str) -> String {
-        text.replace('@', self.0.path().to_str().unwrap())
-    }
-
-    fn library(&self, name: &str, flags: &[&str]) {
-        let soname = match name {
-            _ if name.contains("gdrapi") => ["-DGDRAPI", "-Wl,-soname,libgdrapi.so.2"],
-            _ if name.contains("cufile") => ["-DCUFILE", "-Wl,-soname,libcufile.so.0"],
-            _ => ["-DCUDA", "-Wl,-soname,libcuda.so.1"],
-        };
-        write(&self.path(name), "");
-        let flags = flags.iter().map(|flag| self.expand(flag));
-        let mut command = compiler("gnu11");
-        run(command
-            .args(["-shared", "-fPIC", "-o"])
-            .arg(self.path(name))
-            .arg(fixture("fake_library.c"))
-            .args(soname)
-            .args(flags));
-    }
-
-    fn output(&self, mut command: Command, variables: &[(&str, &str)]) -> String {
-        command.env_clear().env("PATH", "/usr/sbin:/usr/bin:/sbin:/bin").current_dir(&self.0);
-        command.envs(variables.iter().map(|(name, value)| (name, self.expand(value))));
-        run(&mut command).replace(self.0.path().to_str().unwrap(), "@")
-    }
-
-    fn probe(&self, variables: &[(&str, &str)], steps: &[&str]) -> String {
-        let mut command = Command::new(self.path("probe"));
-        command.args(steps.iter().map(|step| self.expand(step)));
-        self.output(command, variables)
-    }
-
-    /// Runs a script in a private mount namespace; `None` where the kernel allows none.
-    fn with_mounts(&self, script: &str) -> Option<String> {
-        if !Command::new("unshare")
-            .args(["-rm", "mount", "-t", "tmpfs", "none", "/tmp"])
-            .status()
-            .is_ok_and(|status| status.success())
-        {
-            eprintln!("skipped: no mount namespaces");
-            return None;
-        }
-        let mut command = Command::new("unshare");
-        command.args(["-rm", "sh", "-ec", &self.expand(script)]);
-        Some(self.output(command, &[]))
-    }
-}
 
 #[test]
 fn versioned_names_alone_are_enough_and_nothing_is_started() {

@@ -7,7 +7,7 @@ use std::cell::Cell;
 use std::sync::LazyLock;
 
 use gpushim::ErrorKind;
-use gpushim::gpu::{Completion, Device, DeviceBuffer, MemoryKind, PinnedBuffer, Stream};
+use gpushim::gpu::{Completion, Device, DeviceBuffer, DeviceRange, MemoryKind, PinnedBuffer, Stream};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -36,8 +36,8 @@ static ALLOCATOR: Counting = Counting;
 
 /// A device of the simulator, which the search finds because it is loaded already.
 fn device(number: usize) -> Device {
-    // SAFETY: the simulator's constructors do nothing.
     static SIMULATOR: LazyLock<libloading::Library> = LazyLock::new(|| {
+        // SAFETY: the simulator's constructors do nothing.
         unsafe { libloading::Library::new(support::staged("lib/gpushim/sim/libcuda.so.1")) }.unwrap()
     });
     LazyLock::force(&SIMULATOR);
@@ -58,7 +58,10 @@ fn buffers_own_their_memory() {
     let address = buffer.range().address();
     assert_eq!(MemoryKind::at(address).unwrap(), MemoryKind::Device);
     drop(buffer);
-    assert_eq!(MemoryKind::at(address).unwrap(), MemoryKind::Pageable);
+    // Another test may have been given the address since, but none uses device 1.
+    // SAFETY: the range is only asked for its device.
+    let reused = unsafe { DeviceRange::from_raw(address, 1) };
+    assert!(!reused.is_ok_and(|range| range.device() == device(1)));
 }
 
 #[test]

@@ -69,26 +69,56 @@ void simulate(const char *variable, const char *value) {
     OK(setenv(variable, value, 1));
 }
 
-void *driver_symbol(const char *name) {
-    void *driver = dlopen("libcuda.so.1", RTLD_NOW);
-    CHECK(driver);
-    void *symbol = dlsym(driver, name);
+void need_gdrcopy(void) {
+    if (!on_simulator() && gpushim_check(GPUSHIM_FEATURE_GDRCOPY, 0) != GPUSHIM_OK)
+        skip("needs GDRCopy");
+}
+
+void *library_symbol(const char *soname, const char *name) {
+    void *library = dlopen(soname, RTLD_NOW);
+    CHECK(library);
+    void *symbol = dlsym(library, name);
     check_equal(__FILE__, __LINE__, name, symbol != NULL, true);
     return symbol;
 }
 
-static long inspect(const char *function, const char *subject) {
-    long answer = ((int64_t(*)(const char *))driver_symbol(function))(subject);
+void *driver_symbol(const char *name) {
+    return library_symbol("libcuda.so.1", name);
+}
+
+void *driver_entry_point(const char *name, int version) {
+    void *function = NULL;
+    CUresult (*look_up)(const char *, void **, int, cuuint64_t) = driver_symbol("cuGetProcAddress");
+    return look_up(name, &function, version, 0) == CUDA_SUCCESS ? function : NULL;
+}
+
+static long inspect(const char *soname, const char *function, const char *subject) {
+    int64_t (*ask)(const char *) = library_symbol(soname, function);
+    long answer = ask(subject);
     CHECK(answer >= 0);
     return answer;
 }
 
 long sim_calls(const char *function) {
-    return inspect("gpushim_sim_calls", function);
+    return inspect("libcuda.so.1", "gpushim_sim_calls", function);
 }
 
 long sim_live(const char *kind) {
-    return inspect("gpushim_sim_live", kind);
+    return inspect("libcuda.so.1", "gpushim_sim_live", kind);
+}
+
+long gdr_calls(const char *function) {
+    return inspect("libgdrapi.so.2", "gpushim_sim_calls", function);
+}
+
+long gdr_live(const char *kind) {
+    return inspect("libgdrapi.so.2", "gpushim_sim_live", kind);
+}
+
+char *alloc_gpu_pages(size_t size) {
+    void *memory;
+    OK(gpushim_alloc(0, size + 64 * KIB, &memory));
+    return (char *)(((uintptr_t)memory + 64 * KIB - 1) & ~(64 * KIB - 1));
 }
 
 CUcontext current_context(void) {

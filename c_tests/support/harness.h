@@ -52,7 +52,17 @@ void simulate(const char *variable, const char *value);
 long sim_calls(const char *function);
 long sim_live(const char *kind);
 
+/* The same two, for the simulated libgdrapi. */
+long gdr_calls(const char *function);
+long gdr_live(const char *kind);
+void need_gdrcopy(void);
+
+void *library_symbol(const char *soname, const char *name);
 void *driver_symbol(const char *name);
+/* What the driver's own cuGetProcAddress gives, or NULL. */
+void *driver_entry_point(const char *name, int version);
+/* Device memory on a 64 KiB boundary; it is never freed. */
+char *alloc_gpu_pages(size_t size);
 CUcontext current_context(void);
 int owning_device(const void *pointer);
 /* Maps adjoining 2 MiB cuMemMap segments on device 0, with an unmapped one after them. */

@@ -2,6 +2,8 @@
 
 #![allow(dead_code, reason = "each test program uses a part")]
 
+pub mod machine;
+
 use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::process::Command;

@@ -6,12 +6,14 @@ use std::path::{Path, PathBuf};
 pub struct Header {
     /// Its path under `include/`.
     pub name: &'static str,
-    /// The files under `src/abi/` that it is made from, in order.
+    /// The Rust files that it is made from, in order.
     sources: &'static [&'static str],
     /// The comment that opens it.
     introduction: &'static str,
     /// C that goes before the declarations.
     preamble: &'static str,
+    /// Makes the C that goes after them.
+    epilogue: fn() -> String,
 }
 
 /// Every generated header.
@@ -19,13 +21,14 @@ pub const HEADERS: &[Header] = &[
     Header {
         name: "gpushim.h",
         sources: &[
-            "native/status.rs",
-            "native/availability.rs",
-            "native/device.rs",
-            "native/memory.rs",
-            "native/copy.rs",
-            "native/driver.rs",
-            "native/log.rs",
+            "src/abi/native/status.rs",
+            "src/abi/native/availability.rs",
+            "src/abi/native/device.rs",
+            "src/abi/native/memory.rs",
+            "src/abi/native/copy.rs",
+            "src/abi/native/mapping.rs",
+            "src/abi/native/driver.rs",
+            "src/abi/native/log.rs",
         ],
         introduction: "\
 libgpushim's own API. Link with -lgpushim; no CUDA header or library is needed.
@@ -39,10 +42,11 @@ libgpushim's own API. Link with -lgpushim; no CUDA header or library is needed.
 - A struct is passed with its sizeof. Structs only ever grow at the end, and fields that the
   running library does not know are set to 0.",
         preamble: "struct CUstream_st;",
+        epilogue: String::new,
     },
     Header {
         name: "gpushim/fabtests.h",
-        sources: &["fabtests.rs"],
+        sources: &["src/abi/fabtests.rs"],
         introduction: "\
 The CUDA functions of libfabric's fabtests, for programs that do not have its hmem.h.
 
@@ -52,8 +56,64 @@ The CUDA functions of libfabric's fabtests, for programs that do not have its hm
 - NULL pointers, and pointers into device or pinned memory, are checked. Pointers into ordinary host
   memory cannot be, and must be valid.",
         preamble: "",
+        epilogue: String::new,
+    },
+    Header {
+        name: "gpushim/gdr_types.h",
+        sources: &["crates/sys/src/gdrapi.rs"],
+        introduction: "GDRCopy's types, under upstream's names. Do not mix this with upstream's own gdrapi.h.",
+        preamble: "",
+        epilogue: String::new,
+    },
+    Header {
+        name: "gpushim/gdrapi.h",
+        sources: &["src/abi/gdrapi.rs"],
+        introduction: "\
+The API of libgdrapi 2.6, for programs that do not have its gdrapi.h.
+
+- Unlike upstream's, every function is thread-safe.
+- Results are 0 or a positive errno value, which gpushim_last_error() explains.
+- NULL pointers, released handles and ranges inside mappings are checked. Pointers into ordinary
+  host memory cannot be, and must be valid.",
+        preamble: "#include <gpushim/gdr_types.h>",
+        epilogue: || include_str!("gdrapi_macros.h").into(),
+    },
+    Header {
+        name: "gpushim/nccl.h",
+        sources: &["src/abi/nccl/cudawrap.rs", "src/abi/nccl/gdrwrap.rs"],
+        introduction: "\
+NCCL's cudawrap and gdrwrap with C linkage. NCCL itself keeps its own headers, and needs none of ours.
+
+- Every function is thread-safe. A failure is printed, and kept for gpushim_last_error().
+- Results are ncclResult_t values: 0 for success; for wrap_gdr_*, 2 for a failure, or 3 if
+  wrap_gdr_symbols has not succeeded.
+- NULL pointers, released handles and ranges inside mappings are checked. Pointers into ordinary
+  host memory cannot be, and must be valid.
+- Include cudaTypedefs.h first to have the pfn_* variables declared.",
+        preamble: "#include <gpushim/gdr_types.h>\n\nstruct CUstream_st;",
+        epilogue: pfn_declarations,
     },
 ];
+
+/// What cbindgen cannot say: that a type which it never sees is a struct tag, and bit fields.
+const CORRECTIONS: &[(&str, &str)] = &[
+    ("CUstream_st *", "struct CUstream_st *"),
+    ("gdr_info *", "struct gdr_info *"),
+    ("gdr_info_v2 *", "struct gdr_info_v2 *"),
+    ("uint32_t bit_fields;", "unsigned mapped : 1;\n  unsigned wc_mapping : 1;"),
+];
+
+/// cbindgen does not expand the macro that defines these, so read its table.
+fn pfn_declarations() -> String {
+    let declare = |line: &str| {
+        let (name, version) = line.split_once(": ")?.1.strip_suffix(';')?.split_once(" = ")?;
+        Some(format!("extern PFN_{name}_v{} pfn_{name};\n", version.parse::<u32>().ok()?))
+    };
+    let table = include_str!("../../../src/abi/nccl/pfn.rs");
+    let declarations: String =
+        table.lines().filter(|line| line.contains(" pfn_")).filter_map(declare).collect();
+    format!("#if defined(CUDATYPEDEFS_H) && CUDA_VERSION >= 12010\n{declarations}#endif\n")
+}
 
 /// The root of the source tree.
 pub fn repository() -> &'static Path {
@@ -79,16 +139,19 @@ impl Header {
 
     /// What it should contain.
     pub fn generate(&self) -> Result<String, String> {
-        let sources: Vec<_> =
-            self.sources.iter().map(|file| repository().join("src/abi").join(file)).collect();
+        let sources: Vec<_> = self.sources.iter().map(|file| repository().join(file)).collect();
         let comment: String =
             self.introduction.lines().map(|line| format!(" * {line}").trim_end().to_owned() + "\n").collect();
         let text = translate(&sources, |config| {
             config.header = Some(format!("/*\n{comment} */"));
             config.include_guard = Some(self.name.to_uppercase().replace(['/', '.'], "_"));
+            config.export.include =
+                ["gdr_t", "gdr_mh_t", "gdr_info", "gdr_info_v2_t"].map(String::from).into();
             config.after_includes = (!self.preamble.is_empty()).then(|| format!("\n{}", self.preamble));
         })?;
-        // cbindgen cannot be told that a type which it never sees is a struct tag.
-        Ok(text.replace("typedef CUstream_st", "typedef struct CUstream_st"))
+        let text = CORRECTIONS.iter().fold(text, |text, (wrong, right)| text.replace(wrong, right));
+        let (body, guard_end) = text.split_at(text.rfind("#endif").ok_or("cbindgen wrote no guard")?);
+        let epilogue = (self.epilogue)();
+        Ok([body, &epilogue, if epilogue.is_empty() { "" } else { "\n" }, guard_end].concat())
     }
 }

@@ -1,0 +1,320 @@
+// A client of NCCL's wrappers, which declares them as NCCL's internal headers do.
+#include "support/harness.h"
+
+#include <cudaTypedefs.h>
+#include <mutex>
+#include <string>
+#include <sys/stat.h>
+#include <vector>
+
+enum ncclResult_t { ncclSuccess, ncclUnhandledCudaError, ncclSystemError, ncclInternalError };
+
+using gdr_t = struct gdr *;
+struct gdr_mh_s {
+    unsigned long h;
+};
+struct gdr_info {
+    uint64_t va, mapped_size;
+    uint32_t page_size;
+    uint64_t tm_cycles;
+    uint32_t cycles_per_ms;
+    unsigned mapped : 1, wc_mapping : 1;
+};
+
+ncclResult_t wrap_gdr_symbols();
+gdr_t wrap_gdr_open();
+ncclResult_t wrap_gdr_close(gdr_t);
+ncclResult_t wrap_gdr_pin_buffer(gdr_t, unsigned long, size_t, uint64_t, uint32_t, gdr_mh_s *);
+ncclResult_t wrap_gdr_pin_buffer_v2(gdr_t, unsigned long, size_t, uint32_t, gdr_mh_s *);
+ncclResult_t wrap_gdr_unpin_buffer(gdr_t, gdr_mh_s);
+ncclResult_t wrap_gdr_get_info(gdr_t, gdr_mh_s, gdr_info *);
+ncclResult_t wrap_gdr_map(gdr_t, gdr_mh_s, void **, size_t);
+ncclResult_t wrap_gdr_unmap(gdr_t, gdr_mh_s, void *, size_t);
+ncclResult_t wrap_gdr_runtime_get_version(int *, int *);
+ncclResult_t wrap_gdr_driver_get_version(gdr_t, int *, int *);
+ncclResult_t wrap_gdr_copy_to_mapping(gdr_mh_s, void *, const void *, size_t);
+ncclResult_t wrap_gdr_copy_from_mapping(gdr_mh_s, void *, const void *, size_t);
+bool ncclGdrPinV2Available();
+std::mutex &getGdrMutex();
+extern pthread_mutex_t gdrLock;
+
+ncclResult_t ncclCudaLibraryInit();
+int ncclCuMemEnable();
+int ncclCuMemHostEnable();
+ncclResult_t ncclCuStreamBatchMemOp(CUstream, unsigned, CUstreamBatchMemOpParams *);
+extern int ncclCudaDriverVersionCache;
+extern bool ncclCudaLaunchBlocking;
+extern CUmemAllocationHandleType ncclCuMemHandleType;
+
+// clang-format off
+#define EACH_PFN(X) \
+    X(cuInit, 2000) X(cuDriverGetVersion, 2020) X(cuGetProcAddress, 11030) X(cuDeviceGet, 2000) \
+    X(cuDeviceGetAttribute, 2000) X(cuDeviceGetUuid, 9020) X(cuGetErrorString, 6000) X(cuGetErrorName, 6000) \
+    X(cuMemGetAddressRange, 3020) X(cuLaunchKernel, 4000) X(cuLaunchKernelEx, 11060) X(cuCtxCreate, 11040) \
+    X(cuCtxDestroy, 4000) X(cuCtxGetCurrent, 4000) X(cuCtxSetCurrent, 4000) X(cuCtxGetDevice, 2000) \
+    X(cuMemAddressReserve, 10020) X(cuMemAddressFree, 10020) X(cuMemCreate, 10020) X(cuMemMap, 10020) \
+    X(cuMemGetAllocationGranularity, 10020) X(cuMemExportToShareableHandle, 10020) X(cuMemRelease, 10020) \
+    X(cuMemImportFromShareableHandle, 10020) X(cuMemRetainAllocationHandle, 11000) X(cuMemSetAccess, 10020) \
+    X(cuMemUnmap, 10020) X(cuMemGetAllocationPropertiesFromHandle, 10020) X(cuPointerGetAttribute, 4000) \
+    X(cuMemGetHandleForAddressRange, 11070) X(cuMulticastAddDevice, 12010) X(cuMulticastBindMem, 12010) \
+    X(cuMulticastBindAddr, 12010) X(cuMulticastCreate, 12010) X(cuMulticastGetGranularity, 12010) \
+    X(cuMulticastUnbind, 12010) X(cuStreamBatchMemOp, 11070) X(cuStreamWaitValue32, 11070) \
+    X(cuStreamWaitValue64, 11070) X(cuStreamWriteValue32, 11070) X(cuStreamWriteValue64, 11070)
+// clang-format on
+#define DECLARE(name, version) extern PFN_##name##_v##version pfn_##name;
+EACH_PFN(DECLARE)
+
+static int release = 23007;
+
+extern "C" ncclResult_t ncclGetVersion(int *version) {
+    *version = release;
+    return ncclSuccess;
+}
+
+// Gives the test a home folder of its own, so that the user's nccl.conf plays no part.
+static std::string scratch_home() {
+    static char folder[] = "/tmp/gpushim-nccl-XXXXXX";
+    CHECK(mkdtemp(folder));
+    atexit([] { OK(system(("rm -r " + std::string(folder)).c_str())); });
+    setenv("HOME", folder, 1);
+    return folder;
+}
+
+static void write_file(const std::string &path, const char *text) {
+    FILE *file = fopen(path.c_str(), "w");
+    CHECK(file && fputs(text, file) >= 0 && fclose(file) == 0);
+}
+
+TEST(every_pointer_is_the_drivers_own) {
+    int count = 0;
+    CHECK(pfn_cuDeviceGet == nullptr);
+    OK(ncclCudaLibraryInit());
+#define COMPARE(name, version)                                                                               \
+    CHECK(pfn_##name && (void *)pfn_##name == driver_entry_point(#name, version));                           \
+    count++;
+    EACH_PFN(COMPARE)
+    CHECK_EQ(count, 41);
+    CUcontext context;
+    CUdevice device = -1;
+    OK(pfn_cuCtxCreate(&context, nullptr, 0, 0, 0));
+    OK(pfn_cuCtxGetDevice(&device));
+    CHECK_EQ(device, 0);
+}
+
+TEST(up_to_2_20_ctx_create_takes_three_arguments) {
+    release = 22005;
+    OK(ncclCudaLibraryInit());
+    CHECK((void *)pfn_cuCtxCreate == driver_entry_point("cuCtxCreate", 3020));
+}
+
+TEST(an_unknown_release_is_refused) {
+    release = 23100;
+    FAILS(ncclCudaLibraryInit(), ncclSystemError, "NCCL 2.31 have not been verified");
+    FAILS(ncclCudaLibraryInit(), ncclSystemError, "set GPUSHIM_NCCL_VERSION");
+    CHECK(pfn_cuDeviceGet == nullptr);
+}
+
+TEST(the_user_may_choose_the_release) {
+    release = 23100;
+    setenv("GPUSHIM_NCCL_VERSION", "2.19.4", 1);
+    OK(ncclCudaLibraryInit());
+    CHECK((void *)pfn_cuCtxCreate == driver_entry_point("cuCtxCreate", 3020));
+}
+
+TEST(an_old_driver_leaves_optional_pointers_null) {
+    simulate("GPUSHIM_SIM_CUDA", "11.4");
+    OK(ncclCudaLibraryInit());
+    CHECK(pfn_cuMemCreate && !pfn_cuMulticastCreate && !pfn_cuMemGetHandleForAddressRange);
+    CHECK(!ncclCuMemEnable() && !ncclCuMemHostEnable());
+}
+
+TEST(a_missing_required_function_sets_no_pointer) {
+    simulate("GPUSHIM_SIM_WITHOUT", "cuGetErrorString");
+    FAILS(ncclCudaLibraryInit(), ncclSystemError, "has no cuGetErrorString");
+    CHECK(pfn_cuInit == nullptr);
+}
+
+TEST(no_driver) {
+    setenv("GPUSHIM_LIBCUDA", "/no/such/folder", 1);
+    FAILS(ncclCudaLibraryInit(), ncclSystemError, "no libcuda.so.1 there");
+    CHECK(!ncclCuMemEnable() && !ncclCuMemHostEnable());
+}
+
+TEST(the_globals_are_shared_with_the_host) {
+    CHECK(ncclCudaDriverVersionCache == -1 && !ncclCudaLaunchBlocking && ncclCuMemHandleType == 1);
+    ncclCudaDriverVersionCache = 12345;
+    setenv("CUDA_LAUNCH_BLOCKING", "00", 1);
+    OK(ncclCudaLibraryInit());
+    CHECK(ncclCudaLaunchBlocking && ncclCudaDriverVersionCache == 12345);
+    std::lock_guard<std::mutex> held(getGdrMutex());
+    CHECK(pthread_mutex_trylock(&gdrLock) != 0);
+}
+
+struct Expected {
+    int release;
+    const char *variable, *value;
+    int cumem, cumem_host;
+};
+
+TEST(cumem_follows_each_releases_rules) {
+    static Expected current;
+    need_simulator();
+    scratch_home();
+    for (Expected expected : std::vector<Expected>{
+             {23007, "GPUSHIM_SIM_CUDA", "13.0", 1, 1},
+             {23007, "GPUSHIM_SIM_CUDA", "12.5", 1, 0},
+             {23007, "GPUSHIM_SIM_CUDA", "11.8", 0, 0},
+             {23007, "GPUSHIM_SIM_WITHOUT", "vmm", 0, 0},
+             {23007, "GPUSHIM_SIM_FAIL", "cuMemCreate=1", 1, 0},
+             {23007, "NCCL_CUMEM_ENABLE", "0x7", 7, 1},
+             {23007, "NCCL_CUMEM_ENABLE", "-1", 0, 1},
+             {23007, "NCCL_CUMEM_ENABLE", "", 1, 1},
+             {23007, "NCCL_CUMEM_HOST_ENABLE", "0", 1, 0},
+             {22403, "GPUSHIM_SIM_WITHOUT", "rdma", 1, 1},
+             {22304, "GPUSHIM_SIM_WITHOUT", "rdma", 0, 0},
+             {22304, "NCCL_CUMEM_HOST_ENABLE", "5", 1, 5},
+             {21806, "GPUSHIM_SIM_CUDA", "13.0", 0, 0},
+             {21806, "NCCL_CUMEM_ENABLE", "-1", 1, 0},
+         }) {
+        current = expected;
+        OK(in_child([] {
+            release = current.release;
+            setenv(current.variable, current.value, 1);
+            OK(ncclCudaLibraryInit());
+            CHECK_EQ(ncclCuMemEnable(), current.cumem);
+            CHECK_EQ(ncclCuMemHostEnable(), current.cumem_host);
+            CHECK_EQ(sim_live("handles"), 0);
+            _exit(0);
+        }));
+    }
+}
+
+TEST(driver_12_2_gets_a_context_on_every_device) {
+    unsigned flags;
+    int active = 0;
+    simulate("GPUSHIM_SIM_CUDA", "12.2");
+    setenv("NCCL_CUMEM_HOST_ENABLE", "1", 1);
+    OK(ncclCudaLibraryInit());
+    OK(DRIVER(cuDevicePrimaryCtxGetState)(1, &flags, &active));
+    CHECK(active && !current_context());
+}
+
+TEST(nccl_conf_counts_but_the_environment_wins) {
+    write_file(scratch_home() + "/.nccl.conf", "# tuning\nNCCL_CUMEM_ENABLE=3\r\nCUDA_LAUNCH_BLOCKING=1\n");
+    setenv("CUDA_LAUNCH_BLOCKING", "0", 1);
+    OK(ncclCudaLibraryInit());
+    CHECK_EQ(ncclCuMemEnable(), 3);
+    CHECK(!ncclCudaLaunchBlocking && !getenv("NCCL_CUMEM_ENABLE"));
+}
+
+TEST(nccl_conf_file_takes_the_place_of_the_users_file) {
+    std::string home = scratch_home();
+    write_file(home + "/.nccl.conf", "NCCL_CUMEM_ENABLE=3\n");
+    write_file(home + "/job.conf", "NCCL_CUMEM_ENABLE=4");
+    setenv("NCCL_CONF_FILE", (home + "/job.conf").c_str(), 1);
+    OK(in_child([] {
+        release = 22203;
+        _exit(ncclCuMemEnable() != 3);
+    }));
+    CHECK_EQ(ncclCuMemEnable(), 4);
+}
+
+TEST(nccl_cuda_path_ended_with_2_20) {
+    setenv("NCCL_CUDA_PATH", "/no/such/folder", 1);
+    OK(in_child([] { OK(ncclCudaLibraryInit()); }));
+    release = 21904;
+    FAILS(ncclCudaLibraryInit(), ncclSystemError, "NCCL_CUDA_PATH is /no/such/folder");
+}
+
+TEST(a_long_batch_is_split) {
+    std::vector<CUstreamBatchMemOpParams> batch(600);
+    std::vector<uint32_t> expected(batch.size());
+    char *words = alloc_gpu_pages(4 * batch.size());
+    for (size_t i = 0; i < batch.size(); i++) {
+        batch[i].writeValue.operation = CU_STREAM_MEM_OP_WRITE_VALUE_32;
+        batch[i].writeValue.address = (CUdeviceptr)words + 4 * i;
+        batch[i].writeValue.value = expected[i] = 1000 + i;
+    }
+    OK(gpushim_set_device(0));
+    OK(ncclCuStreamBatchMemOp(nullptr, batch.size(), batch.data()));
+    CHECK(device_holds(words, expected.data(), 4 * batch.size()));
+    OK(ncclCuStreamBatchMemOp(nullptr, 0, nullptr));
+    FAILS(ncclCuStreamBatchMemOp(nullptr, 1, nullptr), ncclUnhandledCudaError, "`batchParams` is NULL");
+}
+
+// The order in which NCCL starts GDRCopy, maps its work queue, and takes it down again.
+static void gdr_sequence(bool has_pin_v2) {
+    const size_t size = 128 * KIB;
+    int major = 0, minor = 0;
+    gdr_mh_s pin;
+    void *mapped;
+    struct {
+        gdr_info info;
+        char guard[16];
+    } guarded;
+    need_gdrcopy();
+    OK(wrap_gdr_symbols());
+    gdr_t session = wrap_gdr_open();
+    CHECK(session);
+    OK(wrap_gdr_runtime_get_version(&major, &minor));
+    CHECK(major == 2 && minor >= 1);
+    OK(wrap_gdr_driver_get_version(session, &major, &minor));
+    CHECK(major == 2 && minor >= 1);
+
+    char *memory = alloc_gpu_pages(size);
+    CHECK(ncclGdrPinV2Available() == has_pin_v2 || !on_simulator());
+    if (ncclGdrPinV2Available()) {
+        OK(wrap_gdr_pin_buffer_v2(session, (unsigned long)memory, size, 0, &pin));
+    } else {
+        FAILS(wrap_gdr_pin_buffer_v2(session, (unsigned long)memory, size, 0, &pin), ncclInternalError,
+              "2.5");
+        OK(wrap_gdr_pin_buffer(session, (unsigned long)memory, size, 0, 0, &pin));
+    }
+    OK(wrap_gdr_map(session, pin, &mapped, size));
+    memset(&guarded, 0xee, sizeof guarded);
+    OK(wrap_gdr_get_info(session, pin, &guarded.info));
+    CHECK(guarded.info.va == (uintptr_t)memory && guarded.info.mapped &&
+          all_bytes_are(guarded.guard, 0xee, 16));
+
+    auto *words = static_cast<volatile uint64_t *>(mapped);
+    uint64_t head = 7, tail = 9, back = 0;
+    words[100] = head;
+    gpushim_store_fence();
+    CHECK(device_holds(memory + 800, &head, 8));
+    OK(gpushim_copy_to_device(memory + 8, &tail, 8, nullptr));
+    CHECK_EQ(words[1], tail);
+    OK(wrap_gdr_copy_to_mapping(pin, (char *)mapped + size - 8, &head, 8));
+    OK(wrap_gdr_copy_from_mapping(pin, &back, (char *)mapped + size - 8, 8));
+    CHECK_EQ(back, head);
+
+    FAILS(wrap_gdr_map(session, pin, &mapped, size), ncclSystemError, "mapped already");
+    OK(wrap_gdr_unmap(session, pin, mapped, size));
+    OK(wrap_gdr_unpin_buffer(session, pin));
+    FAILS(wrap_gdr_unpin_buffer(session, pin), ncclSystemError, "has been released");
+    OK(wrap_gdr_close(session));
+}
+
+TEST(gdr_sequence_on_the_newest_library) {
+    gdr_sequence(true);
+}
+
+TEST(gdr_sequence_on_2_3) {
+    simulate("GPUSHIM_SIM_GDRCOPY", "2.3");
+    gdr_sequence(false);
+}
+
+TEST(gdr_sequence_on_the_dmabuf_back_end) {
+    simulate("GDRCOPY_USE_DMABUF_MMAP", "1");
+    simulate("GPUSHIM_SIM_CUDA", "13.3");
+    gdr_sequence(true);
+}
+
+TEST(without_libgdrapi) {
+    int major, minor;
+    setenv("GPUSHIM_LIBGDRAPI", "/no/such/folder", 1);
+    FAILS(wrap_gdr_symbols(), ncclSystemError, "no libgdrapi.so.2 there");
+    FAILS(wrap_gdr_open(), nullptr, "before a successful wrap_gdr_symbols");
+    CHECK_EQ(wrap_gdr_runtime_get_version(&major, &minor), ncclInternalError);
+    CHECK_EQ(wrap_gdr_copy_to_mapping({}, &major, &minor, 4), ncclInternalError);
+    CHECK(!ncclGdrPinV2Available());
+}

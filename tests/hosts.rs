@@ -1,0 +1,51 @@
+//! What depends on the process and machine around the library.
+
+mod support;
+
+use support::machine::Machine;
+use support::{assert_has, compiler, fixture, link_flags, run, staged};
+
+#[test]
+fn the_version_comes_from_the_library_that_links_us() {
+    let machine = Machine::new();
+    for (name, flags) in
+        [("silent", &["-DCALLS"][..]), ("host", &["-DCALLS", "-DMINOR=4"]), ("unrelated", &["-DMINOR=7"])]
+    {
+        let mut command = compiler("c++11");
+        command.args(["-shared", "-fPIC", "-o"]).arg(machine.path(name)).arg(fixture("nvshmem_host.cpp"));
+        run(command.args(flags).args(link_flags()));
+    }
+    let simulator = staged("lib/gpushim/sim");
+    let open = |libraries| machine.probe(&[("GPUSHIM_LIBCUDA", simulator.to_str().unwrap())], libraries);
+    assert_eq!(open(&["@/silent"]), "result 0, 34 slots\n");
+    assert_eq!(open(&["@/host"]), "result 0, 39 slots\n");
+    assert_eq!(open(&["@/unrelated", "@/host"]), "result 0, 39 slots\n");
+    assert_eq!(open(&["@/unrelated", "@/silent"]), "result 0, 34 slots\n");
+}
+
+#[test]
+fn a_failed_gdr_open_tells_no_device_node_from_no_permission() {
+    let machine = Machine::new();
+    // The inner namespace takes away the right to ignore a file's mode.
+    let probe = format!(
+        "GPUSHIM_SIM_WITHOUT=gdrcopy LD_LIBRARY_PATH='{}' unshare -U @/probe gdrcopy",
+        staged("lib/gpushim/sim").display()
+    );
+    let script = format!(
+        "mount -t tmpfs none /dev; {probe}; touch /dev/gdrdrv; {probe}; chmod 0 /dev/gdrdrv; {probe}"
+    );
+    let Some(output) = machine.with_mounts(&script) else { return };
+    let lines: Vec<_> = output.lines().collect();
+    assert_has(
+        lines[0],
+        "GPUSHIM_ERROR_UNSUPPORTED gpushim_check: libgdrapi 2.6 is installed, but /dev/gdrdrv does not exist",
+    );
+    assert_has(
+        lines[1],
+        "GPUSHIM_ERROR_DRIVER gpushim_check: libgdrapi 2.6 refused the gdrdrv kernel module",
+    );
+    assert_has(
+        lines[2],
+        "GPUSHIM_ERROR_PERMISSION_DENIED gpushim_check: there is no permission to open /dev/gdrdrv",
+    );
+}
