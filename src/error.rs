@@ -35,6 +35,10 @@ pub enum ErrorKind {
     PermissionDenied,
     /// A bug in this library.
     Internal,
+    /// A file does not exist.
+    FileNotFound,
+    /// Reading, writing or opening a file failed.
+    Io,
 }
 
 /// A failure, with a message that gives its cause and, where there is one, the remedy.
@@ -54,6 +58,20 @@ impl Error {
     #[cold]
     pub(crate) fn new(kind: ErrorKind, message: String) -> Self {
         Self(Box::new(Details { kind, errno: None, message }))
+    }
+
+    /// For a failed system call on a file.
+    #[cold]
+    pub(crate) fn from_io(error: std::io::Error) -> Self {
+        let errno = error.raw_os_error().unwrap_or(libc::EINVAL);
+        let kind = match errno {
+            libc::ENOENT => ErrorKind::FileNotFound,
+            libc::EACCES | libc::EPERM => ErrorKind::PermissionDenied,
+            libc::EBADF => ErrorKind::InvalidArgument,
+            libc::ENOMEM | libc::EMFILE | libc::ENFILE => ErrorKind::OutOfMemory,
+            _ => ErrorKind::Io,
+        };
+        Self::new(kind, error.to_string()).with_errno(errno)
     }
 
     /// The kind of failure.
@@ -88,7 +106,8 @@ impl Error {
             ErrorKind::Unsupported => libc::EOPNOTSUPP,
             ErrorKind::PermissionDenied | ErrorKind::Forked => libc::EACCES,
             ErrorKind::LibraryNotFound | ErrorKind::LibraryUnusable | ErrorKind::NoDevice => libc::ENODEV,
-            ErrorKind::Driver | ErrorKind::InvalidState | ErrorKind::Internal => libc::EIO,
+            ErrorKind::Driver | ErrorKind::InvalidState | ErrorKind::Internal | ErrorKind::Io => libc::EIO,
+            ErrorKind::FileNotFound => libc::ENOENT,
         })
     }
 }

@@ -50,6 +50,18 @@ pub(crate) const GDR: Setting<GdrMode> = Setting {
     },
 };
 
+pub(crate) const FILE_ROUTE: Setting<Option<Route>> = Setting {
+    variable: "GPUSHIM_FILE_ROUTE",
+    takes: "auto, buffered, direct or cufile",
+    parse: |text| match text {
+        "auto" => Some(None),
+        "buffered" => Some(Some(Route::Buffered)),
+        "direct" | "o_direct" => Some(Some(Route::Direct)),
+        "cufile" | "gds" => Some(Some(Route::Cufile)),
+        _ => None,
+    },
+};
+
 pub(crate) const NCCL_VERSION: Setting<(u32, u32)> = Setting {
     variable: "GPUSHIM_NCCL_VERSION",
     takes: "the NCCL release to behave as, such as 2.27",
@@ -67,6 +79,21 @@ pub(crate) const NVSHMEM_SLOTS: Setting<usize> = Setting {
     takes: "the number of pointers in struct nvshmemi_cuda_fn_table",
     parse: |text| text.parse().ok(),
 };
+
+/// A way between a file and memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Route {
+    /// Parallel reads and writes through the page cache.
+    #[error("buffered")]
+    Buffered,
+    /// Parallel `O_DIRECT` reads and writes.
+    #[error("direct")]
+    Direct,
+    /// NVIDIA's cuFile, for GPUDirect Storage.
+    #[error("cufile")]
+    Cufile,
+}
 
 /// Whether GDRCopy is used, and what may stand in for it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -113,6 +140,13 @@ impl<T> Setting<T> {
 
 pub(crate) fn warn_of_default(error: &dyn Display) {
     log::warn!("{error}; using the default");
+}
+
+/// Whether the user has told cuFile where or how much to log.
+pub(crate) fn has_cufile_log_setting() -> bool {
+    ["CUFILE_LOGFILE_PATH", "CUFILE_LOGGING_LEVEL", "CUFILE_ENV_PATH_JSON"]
+        .iter()
+        .any(|variable| std::env::var_os(variable).is_some_and(|value| !value.is_empty()))
 }
 
 /// Whether the program is setuid or the like, so that its environment is not to be trusted.

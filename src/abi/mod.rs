@@ -15,3 +15,4 @@ pub mod gdrapi;
 pub mod native;
 pub mod nccl;
 pub mod nvshmem;
+pub mod trtllm;

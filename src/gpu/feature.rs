@@ -1,12 +1,9 @@
 //! What works on this machine, and why not.
 
-use std::path::Path;
-
 use gpushim_sys::cuda::CU_DEVICE_ATTRIBUTE_DMA_BUF_SUPPORTED;
 
-use super::{Device, gdr};
+use super::{Device, file, gdr};
 use crate::error::{Result, bail};
-use crate::vendor::cufile;
 
 /// Something that a machine may lack.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,7 +25,7 @@ impl Feature {
             Self::Cuda => Ok(()),
             Self::DmaBuf => check_dmabuf(device),
             Self::GdrCopy => gdr::Session::for_device(device).map(drop),
-            Self::GpuDirectStorage => check_storage(),
+            Self::GpuDirectStorage => file::check_storage_is_direct(),
         }
     }
 }
@@ -40,14 +37,6 @@ fn check_dmabuf(device: Device) -> Result<()> {
             "{device} does not support dma-buf export, which needs a data-centre or workstation GPU, \
              NVIDIA's open kernel modules, CUDA 11.7 and Linux 5.12"
         );
-    }
-    Ok(())
-}
-
-fn check_storage() -> Result<()> {
-    cufile::search()?.library()?;
-    if !Path::new("/proc/driver/nvidia-fs").exists() {
-        bail!(Unsupported, "the nvidia-fs kernel module is not loaded; install the nvidia-gds package");
     }
     Ok(())
 }

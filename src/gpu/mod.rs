@@ -10,6 +10,7 @@ mod device;
 mod direction;
 mod dmabuf;
 mod feature;
+pub mod file;
 pub(crate) mod gdr;
 mod mapping;
 mod memory;

@@ -82,6 +82,14 @@ impl Allocation {
         Ok(Some(Self { kind, device, owner: Context::from_driver(context), base, size }))
     }
 
+    /// Whether CUDA is running in this process and knows `address`. This never starts it.
+    pub(super) fn is_known(address: u64) -> bool {
+        let mut memory_type: CUmemorytype = 0;
+        // SAFETY: the variable has the type that cuda.h gives its attribute.
+        unsafe { query(address, [(CU_POINTER_ATTRIBUTE_MEMORY_TYPE, (&raw mut memory_type).cast())]) }.is_ok()
+            && memory_type != 0
+    }
+
     /// A context in which the memory can be used.
     #[inline]
     pub(super) fn context(&self) -> Result<Context> {

@@ -29,6 +29,10 @@ impl Stream {
         Self(stream)
     }
 
+    pub(super) fn is_default(self) -> bool {
+        self.0.is_null()
+    }
+
     /// A stream in the current context that the default stream does not wait for.
     pub(super) fn create() -> Result<Self> {
         let mut stream = ptr::null_mut();

@@ -1,5 +1,7 @@
 //! Generates the C headers under `include/`.
 
+mod tables;
+
 use std::path::{Path, PathBuf};
 
 /// One generated header.
@@ -27,6 +29,7 @@ pub const HEADERS: &[Header] = &[
             "src/abi/native/memory.rs",
             "src/abi/native/copy.rs",
             "src/abi/native/mapping.rs",
+            "src/abi/native/file.rs",
             "src/abi/native/driver.rs",
             "src/abi/native/log.rs",
         ],
@@ -91,7 +94,33 @@ NCCL's cudawrap and gdrwrap with C linkage. NCCL itself keeps its own headers, a
   host memory cannot be, and must be valid.
 - Include cudaTypedefs.h first to have the pfn_* variables declared.",
         preamble: "#include <gpushim/gdr_types.h>\n\nstruct CUstream_st;",
-        epilogue: pfn_declarations,
+        epilogue: tables::pfn_declarations,
+    },
+    Header {
+        name: "gpushim/gdr_alloc.h",
+        sources: &["src/abi/trtllm/gdrcopy.rs"],
+        introduction: "\
+Allocating GDRCopy memory in a session from gdr_open, as TensorRT-LLM's gdrCudaMalloc does.
+New code is better served by gpushim_alloc_mapped.
+
+- Every function is thread-safe.
+- Results are 0 or a positive errno value, which gpushim_last_error() explains.
+- NULL pointers and released handles are checked.",
+        preamble: "#include <gpushim/gdr_types.h>",
+        epilogue: String::new,
+    },
+    Header {
+        name: "gpushim/driver.h",
+        sources: &[],
+        introduction: "\
+Driver functions that need no -lcuda. gpushim_cuX takes the arguments of cuX and returns its result.
+This header needs the cuda.h of CUDA 12 or later.
+
+- The driver is loaded at the first call, but not initialised. Later calls take no lock.
+- A function that the driver lacks returns CUDA_ERROR_NOT_FOUND, and with no driver the result is
+  CUDA_ERROR_SHARED_OBJECT_INIT_FAILED. Only in those cases is there a gpushim_last_error().",
+        preamble: "#include <cuda.h>",
+        epilogue: tables::forwarded_declarations,
     },
 ];
 
@@ -102,18 +131,6 @@ const CORRECTIONS: &[(&str, &str)] = &[
     ("gdr_info_v2 *", "struct gdr_info_v2 *"),
     ("uint32_t bit_fields;", "unsigned mapped : 1;\n  unsigned wc_mapping : 1;"),
 ];
-
-/// cbindgen does not expand the macro that defines these, so read its table.
-fn pfn_declarations() -> String {
-    let declare = |line: &str| {
-        let (name, version) = line.split_once(": ")?.1.strip_suffix(';')?.split_once(" = ")?;
-        Some(format!("extern PFN_{name}_v{} pfn_{name};\n", version.parse::<u32>().ok()?))
-    };
-    let table = include_str!("../../../src/abi/nccl/pfn.rs");
-    let declarations: String =
-        table.lines().filter(|line| line.contains(" pfn_")).filter_map(declare).collect();
-    format!("#if defined(CUDATYPEDEFS_H) && CUDA_VERSION >= 12010\n{declarations}#endif\n")
-}
 
 /// The root of the source tree.
 pub fn repository() -> &'static Path {

@@ -13,6 +13,7 @@ pub const CUDA_ERROR_DEVICE_UNAVAILABLE: CUresult = 46;
 pub const CUDA_ERROR_NO_DEVICE: CUresult = 100;
 pub const CUDA_ERROR_INVALID_DEVICE: CUresult = 101;
 pub const CUDA_ERROR_INVALID_CONTEXT: CUresult = 201;
+pub const CUDA_ERROR_SHARED_OBJECT_INIT_FAILED: CUresult = 303;
 pub const CUDA_ERROR_OPERATING_SYSTEM: CUresult = 304;
 pub const CUDA_ERROR_INVALID_HANDLE: CUresult = 400;
 pub const CUDA_ERROR_ILLEGAL_STATE: CUresult = 401;
@@ -39,6 +40,14 @@ pub enum CUctx_st {}
 pub enum CUstream_st {}
 pub enum CUevent_st {}
 pub enum CUfunc_st {}
+pub enum CUmod_st {}
+pub enum CUlib_st {}
+pub enum CUkern_st {}
+pub enum CUlinkState_st {}
+pub type CUmodule = *mut CUmod_st;
+pub type CUlibrary = *mut CUlib_st;
+pub type CUkernel = *mut CUkern_st;
+pub type CUlinkState = *mut CUlinkState_st;
 pub type CUcontext = *mut CUctx_st;
 pub type CUstream = *mut CUstream_st;
 pub type CUevent = *mut CUevent_st;
@@ -151,4 +160,45 @@ pub struct CUmemAllocationProp {
 #[derive(Clone, Copy, Debug)]
 pub struct CUstreamBatchMemOpParams {
     pub pad: [u64; 6],
+}
+
+pub type cuuint32_t = u32;
+pub type cuuint64_t = u64;
+pub type CUjit_option = c_uint;
+pub type CUjitInputType = c_uint;
+pub type CUlibraryOption = c_uint;
+pub type CUfunction_attribute = c_uint;
+
+pub enum CUtensorMap_st {}
+pub type CUtensorMap = CUtensorMap_st;
+pub type CUtensorMapDataType = c_uint;
+pub type CUtensorMapInterleave = c_uint;
+pub type CUtensorMapSwizzle = c_uint;
+pub type CUtensorMapL2promotion = c_uint;
+pub type CUtensorMapFloatOOBfill = c_uint;
+
+pub type CUlaunchAttributeID = c_uint;
+pub const CU_LAUNCH_ATTRIBUTE_COOPERATIVE: CUlaunchAttributeID = 2;
+pub const CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION: CUlaunchAttributeID = 4;
+pub const CU_LAUNCH_ATTRIBUTE_PRIORITY: CUlaunchAttributeID = 8;
+
+#[repr(C)]
+pub struct CUlaunchAttribute {
+    pub id: CUlaunchAttributeID,
+    /// A union.
+    pub value: [u64; 8],
+}
+
+#[repr(C)]
+pub struct CUlaunchConfig {
+    pub gridDimX: c_uint,
+    pub gridDimY: c_uint,
+    pub gridDimZ: c_uint,
+    pub blockDimX: c_uint,
+    pub blockDimY: c_uint,
+    pub blockDimZ: c_uint,
+    pub sharedMemBytes: c_uint,
+    pub hStream: CUstream,
+    pub attrs: *mut CUlaunchAttribute,
+    pub numAttrs: c_uint,
 }

@@ -1,11 +1,12 @@
 //! Routing messages to the host's logger.
 
-use std::ffi::{CString, c_char, c_int, c_void};
+use std::ffi::{CStr, CString, c_char, c_int, c_void};
 
 use log::{Level, LevelFilter};
 
 use super::call;
 use super::status::gpushim_status;
+use crate::abi::boundary;
 use crate::error::{Result, bail};
 use crate::logging::{self, Sink};
 
@@ -50,4 +51,16 @@ pub unsafe extern "C" fn gpushim_set_log_callback(
     user_data: *mut c_void,
 ) -> gpushim_status {
     call("gpushim_set_log_callback", || logging::set_sink(sink(callback, max_level, user_data)?))
+}
+
+/// Logs the thread's last error at `GPUSHIM_LOG_ERROR`, for code that can tell its own caller no more
+/// than that it failed.
+#[unsafe(no_mangle)]
+pub extern "C" fn gpushim_log_last_error() {
+    call("gpushim_log_last_error", || {
+        // SAFETY: the thread's buffer always holds a C string, which is copied before anything can fail.
+        let message = unsafe { CStr::from_ptr(boundary::last_error()) }.to_string_lossy().into_owned();
+        log::error!("{message}");
+        Ok(())
+    });
 }

@@ -4,6 +4,7 @@ pub mod availability;
 pub mod copy;
 pub mod device;
 pub mod driver;
+pub mod file;
 pub mod log;
 pub mod mapping;
 pub mod memory;

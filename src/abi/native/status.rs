@@ -47,6 +47,10 @@ pub enum gpushim_status {
     GPUSHIM_ERROR_PERMISSION_DENIED = 12,
     /// A bug in libgpushim.
     GPUSHIM_ERROR_INTERNAL = 13,
+    /// A file does not exist.
+    GPUSHIM_ERROR_FILE_NOT_FOUND = 14,
+    /// Reading, writing or opening a file failed.
+    GPUSHIM_ERROR_IO = 15,
 }
 
 /// Pairs each kind of error with its status, and derives the names from the same list.
@@ -77,6 +81,8 @@ statuses! {
     BadSetting => GPUSHIM_ERROR_BAD_SETTING,
     PermissionDenied => GPUSHIM_ERROR_PERMISSION_DENIED,
     Internal => GPUSHIM_ERROR_INTERNAL,
+    FileNotFound => GPUSHIM_ERROR_FILE_NOT_FOUND,
+    Io => GPUSHIM_ERROR_IO,
 }
 
 /// Returns the version of the library that is running, encoded like `GPUSHIM_VERSION`.

@@ -13,6 +13,9 @@ pub(crate) use self::pin::PinOptions;
 pub(super) use self::session::Session;
 use crate::fork::PerProcess;
 
+/// The unit in which the kernel module pins.
+pub(crate) const GPU_PAGE: usize = 64 << 10;
+
 fn take_turn() -> MutexGuard<'static, ()> {
     static TURN: PerProcess<Mutex<()>> = PerProcess::new();
     TURN.get().lock()

@@ -10,7 +10,7 @@ use gpushim_sys::cuda::CU_DEVICE_ATTRIBUTE_GPU_DIRECT_RDMA_SUPPORTED;
 use gpushim_sys::gdrapi::*;
 use parking_lot::Mutex;
 
-use super::take_turn;
+use super::{GPU_PAGE, take_turn};
 use crate::error::{Error, Result, bail, error};
 use crate::fork::PerProcess;
 use crate::gpu::{Device, page_size};
@@ -19,8 +19,6 @@ use crate::settings::{self, GdrMode};
 use crate::vendor::gdrapi;
 
 const DEVICE_NODE: &str = "/dev/gdrdrv";
-/// The unit in which the kernel module pins.
-const GPU_PAGE: usize = 64 << 10;
 
 #[derive(Debug)]
 pub(in crate::gpu) struct Session {

@@ -1,29 +1,29 @@
-//! One transfer, cut into chunks that any number of threads may claim.
+//! One staged transfer, and the parts that the caller's thread and the workers play in it.
 
 use std::ops::Range;
-use std::sync::OnceLock;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::Ordering;
 
 use parking_lot::Mutex;
 
+use super::chunks::{Chunks, Progress};
 use super::lane::Lane;
 use super::recycler::{self, Lease};
 use super::workers::{self, Role};
-use super::{Direction, STAGED_BYTES, UNSTAGED_BYTES, staging};
+use super::{STAGED_BYTES, UNSTAGED_BYTES, staging};
 use crate::error::{Error, Result, bail};
 use crate::gpu::stream::{Event, RelaxedCapture};
-use crate::gpu::{DeviceRange, Stream};
+use crate::gpu::{DeviceRange, Direction, Stream};
 
 /// Each chunk costs some 20 µs of driver calls, which threads cannot overlap.
 const SMALLEST_CHUNK: usize = 512 << 10;
 
 /// The host end of a transfer. Offsets count from its start, and no two calls overlap.
-pub(super) trait HostSide: Sync {
+pub(in crate::gpu) trait HostSide: Sync {
     /// Puts the bytes at `offset` into `chunk`.
-    fn produce(&self, offset: usize, chunk: &mut [u8]) -> Result<()>;
+    fn produce(&self, offset: usize, chunk: &mut [u8]) -> Progress;
 
     /// Takes `chunk` as the bytes at `offset`.
-    fn consume(&self, offset: usize, chunk: &[u8]) -> Result<()>;
+    fn consume(&self, offset: usize, chunk: &[u8]) -> Progress;
 
     /// Moves one piece without pinned memory, and waits for it.
     fn move_unstaged(
@@ -32,7 +32,7 @@ pub(super) trait HostSide: Sync {
         offset: usize,
         piece: &DeviceRange,
         stream: Stream,
-    ) -> Result<()>;
+    ) -> Result<Progress>;
 }
 
 pub(super) struct Job<'a> {
@@ -41,9 +41,7 @@ pub(super) struct Job<'a> {
     pub(super) host: &'a dyn HostSide,
     /// All chunks share one stream, which measures faster than a stream per thread.
     pub(super) stream: Lease<Stream>,
-    chunk_size: usize,
-    claimed: AtomicUsize,
-    failure: OnceLock<Error>,
+    pub(super) chunks: Chunks,
 }
 
 /// A job that has what it needs to start.
@@ -72,51 +70,31 @@ impl<'a> Job<'a> {
         }
         let relaxed = RelaxedCapture::begin()?;
         let stream = recycler::stream(range.context())?;
-        // Unlike a bare synchronisation, an event also waits for the streams that take turns with this one.
-        let earlier_work = recycler::event(range.context())?;
-        earlier_work.record(after)?;
+        let earlier_work = recycler::mark_end_of(after, range.context())?;
         let first_lane = Lane::lease(range.context())?;
         // Two chunks for each thread, so that its copying overlaps the bus.
         let share = (range.len() / (2 * threads)).next_multiple_of(SMALLEST_CHUNK);
-        let chunk_size = share.max(SMALLEST_CHUNK).min(staging::chunk_capacity());
-        let helpers = threads.min(range.len().div_ceil(chunk_size)) - 1;
-        let job = Self {
-            range,
-            direction,
-            host,
-            stream,
-            chunk_size,
-            claimed: AtomicUsize::new(0),
-            failure: OnceLock::new(),
-        };
+        let chunks = Chunks::new(range.len(), share.max(SMALLEST_CHUNK).min(staging::chunk_capacity()));
+        let helpers = threads.min(chunks.count()) - 1;
+        let job = Self { range, direction, host, stream, chunks };
         Ok(Prepared { job, earlier_work, helpers, first_lane, _relaxed: relaxed })
     }
 
-    /// The next chunk, unless all are taken or the job has failed.
-    pub(super) fn claim(&self) -> Option<Range<usize>> {
-        let start = self.claimed.fetch_add(self.chunk_size, Ordering::Relaxed);
-        let end = self.range.len().min(start.saturating_add(self.chunk_size));
-        (start < end && self.failure.get().is_none()).then_some(start..end)
-    }
-
-    fn has_chunks_left(&self) -> bool {
-        self.claimed.load(Ordering::Relaxed) < self.range.len()
+    /// Notes what a lane has moved of a chunk.
+    pub(super) fn record(&self, chunk: &Range<usize>, progress: Progress) {
+        STAGED_BYTES.fetch_add(progress.count as u64, Ordering::Relaxed);
+        self.chunks.record(chunk, progress);
     }
 
     /// A helper that cannot get a lane leaves; the caller's thread sees the job through.
     fn help(&self) -> Result<()> {
-        if !self.has_chunks_left() {
+        if self.chunks.are_all_claimed() {
             return Ok(());
         }
-        let equip = || {
-            Ok::<_, Error>((
-                self.range.context().enter()?,
-                RelaxedCapture::begin()?,
-                Lane::lease(self.range.context())?,
-            ))
-        };
+        let context = self.range.context();
+        let equip = || Ok::<_, Error>((context.enter()?, RelaxedCapture::begin()?, Lane::lease(context)?));
         match equip() {
-            Ok((_entered, _relaxed, Some(lane))) => self.drive(lane),
+            Ok((_entered, _relaxed, Some(mut lane))) => lane.carry(self),
             Ok(_) => Ok(()),
             Err(error) => {
                 log::debug!("a transfer worker stands down: {error}");
@@ -128,55 +106,36 @@ impl<'a> Job<'a> {
     /// While other transfers hold the whole pool, this one goes on without it instead of waiting.
     fn lead(&self, mut lane: Option<Lane>) -> Result<()> {
         loop {
-            if let Some(lane) = lane {
-                return self.drive(lane);
+            if let Some(mut lane) = lane {
+                return lane.carry(self);
             }
-            let Some(chunk) = self.claim() else { return Ok(()) };
-            self.host.move_unstaged(
-                self.direction,
-                chunk.start,
-                &self.range.slice(chunk.start, chunk.len())?,
-                *self.stream,
-            )?;
-            UNSTAGED_BYTES.fetch_add(chunk.len() as u64, Ordering::Relaxed);
+            let Some(chunk) = self.chunks.claim() else { return Ok(()) };
+            let piece = self.range.slice(chunk.start, chunk.len())?;
+            let progress = self.host.move_unstaged(self.direction, chunk.start, &piece, *self.stream)?;
+            UNSTAGED_BYTES.fetch_add(progress.count as u64, Ordering::Relaxed);
+            self.chunks.record(&chunk, progress);
             lane = Lane::lease(self.range.context()).ok().flatten();
         }
-    }
-
-    fn drive(&self, mut lane: Lane) -> Result<()> {
-        let moved = lane.carry(self)?;
-        STAGED_BYTES.fetch_add(moved as u64, Ordering::Relaxed);
-        Ok(())
     }
 }
 
 impl Prepared<'_> {
-    pub(super) fn run(self) -> Result<()> {
+    pub(super) fn run(self) -> Progress {
         let Self { job, earlier_work, helpers, first_lane, _relaxed } = self;
-        let preposition = job.direction.preposition();
-        log::debug!(
-            "staging a copy {preposition} {} in chunks of {} on up to {} threads",
-            job.range,
-            job.chunk_size,
-            helpers + 1
-        );
+        let (preposition, chunks) = (job.direction.preposition(), job.chunks.count());
+        log::debug!("staging {chunks} chunks {preposition} {} on up to {} threads", job.range, helpers + 1);
         // Earlier work may still be using either end, and the CPU is about to touch the host's.
-        earlier_work.wait()?;
+        if let Err(error) = earlier_work.wait() {
+            return Err(error).into();
+        }
         let first_lane = Mutex::new(first_lane);
         workers::share(helpers, &|role| {
             let outcome = match role {
                 Role::Caller => job.lead(first_lane.lock().take()),
                 Role::Helper => job.help(),
             };
-            if let Err(error) = outcome {
-                job.failure.get_or_init(|| error);
-            }
+            outcome.unwrap_or_else(|error| job.chunks.fail(error));
         });
-        match job.failure.get() {
-            Some(error) => {
-                Err(error.clone().while_doing(format_args!("cannot copy {preposition} {}", job.range)))
-            }
-            None => Ok(()),
-        }
+        job.chunks.finish()
     }
 }

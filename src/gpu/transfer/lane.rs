@@ -24,8 +24,8 @@ impl Lane {
         Ok(Some(Self { slab, events: [event()?, event()?] }))
     }
 
-    /// Moves chunks of `job` until none is left, and returns the number of bytes.
-    pub(super) fn carry(&mut self, job: &Job) -> Result<usize> {
+    /// Moves chunks of `job` until none is left.
+    pub(super) fn carry(&mut self, job: &Job) -> Result<()> {
         let outcome = match job.direction {
             Direction::ToDevice => self.upload(job),
             Direction::FromDevice => self.download(job),
@@ -38,41 +38,37 @@ impl Lane {
         outcome
     }
 
-    fn upload(&mut self, job: &Job) -> Result<usize> {
-        let mut moved = 0;
+    fn upload(&mut self, job: &Job) -> Result<()> {
         let mut latest = None;
-        for (turn, chunk) in std::iter::from_fn(|| job.claim()).enumerate() {
+        for (turn, chunk) in std::iter::from_fn(|| job.chunks.claim()).enumerate() {
             let half = turn % 2;
             if turn >= 2 {
                 self.events[half].wait()?;
             }
-            job.host.produce(chunk.start, self.slab.chunk(half, chunk.len()))?;
-            self.queue(job, half, &chunk)?;
-            moved += chunk.len();
+            let progress = job.host.produce(chunk.start, self.slab.chunk(half, chunk.len()));
+            self.queue(job, half, &(chunk.start..chunk.start + progress.count))?;
+            job.record(&chunk, progress);
             latest = Some(half);
         }
         // The stream runs in order, so the last event covers both halves.
-        latest.map_or(Ok(()), |half| self.events[half].wait())?;
-        Ok(moved)
+        latest.map_or(Ok(()), |half| self.events[half].wait())
     }
 
-    fn download(&mut self, job: &Job) -> Result<usize> {
-        let mut moved = 0;
+    fn download(&mut self, job: &Job) -> Result<()> {
         let mut arriving: Option<Range<usize>> = None;
         let mut half = 0;
         loop {
-            let next = job.claim();
+            let next = job.chunks.claim();
             if let Some(chunk) = &next {
                 self.queue(job, half, chunk)?;
             }
             half ^= 1;
             if let Some(chunk) = arriving {
                 self.events[half].wait()?;
-                job.host.consume(chunk.start, self.slab.chunk(half, chunk.len()))?;
-                moved += chunk.len();
+                job.record(&chunk, job.host.consume(chunk.start, self.slab.chunk(half, chunk.len())));
             }
             if next.is_none() {
-                return Ok(moved);
+                return Ok(());
             }
             arriving = next;
         }

@@ -1,7 +1,7 @@
 //! Ordinary host memory as the host end of a transfer.
 
 use super::Direction;
-use super::job::HostSide;
+use super::{HostSide, Progress};
 use crate::error::Result;
 use crate::gpu::{DeviceRange, Stream};
 
@@ -30,13 +30,13 @@ impl Pageable {
 }
 
 impl HostSide for Pageable {
-    fn produce(&self, offset: usize, chunk: &mut [u8]) -> Result<()> {
+    fn produce(&self, offset: usize, chunk: &mut [u8]) -> Progress {
         // SAFETY: the piece is inside the host buffer, which is not staging memory.
         unsafe { self.piece(offset, chunk.len()).copy_to_nonoverlapping(chunk.as_mut_ptr(), chunk.len()) };
-        Ok(())
+        Progress::done(chunk.len())
     }
 
-    fn consume(&self, offset: usize, chunk: &[u8]) -> Result<()> {
+    fn consume(&self, offset: usize, chunk: &[u8]) -> Progress {
         let destination = self.piece(offset, chunk.len());
         // SAFETY: as in `produce`, and this is a destination.
         unsafe {
@@ -46,7 +46,7 @@ impl HostSide for Pageable {
                 .add(streamed)
                 .copy_from_nonoverlapping(chunk[streamed..].as_ptr(), chunk.len() - streamed);
         }
-        Ok(())
+        Progress::done(chunk.len())
     }
 
     fn move_unstaged(
@@ -55,11 +55,11 @@ impl HostSide for Pageable {
         offset: usize,
         piece: &DeviceRange,
         stream: Stream,
-    ) -> Result<()> {
+    ) -> Result<Progress> {
         let (destination, source) = direction.order(piece.address(), self.piece(offset, piece.len()) as u64);
         // SAFETY: both ends hold the piece, and the copy is waited for.
         unsafe { stream.copy(destination, source, piece.len()) }?;
-        stream.synchronize()
+        stream.synchronize().map(|()| Progress::done(piece.len()))
     }
 }
 
@@ -115,7 +115,7 @@ mod tests {
                 memory[..2000].fill(0);
                 // SAFETY: `memory` is that long, and is not touched while `host` is used.
                 let host = unsafe { Pageable::new(memory.as_mut_ptr(), memory.len()) };
-                host.consume(offset, &source[..len]).unwrap();
+                assert_eq!(host.consume(offset, &source[..len]).count, len);
                 let expected = [&vec![0; offset], &source[..len], &vec![0; 2000 - offset - len]].concat();
                 assert_eq!(memory[..2000], expected);
             }

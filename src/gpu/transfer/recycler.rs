@@ -20,6 +20,13 @@ pub(super) fn event(context: Context) -> Result<Lease<Event>> {
     EVENTS.lease(context, Event::create)
 }
 
+/// An event after the work that is on `stream` now. Unlike a bare synchronisation, it also covers
+/// the streams that take turns with this one.
+pub(super) fn mark_end_of(stream: Stream, context: Context) -> Result<Lease<Event>> {
+    let event = event(context)?;
+    event.record(stream).map(|()| event)
+}
+
 /// Idle driver objects. It grows to the most that were ever in use at once.
 struct Recycler<T>(Mutex<Vec<Tagged<T>>>);
 

@@ -9,6 +9,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Condvar, LazyLock, Mutex, MutexGuard, PoisonError};
 use std::{io, ptr, thread};
 
+use crate::fork::PerProcess;
 use crate::settings::{self, Limit};
 
 /// About twelve threads fill PCIe 5 x16; more only contend for the driver.
@@ -36,16 +37,23 @@ struct Helpers {
     panic: Option<Box<dyn Any + Send>>,
 }
 
+#[derive(Default)]
 struct Crew {
+    roster: Mutex<Roster>,
+    offered: Condvar,
+    started: AtomicUsize,
+}
+
+#[derive(Default)]
+struct Roster {
     /// Each with the number of helpers that it still wants.
     offers: VecDeque<(Arc<Offer>, usize)>,
     /// Workers that are asleep and have not been woken.
     sleeping: usize,
 }
 
-static CREW: Mutex<Crew> = Mutex::new(Crew { offers: VecDeque::new(), sleeping: 0 });
-static OFFERED: Condvar = Condvar::new();
-static STARTED: AtomicUsize = AtomicUsize::new(0);
+/// A forked child has none of its parent's threads, but can still read files into host memory.
+static CREW: PerProcess<Crew> = PerProcess::new();
 
 /// How many threads may carry one transfer, the caller's included.
 pub(super) fn thread_limit() -> usize {
@@ -60,7 +68,7 @@ pub(super) fn thread_limit() -> usize {
 }
 
 pub(super) fn started() -> usize {
-    STARTED.load(Ordering::Relaxed)
+    CREW.get().started.load(Ordering::Relaxed)
 }
 
 /// Runs `task` here, and on up to `helpers` workers that become free before this thread is done.
@@ -75,11 +83,11 @@ pub(super) fn share(helpers: usize, task: Task) {
     let task = unsafe { std::mem::transmute::<Task<'_>, Task<'static>>(task) };
     let offer = Arc::new(Offer { task, helpers: Mutex::default(), helper_left: Condvar::new() });
     let own_share = panic::catch_unwind(AssertUnwindSafe(|| {
-        lock(&CREW).offers.push_back((Arc::clone(&offer), helpers));
+        lock(&CREW.get().roster).offers.push_back((Arc::clone(&offer), helpers));
         recruit(helpers);
         task(Role::Caller);
     }));
-    lock(&CREW).offers.retain(|(listed, _)| !Arc::ptr_eq(listed, &offer));
+    lock(&CREW.get().roster).offers.retain(|(listed, _)| !Arc::ptr_eq(listed, &offer));
     let emptied = offer.helper_left.wait_while(lock(&offer.helpers), |helpers| helpers.inside > 0);
     let helper_panic = emptied.unwrap_or_else(PoisonError::into_inner).panic.take();
     if let Some(payload) = own_share.err().or(helper_panic) {
@@ -90,16 +98,16 @@ pub(super) fn share(helpers: usize, task: Task) {
 /// Wakes or starts two of the `wanted` workers. Each does the same, so nobody pays for them all.
 fn recruit(wanted: usize) {
     for _ in 0..wanted.min(2) {
-        let mut crew = lock(&CREW);
-        if crew.sleeping > 0 {
-            crew.sleeping -= 1;
-            drop(crew);
-            OFFERED.notify_one();
+        let mut roster = lock(&CREW.get().roster);
+        if roster.sleeping > 0 {
+            roster.sleeping -= 1;
+            drop(roster);
+            CREW.get().offered.notify_one();
         } else if started() + 1 < thread_limit() {
-            STARTED.fetch_add(1, Ordering::Relaxed);
-            drop(crew);
+            CREW.get().started.fetch_add(1, Ordering::Relaxed);
+            drop(roster);
             if let Err(error) = spawn() {
-                STARTED.fetch_sub(1, Ordering::Relaxed);
+                CREW.get().started.fetch_sub(1, Ordering::Relaxed);
                 log::debug!("cannot start a transfer worker, so going on with fewer: {error}");
                 return;
             }
@@ -128,18 +136,18 @@ fn serve() {
 
 /// Enters the oldest offer, and returns it with the number of helpers that it still wants.
 fn wait_for_offer() -> (Arc<Offer>, usize) {
-    let mut crew = lock(&CREW);
+    let mut roster = lock(&CREW.get().roster);
     loop {
-        if let Some((offer, wanted)) = crew.offers.pop_front() {
+        if let Some((offer, wanted)) = roster.offers.pop_front() {
             lock(&offer.helpers).inside += 1;
             if wanted > 1 {
-                crew.offers.push_front((Arc::clone(&offer), wanted - 1));
+                roster.offers.push_front((Arc::clone(&offer), wanted - 1));
             }
             return (offer, wanted - 1);
         }
         // A spurious wake-up makes this count too high, which costs one wasted notification.
-        crew.sleeping += 1;
-        crew = OFFERED.wait(crew).unwrap_or_else(PoisonError::into_inner);
+        roster.sleeping += 1;
+        roster = CREW.get().offered.wait(roster).unwrap_or_else(PoisonError::into_inner);
     }
 }
 

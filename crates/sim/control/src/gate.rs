@@ -1,5 +1,6 @@
 //! Counts a function's calls, and fails those that `GPUSHIM_SIM_FAIL` picks.
 
+use std::ffi::{CStr, c_char};
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use crate::settings;
@@ -22,11 +23,6 @@ impl Gate {
         self.name
     }
 
-    /// How often it has been called.
-    pub fn calls(&self) -> u64 {
-        self.calls.load(Ordering::Relaxed)
-    }
-
     /// Like [`Gate::pass`], for calls so short that a shared counter would be their main cost.
     #[inline]
     pub fn pass_uncounted(&self) -> Option<i32> {
@@ -41,4 +37,19 @@ impl Gate {
             .find(|fault| fault.function.eq_ignore_ascii_case(self.name) && fault.calls.contains(&call))
             .map(|fault| fault.code)
     }
+}
+
+/// The calls that the gates with this name have counted, or -1 if there is none.
+pub fn calls_of<'a>(gates: impl IntoIterator<Item = &'a Gate>, name: &str) -> i64 {
+    let named = gates.into_iter().filter(|gate| gate.name == name);
+    named.map(|gate| gate.calls.load(Ordering::Relaxed) as i64).reduce(|sum, calls| sum + calls).unwrap_or(-1)
+}
+
+/// The argument of an inspection function, or "".
+///
+/// # Safety
+/// `pointer` is null or a C string that lives for `'a`.
+pub unsafe fn text<'a>(pointer: *const c_char) -> &'a str {
+    // SAFETY: the caller's promise.
+    if pointer.is_null() { "" } else { unsafe { CStr::from_ptr(pointer) }.to_str().unwrap_or("") }
 }

@@ -28,7 +28,7 @@ pub(crate) struct Fault {
     pub(crate) code: i32,
 }
 
-const CAPABILITIES: &[&str] = &["dmabuf", "gdrcopy", "rdma", "vmm"];
+const CAPABILITIES: &[&str] = &["dmabuf", "gdrcopy", "gds", "rdma", "vmm"];
 
 /// The settings, or the complaint about a bad one, which has been printed.
 pub fn settings() -> Result<&'static Settings, &'static str> {

@@ -6,10 +6,10 @@
 mod driver;
 mod model;
 
-use std::ffi::{CStr, c_char, c_int, c_ulong, c_void};
+use std::ffi::{c_char, c_int, c_ulong, c_void};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use gpushim_sim_control::Gate;
+use gpushim_sim_control::{Gate, calls_of, text};
 use gpushim_sys::gdrapi::*;
 use parking_lot::ReentrantMutex;
 
@@ -111,15 +111,14 @@ unsafe extern "C" fn gdr_copy_from_mapping(
 #[unsafe(no_mangle)]
 unsafe extern "C" fn gpushim_sim_calls(name: *const c_char) -> i64 {
     // SAFETY: the caller passes a C string.
-    let name = unsafe { CStr::from_ptr(name) }.to_string_lossy();
-    GATES.iter().find(|gate| gate.name() == name).map_or(-1, |gate| gate.calls() as i64)
+    calls_of(GATES.iter().copied(), unsafe { text(name) })
 }
 
 /// How many "sessions", "pins" or "mappings" exist; else -1.
 #[unsafe(no_mangle)]
 unsafe extern "C" fn gpushim_sim_live(kind: *const c_char) -> i64 {
     // SAFETY: the caller passes a C string.
-    let kind = unsafe { CStr::from_ptr(kind) };
-    let index = [c"sessions", c"pins", c"mappings"].iter().position(|&known| known == kind);
+    let kind = unsafe { text(kind) };
+    let index = ["sessions", "pins", "mappings"].iter().position(|&known| known == kind);
     index.map_or(-1, |index| LIVE[index].load(Ordering::Relaxed) as i64)
 }

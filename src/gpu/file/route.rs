@@ -1,0 +1,57 @@
+//! Which way a transfer goes, and why.
+
+use std::borrow::Cow;
+
+use super::{File, cufile, page_cache};
+use crate::error::Error;
+use crate::gpu::Direction;
+pub use crate::settings::Route;
+
+/// Below this the kernel's read-ahead serves a run of reads better than bypassing it does.
+const SMALLEST_UNBUFFERED: usize = 8 << 20;
+
+/// A route, and the reason for it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub struct Choice {
+    pub route: Route,
+    pub reason: Cow<'static, str>,
+}
+
+impl File {
+    /// The first route that a transfer would try now.
+    pub(super) fn choose(&self, direction: Direction, on_device: bool, offset: u64, len: usize) -> Choice {
+        let is_read = direction == Direction::ToDevice;
+        let preference = *self.preference.lock();
+        let (route, reason) = match preference {
+            Some(route) => (route, "it was asked for"),
+            None if len < SMALLEST_UNBUFFERED => (Route::Buffered, "the transfer is small"),
+            None if is_read && page_cache::holds_most_of(&self.buffered, offset, len) => {
+                (Route::Buffered, "the data is in the page cache")
+            }
+            None if on_device && cufile::is_kernel_module_present() => {
+                (Route::Cufile, "GPUDirect Storage is present")
+            }
+            None if is_read => (Route::Direct, "the data is not in the page cache"),
+            None => {
+                (Route::Buffered, "writes go through the page cache unless GPUDirect Storage can take them")
+            }
+        };
+        Choice { route, reason: reason.into() }
+    }
+}
+
+impl Choice {
+    /// The route that takes over from this one, if there is any.
+    pub(super) fn after_failure(&self, failure: &Error, direction: Direction, len: usize) -> Option<Self> {
+        let route = match self.route {
+            Route::Cufile if direction == Direction::ToDevice && len >= SMALLEST_UNBUFFERED => Route::Direct,
+            Route::Cufile | Route::Direct => Route::Buffered,
+            Route::Buffered => return None,
+        };
+        Some(Self {
+            route,
+            reason: format!("{}, but the {} route failed: {failure}", self.reason, self.route).into(),
+        })
+    }
+}
