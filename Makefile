@@ -15,6 +15,8 @@ VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
 RELEASE := $(CARGO_TARGET_DIR)/release
 WARNINGS := -Wall -Wextra -Werror
 HEADERS := $(shell find include -name '*.h')
+# The TensorRT-LLM adapters, with a stand-in for TensorRT's own header.
+ADAPTERS := -Ibuild/include/gpushim/compat -Ic_tests/fixtures/tensorrt
 LINK := -Lbuild/lib -lgpushim -Wl,-rpath,'$$ORIGIN/../lib' -pthread
 
 .PHONY: all libraries demo test test-programs lint bench bench-programs headers clean
@@ -29,11 +31,12 @@ all: libraries $(HEADERS:%=build/%) $(METADATA)
 # Cargo skips link-time optimisation when it also builds the rlib.
 libraries:
 	$(CARGO) rustc --locked --release --lib --crate-type cdylib,staticlib
-	$(CARGO) build --locked --release -p gpushim-sim-cuda -p gpushim-sim-gdrapi
+	$(CARGO) build --locked --release -p gpushim-sim-cuda -p gpushim-sim-gdrapi -p gpushim-sim-cufile
 	@install -CD $(RELEASE)/libgpushim.so build/lib/libgpushim.so.1
 	@install -CD -m 644 $(RELEASE)/libgpushim.a build/lib/libgpushim.a
 	@install -CD $(RELEASE)/libgpushim_sim_cuda.so build/lib/gpushim/sim/libcuda.so.1
 	@install -CD $(RELEASE)/libgpushim_sim_gdrapi.so build/lib/gpushim/sim/libgdrapi.so.2
+	@install -CD $(RELEASE)/libgpushim_sim_cufile.so build/lib/gpushim/sim/libcufile.so.0
 	@for file in build/lib/*.so.? build/lib/gpushim/*/*.so.?; do \
 	  test -L $${file%.?} || ln -s $${file##*/} $${file%.?}; done
 
@@ -53,7 +56,7 @@ headers:
 
 # ---- Examples and benchmarks
 
-BENCHES := $(patsubst %.c,build/%,$(wildcard benches/*.c))
+BENCHES := $(basename $(addprefix build/,$(wildcard benches/*.c benches/*.cpp)))
 
 build/examples/%: examples/%.c $(HEADERS) | all
 	@mkdir -p $(@D)
@@ -62,6 +65,10 @@ build/examples/%: examples/%.c $(HEADERS) | all
 build/benches/%: benches/%.c benches/timing.h $(HEADERS) | all
 	@mkdir -p $(@D)
 	$(CC) -std=gnu11 $(WARNINGS) $(CFLAGS) -Ibuild/include $< -o $@ $(LINK) -ldl
+
+build/benches/%: benches/%.cpp benches/timing.h $(HEADERS) | all
+	@mkdir -p $(@D)
+	$(CXX) -std=c++17 $(WARNINGS) $(CXXFLAGS) -Ibuild/include $(ADAPTERS) $< -o $@ $(LINK)
 
 # The example exits with 2 when the machine has no usable GPU.
 demo: build/examples/round_trip
@@ -73,6 +80,7 @@ bench-programs: $(BENCHES)
 
 bench: bench-programs
 	build/benches/transfer
+	build/benches/engine_load /var/tmp
 	build/benches/mapping
 
 # ---- Tests
@@ -89,12 +97,12 @@ $(NVIDIA)/cuda%/cuda.h:
 	mv $(@D).wheels/include $(@D) && rm -rf $(@D).wheels
 
 C_TESTS := $(basename $(addprefix build/,$(wildcard c_tests/*.c c_tests/*.cpp))) \
-  build/c_tests/nccl_no_pie build/c_tests/nccl_shared
+  $(addprefix build/c_tests/,nccl_no_pie nccl_shared trtllm_in_old_tree trtllm_in_v1_tree)
 HARNESS := build/c_tests/harness.o
 TEST_NEEDS := $(HARNESS) $(wildcard c_tests/support/*.h) $(HEADERS)
 TEST_FLAGS := $(WARNINGS) -D_GNU_SOURCE -Ibuild/include -isystem $(NVIDIA)/cuda12
 # The clients export their version functions, as NCCL and NVSHMEM do.
-CXX_TEST = $(CXX) -std=c++17 $(TEST_FLAGS) $(CXXFLAGS) $< $(HARNESS) -rdynamic $(LINK) -ldl
+CXX_TEST = $(CXX) -std=c++17 $(TEST_FLAGS) $(ADAPTERS) $(CXXFLAGS) $< $(HARNESS) -rdynamic $(LINK) -ldl
 
 $(HARNESS): c_tests/support/harness.c c_tests/support/harness.h $(NVIDIA)/cuda12/cuda.h | all
 	@mkdir -p $(@D)
@@ -114,6 +122,12 @@ build/c_tests/%_shared: c_tests/%.cpp $(TEST_NEEDS)
 	$(CXX_TEST) -fPIC -shared -Wl,-soname,$(@F).so -o $@.so && chmod -x $@.so
 	$(CXX) $@.so -Wl,-rpath,'$$ORIGIN' -Wl,-rpath-link,build/lib -o $@
 
+build/c_tests/%_in_old_tree: c_tests/%.cpp $(TEST_NEEDS)
+	$(CXX_TEST) -DTREE -Ic_tests/fixtures/tllm_tree -o $@
+
+build/c_tests/%_in_v1_tree: c_tests/%.cpp $(TEST_NEEDS)
+	$(CXX_TEST) -std=c++20 -DTREE -DTREE_HAS_V1 -DNV_TENSORRT_MAJOR=11 -Ic_tests/fixtures/tllm_tree -o $@
+
 test-programs: all $(C_TESTS) $(BENCHES) build/examples/round_trip $(NVIDIA)/cuda13/cuda.h
 
 test: test-programs
@@ -124,7 +138,7 @@ lint:
 	$(CARGO) fmt --all --check
 	$(CARGO) clippy --locked --workspace --all-targets -- -D warnings
 	shellcheck .ci/run c_tests/run.sh
-	clang-format --dry-run --Werror $(shell find benches c_tests examples -name '*.[ch]' -o -name '*.[ch]pp')
+	clang-format --dry-run --Werror $(shell find benches c_tests examples include/gpushim/compat -name '*.[ch]' -o -name '*.[ch]pp')
 
 clean:
 	rm -rf build

@@ -3,8 +3,6 @@
 
 #include <cudaTypedefs.h>
 #include <mutex>
-#include <string>
-#include <sys/stat.h>
 #include <vector>
 
 enum ncclResult_t { ncclSuccess, ncclUnhandledCudaError, ncclSystemError, ncclInternalError };
@@ -71,18 +69,8 @@ extern "C" ncclResult_t ncclGetVersion(int *version) {
     return ncclSuccess;
 }
 
-// Gives the test a home folder of its own, so that the user's nccl.conf plays no part.
-static std::string scratch_home() {
-    static char folder[] = "/tmp/gpushim-nccl-XXXXXX";
-    CHECK(mkdtemp(folder));
-    atexit([] { OK(system(("rm -r " + std::string(folder)).c_str())); });
-    setenv("HOME", folder, 1);
-    return folder;
-}
-
-static void write_file(const std::string &path, const char *text) {
-    FILE *file = fopen(path.c_str(), "w");
-    CHECK(file && fputs(text, file) >= 0 && fclose(file) == 0);
+static void write_file(const char *name, const char *text) {
+    scratch_file(name, text, strlen(text));
 }
 
 TEST(every_pointer_is_the_drivers_own) {
@@ -159,7 +147,6 @@ struct Expected {
 TEST(cumem_follows_each_releases_rules) {
     static Expected current;
     need_simulator();
-    scratch_home();
     for (Expected expected : std::vector<Expected>{
              {23007, "GPUSHIM_SIM_CUDA", "13.0", 1, 1},
              {23007, "GPUSHIM_SIM_CUDA", "12.5", 1, 0},
@@ -200,7 +187,7 @@ TEST(driver_12_2_gets_a_context_on_every_device) {
 }
 
 TEST(nccl_conf_counts_but_the_environment_wins) {
-    write_file(scratch_home() + "/.nccl.conf", "# tuning\nNCCL_CUMEM_ENABLE=3\r\nCUDA_LAUNCH_BLOCKING=1\n");
+    write_file(".nccl.conf", "# tuning\nNCCL_CUMEM_ENABLE=3\r\nCUDA_LAUNCH_BLOCKING=1\n");
     setenv("CUDA_LAUNCH_BLOCKING", "0", 1);
     OK(ncclCudaLibraryInit());
     CHECK_EQ(ncclCuMemEnable(), 3);
@@ -208,10 +195,9 @@ TEST(nccl_conf_counts_but_the_environment_wins) {
 }
 
 TEST(nccl_conf_file_takes_the_place_of_the_users_file) {
-    std::string home = scratch_home();
-    write_file(home + "/.nccl.conf", "NCCL_CUMEM_ENABLE=3\n");
-    write_file(home + "/job.conf", "NCCL_CUMEM_ENABLE=4");
-    setenv("NCCL_CONF_FILE", (home + "/job.conf").c_str(), 1);
+    write_file(".nccl.conf", "NCCL_CUMEM_ENABLE=3\n");
+    write_file("job.conf", "NCCL_CUMEM_ENABLE=4");
+    setenv("NCCL_CONF_FILE", "job.conf", 1);
     OK(in_child([] {
         release = 22203;
         _exit(ncclCuMemEnable() != 3);

@@ -80,6 +80,30 @@ struct CUstream_st;
 // The memory is pinned host memory, which the GPU reaches over the bus.
 #define GPUSHIM_PROVIDER_HOST 2
 
+// Opens for reading.
+#define GPUSHIM_FILE_READ 1
+
+// Opens for writing.
+#define GPUSHIM_FILE_WRITE 2
+
+// With `GPUSHIM_FILE_WRITE`: creates a missing file, with mode 0666 less the umask.
+#define GPUSHIM_FILE_CREATE 4
+
+// With `GPUSHIM_FILE_WRITE`: empties an existing file.
+#define GPUSHIM_FILE_TRUNCATE 8
+
+// No route in particular: each transfer picks its own.
+#define GPUSHIM_ROUTE_AUTO 0
+
+// Parallel reads and writes through the page cache.
+#define GPUSHIM_ROUTE_BUFFERED 1
+
+// Parallel `O_DIRECT` reads and writes.
+#define GPUSHIM_ROUTE_DIRECT 2
+
+// NVIDIA's cuFile, for GPUDirect Storage.
+#define GPUSHIM_ROUTE_CUFILE 3
+
 // A call of a wrapper family has failed.
 #define GPUSHIM_LOG_ERROR 1
 
@@ -126,6 +150,10 @@ enum gpushim_status
   GPUSHIM_ERROR_PERMISSION_DENIED = 12,
   // A bug in libgpushim.
   GPUSHIM_ERROR_INTERNAL = 13,
+  // A file does not exist.
+  GPUSHIM_ERROR_FILE_NOT_FOUND = 14,
+  // Reading, writing or opening a file failed.
+  GPUSHIM_ERROR_IO = 15,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -195,6 +223,17 @@ struct gpushim_mapping_info {
   int32_t provider;
   // The number of the device.
   int32_t ordinal;
+};
+
+// An open file; never 0. One that has been closed, or is from before a fork, is refused.
+typedef uint64_t gpushim_file;
+
+// How a file's latest transfer went.
+struct gpushim_route_info {
+  // A `GPUSHIM_ROUTE_*` value, which is `GPUSHIM_ROUTE_AUTO` before the first transfer.
+  int32_t route;
+  // Why, including each route that failed first.
+  char reason[1020];
 };
 
 // Receives one message, without a newline, that lasts until it returns. It may run on any thread,
@@ -309,6 +348,65 @@ void gpushim_store_fence(void);
 // `gpushim_alloc_mapped` made it. 0 is accepted.
 gpushim_status gpushim_unmap(gpushim_mapping mapping);
 
+// Opens a regular file or block device with `GPUSHIM_FILE_*` flags; close it with `gpushim_file_close`.
+// Files work without a GPU, as long as the buffers are host memory.
+gpushim_status gpushim_file_open(const char *path, uint32_t flags, gpushim_file *file);
+
+// Opens the file behind `fd` with the same access, at position 0. The caller keeps `fd`, and may
+// close it at once; its position and flags are neither used nor changed.
+gpushim_status gpushim_file_adopt(int fd, gpushim_file *file);
+
+// Closes a file; transfers that other threads have begun still finish. 0 is accepted.
+gpushim_status gpushim_file_close(gpushim_file file);
+
+// Stores the file's size as it is now.
+gpushim_status gpushim_file_size(gpushim_file file, uint64_t *size);
+
+// Moves the position like `lseek`, and stores the new one unless `position` is NULL.
+// A failure leaves the position as it was.
+gpushim_status gpushim_file_seek(gpushim_file file, int64_t offset, int whence, uint64_t *position);
+
+// Reads up to `size` bytes at `offset` into memory of any kind and alignment, after the stream's
+// earlier work, and returns when that is done. `*count` is short only at the end of the file.
+// After a failure it is 0, and the buffer's contents are undefined.
+gpushim_status gpushim_file_pread(gpushim_file file,
+                                  void *dst,
+                                  size_t size,
+                                  uint64_t offset,
+                                  gpushim_stream stream,
+                                  size_t *count);
+
+// Writes `size` bytes from memory of any kind and alignment at `offset`, after the stream's earlier
+// work, and returns when that is done. After a failure the first `*count` bytes are in the file, and
+// any of the others may be.
+gpushim_status gpushim_file_pwrite(gpushim_file file,
+                                   const void *src,
+                                   size_t size,
+                                   uint64_t offset,
+                                   gpushim_stream stream,
+                                   size_t *count);
+
+// Like `gpushim_file_pread` at the position, which advances by `*count`. Such calls on one file take turns.
+gpushim_status gpushim_file_read(gpushim_file file,
+                                 void *dst,
+                                 size_t size,
+                                 gpushim_stream stream,
+                                 size_t *count);
+
+// Like `gpushim_file_pwrite` at the position, which advances by `*count`. Such calls on one file take turns.
+gpushim_status gpushim_file_write(gpushim_file file,
+                                  const void *src,
+                                  size_t size,
+                                  gpushim_stream stream,
+                                  size_t *count);
+
+// Asks for a `GPUSHIM_ROUTE_*` for this file, in place of `GPUSHIM_FILE_ROUTE`. It still gives way if it fails.
+gpushim_status gpushim_file_set_route(gpushim_file file,
+                                      int route);
+
+// Tells which route the file's latest transfer took, and why.
+gpushim_status gpushim_file_get_route(gpushim_file file, struct gpushim_route_info *info, size_t info_size);
+
 // Finds a driver function by its documented name, such as "cuMemAlloc", with the signature that it
 // had in CUDA `abi_version`. Use the number in the name of the function's type in cudaTypedefs.h:
 // 3020 for `PFN_cuMemAlloc_v3020`. This initialises CUDA. The pointer lasts as long as the process;
@@ -318,6 +416,10 @@ gpushim_status gpushim_driver_entry_point(const char *name, int abi_version, voi
 // Sends messages up to `max_level` to `callback` instead of standard error, whatever `GPUSHIM_LOG`
 // says; NULL undoes that. On return no thread is still inside the previous callback.
 gpushim_status gpushim_set_log_callback(gpushim_log_callback callback, int max_level, void *user_data);
+
+// Logs the thread's last error at `GPUSHIM_LOG_ERROR`, for code that can tell its own caller no more
+// than that it failed.
+void gpushim_log_last_error(void);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -49,3 +49,19 @@ fn a_failed_gdr_open_tells_no_device_node_from_no_permission() {
         "GPUSHIM_ERROR_PERMISSION_DENIED gpushim_check: there is no permission to open /dev/gdrdrv",
     );
 }
+
+#[test]
+fn cufile_is_chosen_only_with_its_kernel_module() {
+    let machine = Machine::new();
+    // No page of a sparse file is in the cache.
+    std::fs::File::create(machine.path("cold")).unwrap().set_len(16 << 20).unwrap();
+    let probe = format!("LD_LIBRARY_PATH='{}' @/probe read=@/cold", staged("lib/gpushim/sim").display());
+    let with_module = format!("mount -t tmpfs none /dev; touch /dev/nvidia-fs0; {probe}; rm /dev/nvidia-fs0");
+    let Some(output) =
+        machine.with_mounts(&format!("{with_module}; truncate -s 0 @/cold; truncate -s 16M @/cold; {probe}"))
+    else {
+        return;
+    };
+    assert_has(&output, "16777216 bytes by route 3: GPUDirect Storage is present\n");
+    assert_has(&output, ": the data is not in the page cache");
+}

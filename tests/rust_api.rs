@@ -4,12 +4,12 @@ mod support;
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
-use std::sync::LazyLock;
 
 use gpushim::ErrorKind;
-use gpushim::gpu::{Completion, Device, DeviceBuffer, DeviceRange, MemoryKind, PinnedBuffer, Stream};
+use gpushim::gpu::{Completion, DeviceBuffer, DeviceRange, MemoryKind, PinnedBuffer, Stream};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
+use support::simulated_device as device;
 
 thread_local! {
     static ALLOCATIONS: Cell<usize> = const { Cell::new(0) };
@@ -33,16 +33,6 @@ unsafe impl GlobalAlloc for Counting {
 
 #[global_allocator]
 static ALLOCATOR: Counting = Counting;
-
-/// A device of the simulator, which the search finds because it is loaded already.
-fn device(number: usize) -> Device {
-    static SIMULATOR: LazyLock<libloading::Library> = LazyLock::new(|| {
-        // SAFETY: the simulator's constructors do nothing.
-        unsafe { libloading::Library::new(support::staged("lib/gpushim/sim/libcuda.so.1")) }.unwrap()
-    });
-    LazyLock::force(&SIMULATOR);
-    Device::new(number).unwrap()
-}
 
 #[test]
 fn buffers_own_their_memory() {

@@ -45,9 +45,9 @@ fn library_table(path: &str) -> Vec<Function> {
             result,
         }
     };
-    between(&read(path), "entry_points! {", "\n}")
+    read(path)
         .lines()
-        .filter(|line| line.contains("safe fn "))
+        .filter(|line| line.contains("safe fn ") && line.contains(" = "))
         .map(function)
         .collect()
 }
@@ -101,11 +101,13 @@ fn disagreements(cuda: u32, types: &str, functions: &[Function]) -> Option<Strin
         if cuda == 12 && *version >= 13000 {
             continue;
         }
-        writeln!(
-            assertions,
-            "static_assert(same_abi<decltype(&f{index}), PFN_{name}_v{version}>(), \"{name}\");"
-        )
-        .unwrap();
+        let theirs = if name.starts_with("cuFile") {
+            format!("decltype(&{name})")
+        } else {
+            format!("PFN_{name}_v{version}")
+        };
+        writeln!(assertions, "static_assert(same_abi<decltype(&f{index}), {theirs}>(), \"{name}\");")
+            .unwrap();
         // The symbol's suffix counts the signatures of that name.
         let typedef = format!("*PFN_{name}_v");
         let versions =
@@ -156,8 +158,10 @@ fn types() -> String {
 
 #[test]
 fn the_library_and_the_simulator_agree_with_nvidia() {
-    for functions in [library_table("src/vendor/cuda/table.rs"), simulator_table()] {
-        assert!(functions.len() > 30);
+    let tables = ["cuda/table.rs", "cuda/forwarded.rs", "cufile.rs"]
+        .map(|file| library_table(&format!("src/vendor/{file}")));
+    for functions in tables.into_iter().chain([simulator_table()]) {
+        assert!(functions.len() >= 5);
         for cuda in [12, 13] {
             if let Some(complaints) = disagreements(cuda, &types(), &functions) {
                 panic!("CUDA {cuda}:\n{complaints}");

@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <dlfcn.h>
 #include <errno.h>
+#include <ftw.h>
 #include <pthread.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -115,6 +116,14 @@ long gdr_live(const char *kind) {
     return inspect("libgdrapi.so.2", "gpushim_sim_live", kind);
 }
 
+long cufile_calls(const char *function) {
+    return inspect("libcufile.so.0", "gpushim_sim_calls", function);
+}
+
+long cufile_live(const char *kind) {
+    return inspect("libcufile.so.0", "gpushim_sim_live", kind);
+}
+
 char *alloc_gpu_pages(size_t size) {
     void *memory;
     OK(gpushim_alloc(0, size + 64 * KIB, &memory));
@@ -213,6 +222,26 @@ int count_entries(const char *folder) {
     return count;
 }
 
+const char *scratch_file(const char *name, const void *bytes, size_t size) {
+    FILE *file = fopen(name, "w");
+    CHECK(file && fwrite(bytes, 1, size, file) == size && fclose(file) == 0);
+    return name;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk) {
+    (void)status, (void)kind, (void)walk;
+    return remove(path);
+}
+
+/* Unlike /tmp, /var/tmp is usually on a disk. The folder is also the test's home. */
+static int in_scratch_folder(void (*test)(void)) {
+    char folder[] = "/var/tmp/gpushim-test-XXXXXX";
+    CHECK(mkdtemp(folder) && chdir(folder) == 0 && setenv("HOME", folder, 1) == 0);
+    int status = in_child(test);
+    OK(chdir("/") || nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS));
+    return status;
+}
+
 static bool is_selected(const char *name, int argc, char **argv) {
     bool selected = argc == 1;
     for (int i = 1; i < argc; i++)
@@ -228,7 +257,7 @@ int main(int argc, char **argv) {
     setenv("GPUSHIM_LOG", "off", 0);
     for (int i = 0; i < test_count; i++) {
         running = tests[i].name;
-        int status = is_selected(running, argc, argv) ? in_child(tests[i].run) : EXIT_SKIPPED;
+        int status = is_selected(running, argc, argv) ? in_scratch_folder(tests[i].run) : EXIT_SKIPPED;
         if (status == EXIT_SUCCESS) {
             printf("ok %s: %s\n", program_invocation_short_name, running);
         } else if (status != EXIT_SKIPPED) {

@@ -56,6 +56,9 @@ long sim_live(const char *kind);
 long gdr_calls(const char *function);
 long gdr_live(const char *kind);
 void need_gdrcopy(void);
+/* And for the simulated libcufile. */
+long cufile_calls(const char *function);
+long cufile_live(const char *kind);
 
 void *library_symbol(const char *soname, const char *name);
 void *driver_symbol(const char *name);
@@ -77,6 +80,8 @@ bool all_bytes_are(const void *bytes, unsigned char value, size_t size);
 /* Runs `body` in a forked child, and returns its exit status, or 128 plus the signal that ended it. */
 int in_child(void (*body)(void));
 void in_thread(void (*body)(void));
+/* Writes a file in the working folder, which is the test's own and starts empty. Returns `name`. */
+const char *scratch_file(const char *name, const void *bytes, size_t size);
 int count_entries(const char *folder);
 
 #ifdef __cplusplus

@@ -9,7 +9,9 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
 
+use gpushim::gpu::Device;
 pub use gpushim_headers::repository;
+use libloading::Library;
 
 /// A path in `build/`, which is brought up to date first.
 pub fn staged(path: &str) -> PathBuf {
@@ -23,6 +25,17 @@ pub fn staged(path: &str) -> PathBuf {
         repository().join("build")
     });
     BUILD.join(path)
+}
+
+/// A device of the simulator, whose libraries the search finds because they are loaded already.
+pub fn simulated_device(number: usize) -> Device {
+    // SAFETY: the simulator's constructors do nothing.
+    static SIMULATOR: LazyLock<[Library; 2]> = LazyLock::new(|| unsafe {
+        ["libcuda.so.1", "libcufile.so.0"]
+            .map(|name| Library::new(staged("lib/gpushim/sim").join(name)).unwrap())
+    });
+    LazyLock::force(&SIMULATOR);
+    Device::new(number).unwrap()
 }
 
 /// The folder with NVIDIA's headers for CUDA 12 or 13.

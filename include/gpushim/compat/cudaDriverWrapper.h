@@ -1,0 +1,4 @@
+// Files next to the original include it by its bare name.
+#pragma once
+
+#include "tensorrt_llm/common/cudaDriverWrapper.h"

@@ -1,0 +1,53 @@
+/*
+ * Allocating GDRCopy memory in a session from gdr_open, as TensorRT-LLM's gdrCudaMalloc does.
+ * New code is better served by gpushim_alloc_mapped.
+ *
+ * - Every function is thread-safe.
+ * - Results are 0 or a positive errno value, which gpushim_last_error() explains.
+ * - NULL pointers and released handles are checked.
+ */
+
+#ifndef GPUSHIM_GDR_ALLOC_H
+#define GPUSHIM_GDR_ALLOC_H
+
+/* Written by cbindgen from the Rust sources. Change those, and run `make headers`. */
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <gpushim/gdr_types.h>
+
+// Device memory with its pin and mapping.
+struct gpushim_gdr_memory {
+  // The allocation, which may not be aligned; NULL if the memory is not ours to free.
+  void *allocation;
+  // The CPU address of the mapping.
+  void *mapping;
+  // Where the mapped bytes start in the allocation.
+  size_t offset;
+  // The size of the mapping.
+  size_t size;
+  // The pin.
+  gdr_mh_t pin;
+};
+
+#ifdef __cplusplus
+extern "C" {
+#endif // __cplusplus
+
+// Succeeds if a GDRCopy session opens, and both the library and the kernel module are 2.1 or later.
+int gpushim_gdr_probe(void);
+
+// Allocates, pins and maps whole 64 KiB pages on the thread's device, else on `GPUSHIM_DEVICE`, else
+// on device 0. Release them with `gpushim_gdr_free`. A failure leaves nothing behind.
+int gpushim_gdr_alloc(gdr_t g, size_t size, struct gpushim_gdr_memory *memory);
+
+// Unmaps, unpins and frees. Every step is tried, and the first failure is returned.
+int gpushim_gdr_free(gdr_t g, struct gpushim_gdr_memory memory);
+
+#ifdef __cplusplus
+}  // extern "C"
+#endif  // __cplusplus
+
+#endif  /* GPUSHIM_GDR_ALLOC_H */
