@@ -182,6 +182,7 @@ static void every_call_is_refused(void *buf, const char *reason) {
 
 TEST(calls_before_init_and_after_cleanup) {
     void *buf = &buf;
+    OK(ft_cuda_free(NULL) || ft_cuda_free_host(NULL));
     OK(ft_cuda_cleanup());
     every_call_is_refused(buf, "before a successful ft_cuda_init");
     FAILS(ft_cuda_free(buf), -FI_EIO, "before a successful ft_cuda_init");

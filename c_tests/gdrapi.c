@@ -156,6 +156,8 @@ TEST(both_faults_of_the_dmabuf_back_end_are_repaired) {
 TEST(a_host_may_also_use_the_real_library_directly) {
     need_gdrcopy();
     on_device = alloc_gpu_pages(PAGE);
+    /* That must work even where libgpushim's own search fails. */
+    setenv("GPUSHIM_LIBGDRAPI", "/no/such/folder", 1);
     /* Its gdr_map and gdr_close call gdr_* names, which resolve to libgpushim. */
     gdr_t own = REAL(gdr_open)();
     OK(REAL(gdr_pin_buffer)(own, (unsigned long)on_device, PAGE, 0, 0, &pin));

@@ -203,3 +203,14 @@ TEST(a_simulated_dmabuf_aliases_its_range_from_cuda_13_3) {
                        "123456789",
                        12));
 }
+
+TEST(a_mapping_from_before_a_reset_frees_nobody_elses_memory) {
+    gpushim_mapping mapping;
+    void *newer;
+    setenv("GPUSHIM_GDR", "off", 1);
+    OK(gpushim_alloc_mapped(0, 4096, GPUSHIM_MAP_ALLOW_HOST, &mapping));
+    OK(DRIVER(cuDevicePrimaryCtxReset)(0));
+    OK(gpushim_alloc_pinned(0, 4096, &newer));
+    OK(gpushim_unmap(mapping));
+    OK(gpushim_free_pinned(newer));
+}

@@ -200,7 +200,8 @@ TEST(nccl_conf_file_takes_the_place_of_the_users_file) {
     setenv("NCCL_CONF_FILE", "job.conf", 1);
     OK(in_child([] {
         release = 22203;
-        _exit(ncclCuMemEnable() != 3);
+        // That release reads neither file: its home folder is the user database's.
+        _exit(ncclCuMemEnable() >= 3);
     }));
     CHECK_EQ(ncclCuMemEnable(), 4);
 }

@@ -100,6 +100,8 @@ TEST(an_unknown_release_is_refused_until_the_user_chooses) {
     CHECK(table.is_untouched_from(0));
     setenv("GPUSHIM_NVSHMEM_SLOTS", "52", 1);
     check_table(52);
+    release[0] = 3, release[1] = 2;
+    FAILS(table.fill(), 2, "table has 34 slots");
 }
 
 static void check_failure(const char *reason) {

@@ -51,7 +51,7 @@ TEST(a_child_forked_after_initialisation_is_told_so) {
 }
 
 static void first_call_suggests_the_fork(void) {
-    FAILS(gpushim_set_device(0), GPUSHIM_ERROR_DRIVER, "a fork after CUDA was initialised");
+    FAILS(gpushim_set_device(0), GPUSHIM_ERROR_FORKED, "a fork after CUDA was initialised");
 }
 
 TEST(a_child_of_a_host_that_initialised_cuda_itself_is_told_so) {
@@ -105,4 +105,55 @@ static void call_while_exiting(void) {
 TEST(exit_handlers_may_call_and_live_workers_do_no_harm) {
     OK(atexit(call_while_exiting));
     use_the_gpu();
+}
+
+static void *keep_calling(void *unused) {
+    for (gpushim_file file;; pthread_testcancel())
+        OK(gpushim_file_open("/proc/version", GPUSHIM_FILE_READ, &file) || gpushim_file_close(file));
+    return unused;
+}
+
+TEST(a_thread_with_a_small_stack_can_call_and_be_cancelled) {
+    pthread_attr_t small;
+    pthread_t thread;
+    void *result;
+    OK(pthread_attr_init(&small) || pthread_attr_setstacksize(&small, PTHREAD_STACK_MIN + 16 * KIB));
+    for (int round = 0; round < 20; round++) {
+        OK(pthread_create(&thread, &small, keep_calling, NULL));
+        usleep(1000);
+        OK(pthread_cancel(thread) || pthread_join(thread, &result));
+        CHECK(result == PTHREAD_CANCELED);
+    }
+}
+
+static void stay_in_the_callback(int level, const char *message, void *user_data) {
+    (void)level, (void)message, (void)user_data;
+    pthread_barrier_wait(&start);
+    pthread_barrier_wait(&start);
+}
+
+static void *log_something(void *unused) {
+    CHECK(gpushim_device_count(NULL) != GPUSHIM_OK);
+    return unused;
+}
+
+static void replace_the_callback(void) {
+    OK(gpushim_set_log_callback(NULL, 0, NULL));
+}
+
+TEST(a_fork_while_another_thread_is_in_the_log_callback) {
+    pthread_t thread;
+    OK(pthread_barrier_init(&start, NULL, 2));
+    OK(gpushim_set_log_callback(stay_in_the_callback, GPUSHIM_LOG_INFO, NULL));
+    OK(pthread_create(&thread, NULL, log_something, NULL));
+    pthread_barrier_wait(&start);
+    OK(in_child(replace_the_callback));
+    pthread_barrier_wait(&start);
+    OK(pthread_join(thread, NULL));
+}
+
+TEST(a_child_of_a_failed_start_tries_again) {
+    simulate("GPUSHIM_SIM_FAIL", "cuInit:1=100");
+    CHECK_EQ(gpushim_set_device(0), GPUSHIM_ERROR_NO_DEVICE);
+    OK(in_child(use_the_gpu));
 }

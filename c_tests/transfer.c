@@ -237,13 +237,18 @@ TEST(the_pool_survives_a_device_reset) {
 }
 
 TEST(workers_fit_the_affinity_mask) {
-    cpu_set_t one;
+    cpu_set_t one, all;
+    OK(sched_getaffinity(0, sizeof all, &all));
     CPU_ZERO(&one);
     CPU_SET(sched_getcpu(), &one);
     OK(sched_setaffinity(0, sizeof one, &one));
     round_trip();
     CHECK_EQ(stats().workers, 0);
     CHECK_EQ(stats().staged_bytes, 2 * LARGE);
+    /* A pinned first caller does not decide for later ones. A CPU quota may still do so. */
+    OK(sched_setaffinity(0, sizeof all, &all));
+    round_trip();
+    CHECK(stats().workers > 0 || CPU_COUNT(&all) == 1 || access("/sys/fs/cgroup/cpu.max", F_OK) == 0);
 }
 
 /* Counts the workers that are asleep with the usual signals blocked. */
@@ -276,4 +281,10 @@ TEST(idle_workers_sleep_and_block_signals) {
         usleep(1000);
     OK(pthread_sigmask(SIG_BLOCK, NULL, &own));
     CHECK(!sigismember(&own, SIGINT));
+}
+
+TEST(freed_device_memory_is_not_taken_for_host_memory) {
+    void *memory, *freed;
+    OK(gpushim_alloc(0, LARGE, &memory) || gpushim_alloc(0, LARGE, &freed) || gpushim_free(freed));
+    FAILS(gpushim_copy_to_device(memory, freed, LARGE, NULL), GPUSHIM_ERROR_INVALID_ARGUMENT, "been freed?");
 }

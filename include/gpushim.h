@@ -308,12 +308,12 @@ gpushim_status gpushim_copy_from_device(void *dst, const void *src, size_t size,
 // Returns when that is done.
 gpushim_status gpushim_memset(void *dst, int value, size_t size, gpushim_stream stream);
 
-// Like `gpushim_copy_to_device`, but may return once the copy is queued. A pageable source has been
-// read by then; a pinned or device source must stay as it is until the stream reaches the copy.
+// Like `gpushim_copy_to_device`, but may return once the copy is queued or captured. The source must
+// stay as it is for as long as `cudaMemcpyAsync` would need it.
 gpushim_status gpushim_copy_to_device_async(void *dst, const void *src, size_t size, gpushim_stream stream);
 
-// Like `gpushim_copy_from_device`, but may return once the copy is queued. A pageable destination
-// has been written by then; a pinned or device one is written when the stream reaches the copy.
+// Like `gpushim_copy_from_device`, but may return once the copy is queued or captured. Wait for the
+// stream before using the destination.
 gpushim_status gpushim_copy_from_device_async(void *dst, const void *src, size_t size, gpushim_stream stream);
 
 // Like `gpushim_memset`, but returns once the work is queued.

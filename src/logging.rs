@@ -3,13 +3,15 @@
 //! A Rust program gets the same messages through the `log` crate, and need not use this module.
 
 use std::cell::Cell;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::ptr;
+use std::sync::RwLock;
+use std::sync::atomic::{AtomicBool, AtomicPtr, Ordering};
 
 use log::{Level, LevelFilter, Log, Metadata, Record};
 use once_cell::race::OnceBox;
-use parking_lot::RwLock;
 
 use crate::error::{Result, bail};
+use crate::fork::PerProcess;
 use crate::settings;
 
 type Write = dyn Fn(Level, &str) + Send + Sync;
@@ -21,7 +23,9 @@ pub(crate) struct Sink {
 }
 
 static STDERR_FILTER: OnceBox<env_filter::Filter> = OnceBox::new();
-static SINK: RwLock<Option<Sink>> = RwLock::new(None);
+/// A forked child keeps the sink, but not the lock, which a thread that it lacks may hold.
+static SINK: AtomicPtr<Sink> = AtomicPtr::new(ptr::null_mut());
+static SINK_LOCK: PerProcess<RwLock<()>> = PerProcess::new();
 static OWNS_LOGGER: AtomicBool = AtomicBool::new(false);
 
 thread_local! {
@@ -46,10 +50,10 @@ fn install_now() {
     let first = log::set_logger(&Router).is_ok();
     let filter = STDERR_FILTER.get_or_init(|| Box::new(filter));
     if first {
-        let sink = SINK.read();
-        OWNS_LOGGER.store(true, Ordering::Release);
-        log::set_max_level(sink.as_ref().map_or(filter.filter(), |sink| sink.level));
-        drop(sink);
+        with_sink(|sink| {
+            OWNS_LOGGER.store(true, Ordering::Release);
+            log::set_max_level(sink.map_or(filter.filter(), |sink| sink.level));
+        });
         complaint.inspect(|error| settings::warn_of_default(error));
     }
 }
@@ -59,12 +63,22 @@ pub(crate) fn set_sink(sink: Option<Sink>) -> Result<()> {
     if INSIDE_SINK.get() {
         bail!(InvalidState, "the log callback cannot be replaced from inside itself");
     }
-    let mut current = SINK.write();
+    let _alone = SINK_LOCK.get().write();
     if let (true, Some(filter)) = (OWNS_LOGGER.load(Ordering::Acquire), STDERR_FILTER.get()) {
         log::set_max_level(sink.as_ref().map_or(filter.filter(), |sink| sink.level));
     }
-    *current = sink;
+    let old = SINK.swap(sink.map_or(ptr::null_mut(), |sink| Box::into_raw(sink.into())), Ordering::AcqRel);
+    if !old.is_null() {
+        // SAFETY: it came from a box, and the lock keeps its users out.
+        drop(unsafe { Box::from_raw(old) });
+    }
     Ok(())
+}
+
+fn with_sink<T>(action: impl FnOnce(Option<&Sink>) -> T) -> T {
+    let _shared = SINK_LOCK.get().read();
+    // SAFETY: a sink is freed only under the write lock.
+    action(unsafe { SINK.load(Ordering::Acquire).as_ref() })
 }
 
 struct Router;
@@ -79,12 +93,14 @@ impl Log for Router {
         if INSIDE_SINK.get() {
             return;
         }
-        if let Some(sink) = &*SINK.read() {
+        let deliver = |sink: &Sink| {
             let message = record.args().to_string();
             INSIDE_SINK.set(true);
             (sink.write)(record.level(), &message);
             INSIDE_SINK.set(false);
-        } else if STDERR_FILTER.get().is_some_and(|filter| filter.matches(record)) {
+        };
+        let delivered = with_sink(|sink| sink.map(deliver).is_some());
+        if !delivered && STDERR_FILTER.get().is_some_and(|filter| filter.matches(record)) {
             let level = record.level().as_str().to_lowercase();
             write_stderr(&format!("gpushim {level}: {}\n", record.args()));
         }

@@ -96,9 +96,8 @@ pub enum Route {
 }
 
 /// Whether GDRCopy is used, and what may stand in for it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum GdrMode {
-    #[default]
     Automatic,
     Off,
     HostAllowed,

@@ -65,3 +65,32 @@ fn cufile_is_chosen_only_with_its_kernel_module() {
     assert_has(&output, "16777216 bytes by route 3: GPUDirect Storage is present\n");
     assert_has(&output, ": the data is not in the page cache");
 }
+
+#[test]
+fn a_hosts_own_path_variable_counts_after_a_failed_search() {
+    let Some(machine) = Machine::without("cuda") else { return };
+    let mut command = compiler("c++11");
+    run(command
+        .args(["-shared", "-fPIC", "-DCALLS", "-o"])
+        .arg(machine.path("host"))
+        .arg(fixture("nvshmem_host.cpp"))
+        .args(link_flags()));
+    let output = machine
+        .probe(&[("NVSHMEM_CUDA_PATH", staged("lib/gpushim/sim").to_str().unwrap())], &["init", "@/host"]);
+    assert_has(&output, "init: GPUSHIM_ERROR_LIBRARY_NOT_FOUND");
+    assert_has(&output, "result 0, 34 slots");
+}
+
+#[test]
+fn a_second_nccl_release_is_refused() {
+    let machine = Machine::new();
+    for release in ["23007", "21806"] {
+        let mut command = compiler("c99");
+        command.args(["-shared", "-fPIC", &format!("-DRELEASE={release}"), "-o"]).arg(machine.path(release));
+        run(command.arg(fixture("nccl_host.c")).args(link_flags()));
+    }
+    let output = machine
+        .probe(&[("GPUSHIM_LIBCUDA", staged("lib/gpushim/sim").to_str().unwrap())], &["@/23007", "@/21806"]);
+    assert_has(&output, "23007 got 0\n21806 got 2\n");
+    assert_has(&output, "several NCCL releases");
+}

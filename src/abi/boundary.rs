@@ -2,7 +2,7 @@
 
 use std::any::Any;
 use std::cell::UnsafeCell;
-use std::ffi::c_char;
+use std::ffi::{c_char, c_int};
 use std::panic::{self, AssertUnwindSafe};
 
 use log::Level;
@@ -23,6 +23,7 @@ thread_local! {
 /// Programs that predate us never ask for the message, so their families log at a level that shows.
 #[inline]
 pub(super) fn guard<T>(function: &str, level: Level, body: impl FnOnce() -> Result<T>) -> Result<T> {
+    let _uncancellable = Uncancellable::begin();
     let outcome = panic::catch_unwind(AssertUnwindSafe(|| {
         logging::install();
         body()
@@ -30,6 +31,34 @@ pub(super) fn guard<T>(function: &str, level: Level, body: impl FnOnce() -> Resu
     outcome
         .unwrap_or_else(|payload| Err(from_panic(&*payload)))
         .inspect_err(|error| report(function, level, error))
+}
+
+/// Puts `pthread_cancel` off until the call is over: unwinding out of an export would abort.
+struct Uncancellable {
+    earlier: c_int,
+}
+
+unsafe extern "C" {
+    fn pthread_setcancelstate(state: c_int, earlier: &mut c_int) -> c_int;
+}
+
+impl Uncancellable {
+    #[inline]
+    fn begin() -> Self {
+        const PTHREAD_CANCEL_DISABLE: c_int = 1;
+        let mut earlier = 0;
+        // SAFETY: it only changes this thread's state.
+        unsafe { pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &mut earlier) };
+        Self { earlier }
+    }
+}
+
+impl Drop for Uncancellable {
+    #[inline]
+    fn drop(&mut self) {
+        // SAFETY: as above. A deferred request waits for the host's next cancellation point.
+        unsafe { pthread_setcancelstate(self.earlier, &mut 0) };
+    }
 }
 
 #[cold]

@@ -55,8 +55,8 @@ fn require_init() -> Result<()> {
 }
 
 /// Memory may still be freed after cleanup, since refusing would leak it.
-fn require_init_at_some_time() -> Result<()> {
-    if STATE.load(Ordering::Relaxed) == CLEANED_UP { Ok(()) } else { require_init() }
+fn require_init_to_free(buf: *mut c_void) -> Result<()> {
+    if STATE.load(Ordering::Relaxed) == CLEANED_UP || buf.is_null() { Ok(()) } else { require_init() }
 }
 
 fn named_device(number: u64) -> Result<Device> {
@@ -135,7 +135,7 @@ pub unsafe extern "C" fn ft_cuda_alloc_host(buf: *mut *mut c_void, size: usize) 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ft_cuda_free(buf: *mut c_void) -> c_int {
     call("ft_cuda_free", FI_EIO, || {
-        require_init_at_some_time()?;
+        require_init_to_free(buf)?;
         // SAFETY: the caller hands the memory over.
         unsafe { DeviceBuffer::free_raw(buf as u64) }
     })
@@ -145,7 +145,7 @@ pub unsafe extern "C" fn ft_cuda_free(buf: *mut c_void) -> c_int {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ft_cuda_free_host(buf: *mut c_void) -> c_int {
     call("ft_cuda_free_host", FI_EIO, || {
-        require_init_at_some_time()?;
+        require_init_to_free(buf)?;
         // SAFETY: the caller hands the memory over.
         unsafe { PinnedBuffer::free_raw(buf) }
     })

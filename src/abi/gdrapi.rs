@@ -13,7 +13,7 @@ use super::arguments::{store, store_version};
 use super::boundary::guard;
 use crate::error::{Error, Result, bail};
 use crate::gpu::Direction;
-use crate::gpu::gdr::{PinOptions, registry};
+use crate::gpu::gdr::{self, PinOptions, registry};
 use crate::handles;
 use crate::vendor::gdrapi as real;
 
@@ -21,6 +21,12 @@ use crate::vendor::gdrapi as real;
 pub const GDR_API_MAJOR_VERSION: c_int = 2;
 #[allow(missing_docs)]
 pub const GDR_API_MINOR_VERSION: c_int = 6;
+
+macro_rules! inferred {
+    ($argument:expr) => {
+        _
+    };
+}
 
 /// The body of an export: `name(arguments)` is the call to pass on if `handle` is the real library's.
 macro_rules! serve {
@@ -31,8 +37,12 @@ macro_rules! serve {
             // SAFETY: the header's rule for pointers.
             call(stringify!($name), || unsafe { $ours })
         } else {
-            // SAFETY: the caller got the handle from the real library, and owes it the same arguments.
-            unsafe { real::$name($($argument),*) }.map_or_else(|error| error.code.unwrap_or(libc::EINVAL), |()| 0)
+            let find = || real::in_library_of_foreign_handle(&real::$name::ENTRY, gdr::is_calling_libgdrapi());
+            match guard(stringify!($name), Level::Warn, find) {
+                // SAFETY: the caller got the handle from that library, and owes it the same arguments.
+                Ok(address) => unsafe { std::mem::transmute::<ptr::NonNull<c_void>, unsafe extern "C" fn($(inferred!($argument)),*) -> c_int>(address)($($argument),*) },
+                Err(error) => error.errno(),
+            }
         }
     }};
 }

@@ -96,14 +96,22 @@ slots! {
 /// The size of the host's table, which the call itself does not tell.
 fn table_size() -> Result<usize> {
     let sizes = LAYOUTS.map(|(size, _)| size);
+    let hosts = loader::host_functions(c"nvshmemx_vendor_get_version_info", &[SYMBOL]);
+    let found = hosts.into_iter().map(size_for_host).collect::<Result<Vec<_>>>();
     if let Some(size) = settings::NVSHMEM_SLOTS.get()? {
         if !sizes.contains(&size) {
             bail!(BadSetting, "GPUSHIM_NVSHMEM_SLOTS is {size}, but it takes one of {sizes:?}");
         }
+        // A leftover value would overrun the table.
+        if let Some(known) = found.iter().flatten().find(|&&known| known != size) {
+            bail!(
+                BadSetting,
+                "GPUSHIM_NVSHMEM_SLOTS is {size}, but this NVSHMEM's table has {known} slots; unset it"
+            );
+        }
         return Ok(size);
     }
-    let hosts = loader::host_functions(c"nvshmemx_vendor_get_version_info", &[SYMBOL]);
-    let found = hosts.into_iter().map(size_for_host).collect::<Result<Vec<_>>>()?;
+    let found = found?;
     match found[..] {
         [] => Ok(sizes[0]),
         [size, ..] if found.iter().all(|&other| other == size) => Ok(size),

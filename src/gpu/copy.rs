@@ -10,7 +10,7 @@ use crate::error::{Result, bail};
 pub enum Completion {
     /// Once the work is done.
     Wait,
-    /// Once the work is queued. Pageable memory has been read or written by then.
+    /// Once the work is queued.
     Queue,
 }
 
@@ -100,9 +100,26 @@ impl DeviceRange<'_> {
     fn check_other_side(&self, other: u64) -> Result<MemoryKind> {
         match Allocation::containing(other)? {
             Some(allocation) => check_bounds(&allocation, other, self.len()).map(|()| allocation.kind),
-            None => Ok(MemoryKind::Pageable),
+            None if [other, other + self.len() as u64 - 1].into_iter().all(is_readable) => {
+                Ok(MemoryKind::Pageable)
+            }
+            None => bail!(
+                InvalidArgument,
+                "the {} bytes at {other:#x} are not all host memory; have they been freed?",
+                self.len()
+            ),
         }
     }
+}
+
+/// Freed device memory looks pageable to the driver. True also if a sandbox forbids the question.
+fn is_readable(address: u64) -> bool {
+    let mut byte = 0_u8;
+    let [ours, theirs] =
+        [(&raw mut byte).cast(), address as *mut _].map(|iov_base| libc::iovec { iov_base, iov_len: 1 });
+    // SAFETY: the kernel writes the one byte above, and checks the other address itself.
+    let read = unsafe { libc::process_vm_readv(libc::getpid(), &ours, 1, &theirs, 1, 0) };
+    read == 1 || std::io::Error::last_os_error().raw_os_error() != Some(libc::EFAULT)
 }
 
 impl Completion {

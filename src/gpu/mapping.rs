@@ -56,11 +56,10 @@ impl<'memory> Mapping<'memory> {
         if len == 0 {
             bail!(InvalidArgument, "cannot map 0 bytes");
         }
+        let may_stand_in = settings::GDR.get()? == Some(GdrMode::HostAllowed) || stand_in == StandIn::Allowed;
         match Session::for_device(device) {
             Ok(session) => Mapping::allocate_through(session, device, len),
-            Err(absence)
-                if stand_in == StandIn::Allowed || settings::GDR.get_or_default() == GdrMode::HostAllowed =>
-            {
+            Err(absence) if may_stand_in => {
                 log::info!("host memory stands in for GDRCopy: {absence}");
                 Mapping::allocate_on_host(device, len)
             }

@@ -117,6 +117,8 @@ impl DerefMut for PinnedBuffer {
 #[derive(Debug)]
 struct Owned {
     range: DeviceRange<'static>,
+    /// That of its context, where the driver tells.
+    generation: Option<u64>,
 }
 
 impl Owned {
@@ -132,7 +134,10 @@ impl Owned {
         let address = address.map_err(|error| {
             error.while_doing(format_args!("cannot allocate {len} bytes of {kind} for {device}"))
         })?;
-        Ok(Self { range: DeviceRange::inside(address, len, kind, device, context) })
+        Ok(Self {
+            range: DeviceRange::inside(address, len, kind, device, context),
+            generation: context.generation().ok(),
+        })
     }
 
     fn free_raw(address: u64, kinds: &[MemoryKind]) -> Result<()> {
@@ -161,12 +166,15 @@ impl Owned {
         }
         let range =
             DeviceRange::inside(address, allocation.size, kind, allocation.device, allocation.context()?);
-        ManuallyDrop::new(Self { range }).free()
+        ManuallyDrop::new(Self { range, generation: None }).free()
     }
 
     /// Only for a value that is about to be dropped or forgotten.
     fn free(&self) -> Result<()> {
-        if self.range.is_empty() {
+        // A reset has freed it already, and the address may be somebody else's by now.
+        let was_reset =
+            self.generation.is_some_and(|born| self.range.context().generation().ok() != Some(born));
+        if self.range.is_empty() || was_reset {
             return Ok(());
         }
         let _entered = self.range.context().enter()?;

@@ -82,7 +82,7 @@ impl Candidate {
         }
         let object = SharedObject::open(&self.path)?;
         // The lookup covers dependencies too, which is how an alias gives itself away.
-        if object.symbol(c"gpushim_version").is_some() {
+        if object.symbol(super::OUR_MARK).is_some() {
             return Err(Rejection::Ourselves);
         }
         match vet(&object) {

@@ -1,4 +1,4 @@
-//! Finds the code that links a family of ours, so that it can be asked for its version.
+//! Functions that the host has brought into the process.
 
 use std::ffi::{CStr, c_void};
 use std::fs::File;
@@ -8,7 +8,7 @@ use std::ptr::NonNull;
 use elf::ElfStream;
 use elf::endian::AnyEndian;
 
-use super::linker;
+use super::{OUR_MARK, Spec, linker};
 
 /// The exported `function` of each loaded object that also uses our symbol `ours`.
 ///
@@ -25,6 +25,13 @@ pub(crate) fn host_functions(function: &CStr, ours: &[&str]) -> Vec<NonNull<c_vo
         (contains_us || defines_and_imports(file, function, ours).unwrap_or(true)).then_some(address)
     });
     found.collect()
+}
+
+/// `symbol` in each loaded copy of a vendor library, whatever a search would make of that copy.
+pub(crate) fn loaded_symbols(spec: &Spec, symbol: &CStr) -> Vec<NonNull<c_void>> {
+    let copies = linker::loaded_copies(spec).into_iter().map(|copy| copy.path);
+    let genuine = copies.filter(|path| linker::symbol_in(Some(path), OUR_MARK).is_none());
+    genuine.filter_map(|path| linker::symbol_in(Some(&path), symbol)).collect()
 }
 
 fn base_of(address: *const c_void) -> Option<*mut c_void> {

@@ -23,6 +23,19 @@ pub(super) fn loaded_objects() -> Vec<PathBuf> {
     paths
 }
 
+/// A number that grows whenever an object is loaded.
+pub(crate) fn load_count() -> u64 {
+    unsafe extern "C" fn first(info: *mut libc::dl_phdr_info, _: usize, count: *mut c_void) -> c_int {
+        // SAFETY: the linker passes a valid record, and `count` is the variable below.
+        unsafe { *count.cast::<u64>() = (*info).dlpi_adds };
+        1
+    }
+    let mut count = 0_u64;
+    // SAFETY: `first` takes the pointer for what it is, and does not keep it.
+    unsafe { libc::dl_iterate_phdr(Some(first), (&raw mut count).cast()) };
+    count
+}
+
 /// The copies of the library that are in the process, starting with the one that has its soname.
 pub(super) fn loaded_copies(spec: &Spec) -> Vec<Candidate> {
     let has_its_name = |path: &PathBuf| {

@@ -14,13 +14,17 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 pub use candidate::{Candidate, Origin, Rejection};
-pub(crate) use host::host_functions;
+pub(crate) use host::{host_functions, loaded_symbols};
 pub(crate) use library::SharedObject;
 pub use library::{Library, Version};
+pub(crate) use linker::load_count;
 pub use report::Search;
 
 use crate::error::{Result, bail};
 use crate::settings;
+
+/// A symbol that only libgpushim, and what depends on it, has.
+const OUR_MARK: &std::ffi::CStr = c"gpushim_version";
 
 /// What the loader must know about one vendor library.
 #[derive(Debug)]

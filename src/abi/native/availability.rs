@@ -10,6 +10,7 @@ use super::device::device_or_implied;
 use super::status::gpushim_status;
 use crate::abi::arguments::fill_growable;
 use crate::error::{Result, bail};
+use crate::fork::PerProcess;
 use crate::gpu::Feature;
 use crate::loader::Search;
 use crate::vendor::VendorLibrary;
@@ -63,8 +64,8 @@ impl From<&Search> for gpushim_library_info {
 
 /// Keeps one copy of each distinct string for good.
 fn lasting(text: &[u8]) -> *const c_char {
-    static STRINGS: Mutex<Vec<CString>> = Mutex::new(Vec::new());
-    let mut strings = STRINGS.lock();
+    static STRINGS: PerProcess<Mutex<Vec<CString>>> = PerProcess::new();
+    let mut strings = STRINGS.get().lock();
     match strings.iter().find(|known| known.to_bytes() == text) {
         Some(known) => known.as_ptr(),
         None => strings.push_mut(CString::new(text).unwrap_or_default()).as_ptr(),

@@ -116,8 +116,8 @@ pub unsafe extern "C" fn gpushim_memset(
     unsafe { fill("gpushim_memset", dst, value, size, stream, Wait) }
 }
 
-/// Like `gpushim_copy_to_device`, but may return once the copy is queued. A pageable source has been
-/// read by then; a pinned or device source must stay as it is until the stream reaches the copy.
+/// Like `gpushim_copy_to_device`, but may return once the copy is queued or captured. The source must
+/// stay as it is for as long as `cudaMemcpyAsync` would need it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gpushim_copy_to_device_async(
     dst: *mut c_void,
@@ -129,8 +129,8 @@ pub unsafe extern "C" fn gpushim_copy_to_device_async(
     unsafe { copy_to("gpushim_copy_to_device_async", dst, src, size, stream, Queue) }
 }
 
-/// Like `gpushim_copy_from_device`, but may return once the copy is queued. A pageable destination
-/// has been written by then; a pinned or device one is written when the stream reaches the copy.
+/// Like `gpushim_copy_from_device`, but may return once the copy is queued or captured. Wait for the
+/// stream before using the destination.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gpushim_copy_from_device_async(
     dst: *mut c_void,

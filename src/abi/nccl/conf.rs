@@ -1,6 +1,7 @@
 //! NCCL's own settings, read by NCCL's rules. Its reader is hidden, and may not have run yet.
 
-use std::ffi::{CString, OsStr, OsString};
+use std::ffi::{CStr, CString, OsStr, OsString};
+use std::mem::MaybeUninit;
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 
@@ -9,11 +10,14 @@ use crate::settings;
 /// The first release that reads `NCCL_CONF_FILE`.
 const CONF_FILE_FROM: u32 = 23;
 
+/// The first release that finds the home folder through `HOME`, not the user database.
+const HOME_VARIABLE_FROM: u32 = 30;
+
 /// The environment's value, else that of the user's nccl.conf, else that of the system's.
 pub(super) fn text(name: &str, minor: u32) -> Option<OsString> {
     std::env::var_os(name).or_else(|| {
         let named = settings::path("NCCL_CONF_FILE").filter(|_| minor >= CONF_FILE_FROM);
-        let users = named.or_else(|| Some(settings::path("HOME")?.join(".nccl.conf")));
+        let users = named.or_else(|| Some(home(minor)?.join(".nccl.conf")));
         let mut files = users.into_iter().chain([PathBuf::from("/etc/nccl.conf")]);
         files.find_map(|file| assignment(&std::fs::read(file).ok()?, name))
     })
@@ -21,6 +25,19 @@ pub(super) fn text(name: &str, minor: u32) -> Option<OsString> {
 
 pub(super) fn number(name: &str, minor: u32, default: i64) -> i64 {
     text(name, minor).and_then(|text| parse_number(&text)).unwrap_or(default)
+}
+
+fn home(minor: u32) -> Option<PathBuf> {
+    if minor >= HOME_VARIABLE_FROM {
+        return settings::path("HOME");
+    }
+    let (mut entry, mut strings, mut found) =
+        (MaybeUninit::uninit(), vec![0; 16 << 10], std::ptr::null_mut());
+    // SAFETY: the buffer's size is given, and a found entry's strings lie in the buffer.
+    unsafe {
+        libc::getpwuid_r(libc::getuid(), entry.as_mut_ptr(), strings.as_mut_ptr(), strings.len(), &mut found);
+        Some(OsStr::from_bytes(CStr::from_ptr(found.as_ref()?.pw_dir).to_bytes()).into())
+    }
 }
 
 /// The first `NAME=value` line. As in NCCL, spaces and quotes are taken literally.

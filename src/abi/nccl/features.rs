@@ -23,6 +23,7 @@ static CUMEM_WORKS: AtomicBool = AtomicBool::new(false);
 pub(super) fn initialise() -> Result<()> {
     static OUTCOME: FirstUse<Result<()>> = FirstUse::new();
     OUTCOME.get_or_try(|| Ok(start()))?.clone()?;
+    release::check_newcomers()?;
     cuda::initialise().map(drop)
 }
 

@@ -12,7 +12,7 @@ use crate::abi::arguments::{store, store_version};
 use crate::abi::boundary::guard;
 use crate::error::{Error, Result, bail};
 use crate::gpu::Direction;
-use crate::gpu::gdr::{PinOptions, registry};
+use crate::gpu::gdr::{self, PinOptions, registry};
 use crate::loader::Version;
 use crate::vendor::gdrapi;
 
@@ -21,7 +21,7 @@ const FIRST_WITH_PIN_V2: Version = Version { major: 2, minor: 5 };
 static LOADED: AtomicBool = AtomicBool::new(false);
 
 fn load() -> Result<Version> {
-    gdrapi::version().inspect(|_| LOADED.store(true, Ordering::Relaxed))
+    gdr::library_version().inspect(|_| LOADED.store(true, Ordering::Relaxed))
 }
 
 #[inline]

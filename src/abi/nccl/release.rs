@@ -3,17 +3,30 @@
 use std::ffi::{c_int, c_void};
 use std::ops::RangeInclusive;
 use std::ptr::NonNull;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use crate::error::{Result, bail};
 use crate::first_use::FirstUse;
 use crate::{loader, settings};
 
 const VERIFIED: RangeInclusive<u32> = 18..=30;
+const SEVERAL: &str = "this process links several NCCL releases to libgpushim, which can serve only one";
 
 /// The minor version of NCCL 2 to behave as.
 pub(super) fn minor() -> Result<u32> {
     static MINOR: FirstUse<u32> = FirstUse::new();
     MINOR.get_or_try(choose).copied()
+}
+
+/// Fails if an NCCL that needs other behaviour has been loaded since the choice was made.
+pub(super) fn check_newcomers() -> Result<()> {
+    static CHECKED_AT: AtomicU64 = AtomicU64::new(0);
+    let loads = loader::load_count();
+    if CHECKED_AT.load(Ordering::Relaxed) != loads && choose()? != minor()? {
+        bail!(Unsupported, "{SEVERAL}");
+    }
+    CHECKED_AT.store(loads, Ordering::Relaxed);
+    Ok(())
 }
 
 fn choose() -> Result<u32> {
@@ -27,10 +40,7 @@ fn choose() -> Result<u32> {
     match releases[..] {
         [] => Ok(*newest),
         [first, ..] if releases.iter().any(|&other| other != first) => {
-            bail!(
-                Unsupported,
-                "this process links several NCCL releases to libgpushim, which can serve only one"
-            )
+            bail!(Unsupported, "{SEVERAL}")
         }
         [(2, minor), ..] if VERIFIED.contains(&minor) => Ok(minor),
         [(major, minor), ..] => bail!(

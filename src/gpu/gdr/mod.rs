@@ -6,17 +6,35 @@ mod pin;
 pub(crate) mod registry;
 mod session;
 
-use parking_lot::{Mutex, MutexGuard};
+use parking_lot::{ReentrantMutex, ReentrantMutexGuard};
 
 pub(super) use self::pin::Pin;
 pub(crate) use self::pin::PinOptions;
 pub(super) use self::session::Session;
+use crate::error::{Result, bail};
 use crate::fork::PerProcess;
+use crate::loader::Version;
+use crate::settings::{self, GdrMode};
+use crate::vendor::gdrapi;
 
 /// The unit in which the kernel module pins.
 pub(crate) const GPU_PAGE: usize = 64 << 10;
 
-fn take_turn() -> MutexGuard<'static, ()> {
-    static TURN: PerProcess<Mutex<()>> = PerProcess::new();
+static TURN: PerProcess<ReentrantMutex<()>> = PerProcess::new();
+
+/// Loads libgdrapi, unless it is turned off.
+pub(crate) fn library_version() -> Result<Version> {
+    if settings::GDR.get()? == Some(GdrMode::Off) {
+        bail!(Unsupported, "GPUSHIM_GDR turns GDRCopy off");
+    }
+    gdrapi::version()
+}
+
+fn take_turn() -> ReentrantMutexGuard<'static, ()> {
     TURN.get().lock()
+}
+
+/// Whether this thread is inside libgdrapi on our behalf.
+pub(crate) fn is_calling_libgdrapi() -> bool {
+    TURN.get().is_owned_by_current_thread()
 }

@@ -15,7 +15,6 @@ use crate::error::{Error, Result, bail, error};
 use crate::fork::PerProcess;
 use crate::gpu::{Device, page_size};
 use crate::loader::Version;
-use crate::settings::{self, GdrMode};
 use crate::vendor::gdrapi;
 
 const DEVICE_NODE: &str = "/dev/gdrdrv";
@@ -34,10 +33,7 @@ unsafe impl Sync for Session {}
 
 impl Session {
     pub(super) fn open() -> Result<Arc<Self>> {
-        if settings::GDR.get_or_default() == GdrMode::Off {
-            bail!(Unsupported, "GPUSHIM_GDR turns GDRCopy off");
-        }
-        let version = gdrapi::version()?;
+        let version = super::library_version()?;
         let raw = {
             let _turn = take_turn();
             gdrapi::gdr_open()?

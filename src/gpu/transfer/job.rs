@@ -9,7 +9,7 @@ use super::chunks::{Chunks, Progress};
 use super::lane::Lane;
 use super::recycler::{self, Lease};
 use super::workers::{self, Role};
-use super::{STAGED_BYTES, UNSTAGED_BYTES, staging};
+use super::{STAGED_BYTES, UNSTAGED_BYTES, cpus, staging};
 use crate::error::{Error, Result, bail};
 use crate::gpu::stream::{Event, RelaxedCapture};
 use crate::gpu::{DeviceRange, Direction, Stream};
@@ -61,7 +61,7 @@ impl<'a> Job<'a> {
         host: &'a dyn HostSide,
         after: Stream,
     ) -> Result<Prepared<'a>> {
-        let threads = workers::thread_limit().min(staging::slab_limit());
+        let threads = cpus::thread_limit().min(staging::slab_limit());
         if threads == 0 {
             bail!(Unsupported, "GPUSHIM_THREADS or GPUSHIM_STAGING turns staging off");
         }

@@ -4,6 +4,7 @@
 //! several threads each move chunks through a pinned slab of their own, and the bus is the limit.
 
 mod chunks;
+mod cpus;
 mod job;
 mod lane;
 mod pageable;
@@ -116,7 +117,7 @@ pub(super) fn in_parallel(len: usize, work: &(dyn Fn(Range<usize>) -> Progress +
         return work(0..len);
     }
     let chunks = Chunks::new(len, PIECE);
-    workers::share(workers::thread_limit().min(chunks.count()).saturating_sub(1), &|_| {
+    workers::share(cpus::thread_limit().min(chunks.count()).saturating_sub(1), &|_| {
         while let Some(chunk) = chunks.claim() {
             chunks.record(&chunk, work(chunk.clone()));
         }

@@ -6,14 +6,11 @@ use std::mem::MaybeUninit;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::{AtomicUsize, Ordering};
 // Not parking_lot: its global table of sleepers would point into dead threads in a forked child.
-use std::sync::{Arc, Condvar, LazyLock, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::{io, ptr, thread};
 
+use super::cpus::Cpus;
 use crate::fork::PerProcess;
-use crate::settings::{self, Limit};
-
-/// About twelve threads fill PCIe 5 x16; more only contend for the driver.
-const MOST_THREADS_BY_DEFAULT: usize = 16;
 
 /// On which kind of thread a task is running.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,6 +24,9 @@ type Task<'a> = &'a (dyn Fn(Role) + Sync);
 /// A task that workers may join.
 struct Offer {
     task: Task<'static>,
+    cpus: Cpus,
+    /// Workers are started until there are this many.
+    most_helpers: usize,
     helpers: Mutex<Helpers>,
     helper_left: Condvar,
 }
@@ -55,18 +55,6 @@ struct Roster {
 /// A forked child has none of its parent's threads, but can still read files into host memory.
 static CREW: PerProcess<Crew> = PerProcess::new();
 
-/// How many threads may carry one transfer, the caller's included.
-pub(super) fn thread_limit() -> usize {
-    static LIMIT: LazyLock<usize> = LazyLock::new(|| match settings::THREADS.get_or_default() {
-        Limit::AtMost(threads) => threads,
-        // This heeds both the affinity mask and the cgroup's CPU quota.
-        Limit::Automatic => {
-            thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS_BY_DEFAULT)
-        }
-    });
-    *LIMIT
-}
-
 pub(super) fn started() -> usize {
     CREW.get().started.load(Ordering::Relaxed)
 }
@@ -81,10 +69,16 @@ pub(super) fn share(helpers: usize, task: Task) {
     // SAFETY: only the lifetime changes. Workers call the task only while counted as inside, they
     // enter only while the offer is listed, and below it is unlisted and emptied before returning.
     let task = unsafe { std::mem::transmute::<Task<'_>, Task<'static>>(task) };
-    let offer = Arc::new(Offer { task, helpers: Mutex::default(), helper_left: Condvar::new() });
+    let offer = Arc::new(Offer {
+        task,
+        cpus: Cpus::of_this_thread(),
+        most_helpers: helpers,
+        helpers: Mutex::default(),
+        helper_left: Condvar::new(),
+    });
     let own_share = panic::catch_unwind(AssertUnwindSafe(|| {
         lock(&CREW.get().roster).offers.push_back((Arc::clone(&offer), helpers));
-        recruit(helpers);
+        recruit(&offer, helpers);
         task(Role::Caller);
     }));
     lock(&CREW.get().roster).offers.retain(|(listed, _)| !Arc::ptr_eq(listed, &offer));
@@ -96,14 +90,14 @@ pub(super) fn share(helpers: usize, task: Task) {
 }
 
 /// Wakes or starts two of the `wanted` workers. Each does the same, so nobody pays for them all.
-fn recruit(wanted: usize) {
+fn recruit(offer: &Offer, wanted: usize) {
     for _ in 0..wanted.min(2) {
         let mut roster = lock(&CREW.get().roster);
         if roster.sleeping > 0 {
             roster.sleeping -= 1;
             drop(roster);
             CREW.get().offered.notify_one();
-        } else if started() + 1 < thread_limit() {
+        } else if started() < offer.most_helpers {
             CREW.get().started.fetch_add(1, Ordering::Relaxed);
             drop(roster);
             if let Err(error) = spawn() {
@@ -124,7 +118,8 @@ fn serve() {
     loop {
         let (offer, still_wanted) = wait_for_offer();
         let outcome = panic::catch_unwind(AssertUnwindSafe(|| {
-            recruit(still_wanted);
+            offer.cpus.adopt();
+            recruit(&offer, still_wanted);
             (offer.task)(Role::Helper);
         }));
         let mut helpers = lock(&offer.helpers);
@@ -206,9 +201,6 @@ mod tests {
 
     #[test]
     fn a_helpers_panic_reaches_the_caller() {
-        if thread_limit() < 2 {
-            return eprintln!("skipped: needs two CPUs");
-        }
         let met = std::sync::Barrier::new(2);
         let task = |role| {
             met.wait();

@@ -1,0 +1,55 @@
+//! The CPUs that a transfer may use: those of the thread that asked for it.
+
+use std::cell::Cell;
+use std::sync::LazyLock;
+use std::{mem, thread};
+
+use crate::settings::{self, Limit};
+
+/// About twelve threads fill PCIe 5 x16; more only contend for the driver.
+const MOST_THREADS_BY_DEFAULT: usize = 16;
+
+/// A thread's affinity mask; empty on a machine with too many CPUs for the type.
+#[derive(Clone, Copy)]
+pub(super) struct Cpus(libc::cpu_set_t);
+
+impl Cpus {
+    pub(super) fn of_this_thread() -> Self {
+        // SAFETY: an all-zero set is valid, and the kernel is told its size.
+        unsafe {
+            let mut set = mem::zeroed();
+            libc::sched_getaffinity(0, size_of_val(&set), &mut set);
+            Self(set)
+        }
+    }
+
+    /// Moves this thread onto them, if it is not there.
+    pub(super) fn adopt(&self) {
+        // SAFETY: both calls only read the sets, and the kernel is told the size.
+        unsafe {
+            if !libc::CPU_EQUAL(&self.0, &Self::of_this_thread().0) {
+                libc::sched_setaffinity(0, size_of_val(&self.0), &self.0);
+            }
+        }
+    }
+}
+
+/// How many threads may carry a transfer for this thread, itself included.
+pub(super) fn thread_limit() -> usize {
+    static SETTING: LazyLock<Limit> = LazyLock::new(|| settings::THREADS.get_or_default());
+    thread_local! {
+        /// The limit, and the size of the mask that it was worked out for. The quota is slow to read.
+        static KNOWN: Cell<Option<(i32, usize)>> = const { Cell::new(None) };
+    }
+    if let Limit::AtMost(threads) = *SETTING {
+        return threads;
+    }
+    // SAFETY: it only reads the set.
+    let count = unsafe { libc::CPU_COUNT(&Cpus::of_this_thread().0) };
+    // This heeds both the affinity mask and the cgroup's CPU quota.
+    let measure = || thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS_BY_DEFAULT);
+    let limit =
+        KNOWN.get().filter(|(known_for, _)| *known_for == count).map_or_else(measure, |(_, limit)| limit);
+    KNOWN.set(Some((count, limit)));
+    limit
+}
