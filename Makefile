@@ -13,6 +13,8 @@ CXXFLAGS ?= -O2 -g
 
 VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
 RELEASE := $(CARGO_TARGET_DIR)/release
+TOOLS := $(CARGO_TARGET_DIR)/tools
+SIMULATED := cuda gdrapi cufile
 WARNINGS := -Wall -Wextra -Werror
 HEADERS := $(shell find include -name '*.h')
 # The TensorRT-LLM adapters, with a stand-in for TensorRT's own header.
@@ -26,19 +28,36 @@ LINK := -Lbuild/lib -lgpushim -Wl,-rpath,'$$ORIGIN/../lib' -pthread
 
 METADATA := build/lib/pkgconfig/gpushim.pc build/lib/cmake/gpushim/gpushimConfig.cmake
 
-all: libraries $(HEADERS:%=build/%) $(METADATA)
+PRELOAD := build/lib/gpushim/preload
+ALIASES := $(PRELOAD)/libgdrapi.so.2 $(PRELOAD)/libgdrapi.so $(PRELOAD)/libcufile.so
+
+all: libraries $(ALIASES) $(HEADERS:%=build/%) $(METADATA)
 
 # Cargo skips link-time optimisation when it also builds the rlib.
 libraries:
 	$(CARGO) rustc --locked --release --lib --crate-type cdylib,staticlib
-	$(CARGO) build --locked --release -p gpushim-sim-cuda -p gpushim-sim-gdrapi -p gpushim-sim-cufile
 	@install -CD $(RELEASE)/libgpushim.so build/lib/libgpushim.so.1
 	@install -CD -m 644 $(RELEASE)/libgpushim.a build/lib/libgpushim.a
-	@install -CD $(RELEASE)/libgpushim_sim_cuda.so build/lib/gpushim/sim/libcuda.so.1
-	@install -CD $(RELEASE)/libgpushim_sim_gdrapi.so build/lib/gpushim/sim/libgdrapi.so.2
-	@install -CD $(RELEASE)/libgpushim_sim_cufile.so build/lib/gpushim/sim/libcufile.so.0
-	@for file in build/lib/*.so.? build/lib/gpushim/*/*.so.?; do \
-	  test -L $${file%.?} || ln -s $${file##*/} $${file%.?}; done
+	@$(call link_name,build/lib/libgpushim.so.1)
+	$(CARGO) rustc --locked --release -p gpushim-cufile -- -L native=build/lib -l dylib=gpushim
+	@install -CD $(RELEASE)/libgpushim_cufile.so $(PRELOAD)/libcufile.so.0
+	$(CARGO) build --locked --profile tools -p gpushim-cli $(SIMULATED:%=-p gpushim-sim-%)
+	@install -CD $(TOOLS)/gpushim build/bin/gpushim
+	@$(call simulated,cuda,1) && $(call simulated,gdrapi,2) && $(call simulated,cufile,0)
+
+link_name = { test -L $(basename $1) || ln -s $(notdir $1) $(basename $1); }
+simulated = install -CD $(TOOLS)/libgpushim_sim_$1.so build/lib/gpushim/sim/lib$1.so.$2 && \
+  $(call link_name,build/lib/gpushim/sim/lib$1.so.$2)
+
+# An alias is an empty library. It answers dlopen by its soname, and dlsym through what it depends on.
+alias = $(CC) -shared -nostdlib -x c /dev/null -x none -Wl,--no-as-needed $1 -Wl,-soname,$(@F) \
+  -Wl,-rpath,'$$ORIGIN:$$ORIGIN/../..' -o $@
+
+$(PRELOAD)/libgdrapi.so.2 $(PRELOAD)/libgdrapi.so: | libraries
+	$(call alias,build/lib/libgpushim.so.1)
+
+$(PRELOAD)/libcufile.so: | libraries
+	$(call alias,$(PRELOAD)/libcufile.so.0)
 
 build/include/%: include/%
 	@install -D -m 644 $< $@
@@ -110,6 +129,11 @@ $(HARNESS): c_tests/support/harness.c c_tests/support/harness.h $(NVIDIA)/cuda12
 
 build/c_tests/%: c_tests/%.c $(TEST_NEEDS)
 	$(CC) -std=gnu11 $(TEST_FLAGS) $(CFLAGS) $< $(HARNESS) -o $@ $(LINK) -ldl
+
+# The vector calls are only in CUDA 13's cufile.h.
+build/c_tests/cufile: c_tests/cufile.c $(TEST_NEEDS) $(NVIDIA)/cuda13/cuda.h
+	$(CC) -std=gnu11 -isystem $(NVIDIA)/cuda13 $(TEST_FLAGS) $(CFLAGS) $< $(HARNESS) -o $@ $(LINK) -ldl \
+	  $(PRELOAD)/libcufile.so.0 -Wl,--disable-new-dtags,-rpath,'$$ORIGIN/../lib/gpushim/preload'
 
 build/c_tests/%: c_tests/%.cpp $(TEST_NEEDS)
 	$(CXX_TEST) -fPIE -pie -o $@

@@ -254,6 +254,10 @@ const char *gpushim_status_name(int status);
 // The library owns the string. A success leaves it alone; the thread's next failure overwrites it.
 const char *gpushim_last_error(void);
 
+// Returns the `errno` value behind the failure that `gpushim_last_error()` describes, such as ENOSPC,
+// or else the nearest one; 0 before any failure.
+int gpushim_last_errno(void);
+
 // Finds and loads a `GPUSHIM_LIBRARY_*` without initialising CUDA, so the process may still fork.
 // `info` may be NULL; otherwise it is filled, also when the result is
 // `GPUSHIM_ERROR_LIBRARY_NOT_FOUND` or `GPUSHIM_ERROR_LIBRARY_UNUSABLE`.

@@ -138,7 +138,15 @@ fn disagreements(cuda: u32, types: &str, functions: &[Function]) -> Option<Strin
         .collect();
     let program = scratch.path().join("compare.cpp");
     let includes = "#include <cudaTypedefs.h>\n#include <cufile.h>\n#include <same_abi.hpp>\n";
-    let unnamed = "using AllocFlags = decltype(CUmemAllocationProp::allocFlags);\n";
+    let unnamed = "using AllocFlags = decltype(CUmemAllocationProp::allocFlags);\n\
+                   using NvfsProperties = decltype(CUfileDrvProps_t::nvfs);\n\
+                   using BatchRange = decltype(CUfileIOParams_t::u.batch);\n";
+    // CUDA 12's cuFile has no vector calls.
+    let assertions: String = assertions
+        .lines()
+        .filter(|line| cuda > 12 || !line.contains("CUfileIOVec_t"))
+        .map(|line| format!("{line}\n"))
+        .collect();
     write(&program, [includes, unnamed, &tags, &ours.unwrap(), &assertions].concat());
     let mut command = compiler("c++17");
     let output = command

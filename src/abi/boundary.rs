@@ -1,7 +1,7 @@
 //! What every export does with a failure or a panic, and the per-thread message that results.
 
 use std::any::Any;
-use std::cell::UnsafeCell;
+use std::cell::{Cell, UnsafeCell};
 use std::ffi::{c_char, c_int};
 use std::panic::{self, AssertUnwindSafe};
 
@@ -14,6 +14,7 @@ use crate::logging;
 const MESSAGE_CAPACITY: usize = 2048;
 
 thread_local! {
+    static LAST_ERRNO: Cell<c_int> = const { Cell::new(0) };
     /// Has no destructor, so it still works in `atexit` handlers and while a thread is ending.
     static LAST_ERROR: UnsafeCell<[c_char; MESSAGE_CAPACITY]> = const { UnsafeCell::new([0; MESSAGE_CAPACITY]) };
 }
@@ -73,8 +74,13 @@ fn report(function: &str, level: Level, error: &Error) {
     let message = format!("{function}: {error}");
     // Logging comes first: a callback that calls the library may set a message of its own.
     let _ = panic::catch_unwind(|| log::log!(level, "{message}"));
+    LAST_ERRNO.set(error.errno());
     // SAFETY: the buffer is this thread's, and no Rust reference to it is kept.
     LAST_ERROR.with(|buffer| write_c_string(unsafe { &mut *buffer.get() }, &message));
+}
+
+pub(super) fn last_errno() -> c_int {
+    LAST_ERRNO.get()
 }
 
 pub(super) fn last_error() -> *const c_char {

@@ -31,6 +31,8 @@ pub struct Capabilities {
     pub gpudirect_rdma: bool,
     /// `cuMemCreate` and `cuMemMap` work.
     pub virtual_memory: bool,
+    /// Streams can write and wait for 64-bit values.
+    pub stream_memory_ops_64: bool,
     /// Multicast objects work.
     pub multicast: bool,
 }
@@ -155,6 +157,7 @@ impl Device {
             dmabuf: self.attribute(CU_DEVICE_ATTRIBUTE_DMA_BUF_SUPPORTED)? != 0,
             gpudirect_rdma: self.attribute(CU_DEVICE_ATTRIBUTE_GPU_DIRECT_RDMA_SUPPORTED)? != 0,
             virtual_memory: self.attribute(CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED)? != 0,
+            stream_memory_ops_64: self.attribute(CU_DEVICE_ATTRIBUTE_CAN_USE_64_BIT_STREAM_MEM_OPS)? != 0,
             multicast: self.attribute(CU_DEVICE_ATTRIBUTE_MULTICAST_SUPPORTED)? != 0,
         })
     }

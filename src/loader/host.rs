@@ -10,7 +10,8 @@ use elf::endian::AnyEndian;
 
 use super::{OUR_MARK, Spec, linker};
 
-/// The exported `function` of each loaded object that also uses our symbol `ours`.
+/// The exported `function` of each loaded object that also uses one of our symbols. It
+/// imports that symbol if it was linked to us, and exports it if we are preloaded.
 ///
 /// A plain `dlsym` would miss a host that was loaded privately, as by Python, and could find an
 /// unrelated copy, such as the NCCL that PyTorch brings.
@@ -22,7 +23,7 @@ pub(crate) fn host_functions(function: &CStr, ours: &[&str]) -> Vec<NonNull<c_vo
         // A library with libgpushim.a inside imports nothing of ours.
         let contains_us = base_of(address.as_ptr()) == base_of(host_functions as *const c_void);
         let file = object.unwrap_or(Path::new("/proc/self/exe"));
-        (contains_us || defines_and_imports(file, function, ours).unwrap_or(true)).then_some(address)
+        (contains_us || defines_and_uses(file, function, ours).unwrap_or(true)).then_some(address)
     });
     found.collect()
 }
@@ -41,14 +42,12 @@ fn base_of(address: *const c_void) -> Option<*mut c_void> {
 }
 
 /// `None` if the file can no longer be read.
-fn defines_and_imports(file: &Path, function: &CStr, ours: &[&str]) -> Option<bool> {
+fn defines_and_uses(file: &Path, function: &CStr, ours: &[&str]) -> Option<bool> {
     let mut image = ElfStream::<AnyEndian, _>::open_stream(File::open(file).ok()?).ok()?;
     let (symbols, names) = image.dynamic_symbol_table().ok()??;
-    let has = |wanted: &[u8], undefined: bool| {
-        symbols.iter().any(|symbol| {
-            symbol.is_undefined() == undefined
-                && names.get_raw(symbol.st_name as usize).is_ok_and(|name| name == wanted)
-        })
+    let named = |wanted: &[u8]| {
+        symbols.iter().find(|symbol| names.get_raw(symbol.st_name as usize).is_ok_and(|name| name == wanted))
     };
-    Some(has(function.to_bytes(), false) && ours.iter().any(|name| has(name.as_bytes(), true)))
+    let defines = named(function.to_bytes()).is_some_and(|symbol| !symbol.is_undefined());
+    Some(defines && ours.iter().any(|name| named(name.as_bytes()).is_some()))
 }

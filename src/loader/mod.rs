@@ -79,7 +79,7 @@ pub(crate) fn search_or_follow(
 }
 
 /// Every distinct file that the search could try, without opening any.
-pub(crate) fn installed_files(spec: &Spec) -> Vec<PathBuf> {
+fn installed_files(spec: &Spec) -> Vec<PathBuf> {
     let mut seen = HashSet::new();
     let files = folders::files(spec, &folders::search_order(spec)).collect::<Vec<_>>();
     let real_paths = files.into_iter().filter_map(|candidate| candidate.path.canonicalize().ok());

@@ -42,6 +42,13 @@ impl Search {
         &self.passed_over
     }
 
+    /// The other installed copies, by their real paths. They are not opened.
+    pub fn untried_files(&self) -> Vec<PathBuf> {
+        let tried = self.passed_over.iter().map(|(candidate, _)| candidate.real_path());
+        let tried: Vec<_> = tried.chain(self.chosen.iter().map(Library::real_path)).collect();
+        super::installed_files(self.spec).into_iter().filter(|path| !tried.contains(path)).collect()
+    }
+
     /// Whether a variable named the library, so that nothing else was tried.
     pub fn is_overridden(&self) -> bool {
         self.overridden.is_some()

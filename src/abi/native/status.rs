@@ -108,6 +108,13 @@ pub extern "C" fn gpushim_last_error() -> *const c_char {
     boundary::last_error()
 }
 
+/// Returns the `errno` value behind the failure that `gpushim_last_error()` describes, such as ENOSPC,
+/// or else the nearest one; 0 before any failure.
+#[unsafe(no_mangle)]
+pub extern "C" fn gpushim_last_errno() -> c_int {
+    boundary::last_errno()
+}
+
 #[test]
 fn the_version_is_the_crates() {
     assert_eq!(

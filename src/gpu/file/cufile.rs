@@ -25,7 +25,7 @@ pub(super) fn is_kernel_module_present() -> bool {
 }
 
 /// Succeeds if GPUDirect Storage is present. This does not start cuFile.
-pub(in crate::gpu) fn check_storage_is_direct() -> Result<()> {
+pub fn check_storage_is_direct() -> Result<()> {
     if !is_kernel_module_present() {
         bail!(
             Unsupported,

@@ -14,7 +14,7 @@ use std::sync::OnceLock;
 use parking_lot::Mutex;
 
 pub use self::buffer::Buffer;
-pub(super) use self::cufile::check_storage_is_direct;
+pub use self::cufile::check_storage_is_direct;
 use self::descriptor::Descriptor;
 pub use self::open::Access;
 pub use self::route::{Choice, Route};

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::{File, cufile, page_cache};
-use crate::error::Error;
+use crate::error::{Error, Result};
 use crate::gpu::Direction;
 pub use crate::settings::Route;
 
@@ -19,6 +19,23 @@ pub struct Choice {
 }
 
 impl File {
+    /// The route by which the whole file would be read to a GPU now, as far as can be told without reading.
+    pub fn plan_whole_read(&self) -> Result<Choice> {
+        let len = self.size()? as usize;
+        let mut choice = self.choose(Direction::ToDevice, true, 0, len);
+        loop {
+            let obstacle = match choice.route {
+                Route::Cufile => crate::vendor::cufile::search()?.library().err(),
+                Route::Direct => self.direct_file().err(),
+                Route::Buffered => None,
+            };
+            match obstacle.and_then(|obstacle| choice.after_failure(&obstacle, Direction::ToDevice, len)) {
+                Some(next) => choice = next,
+                None => return Ok(choice),
+            }
+        }
+    }
+
     /// The first route that a transfer would try now.
     pub(super) fn choose(&self, direction: Direction, on_device: bool, offset: u64, len: usize) -> Choice {
         let is_read = direction == Direction::ToDevice;

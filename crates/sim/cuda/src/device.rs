@@ -80,6 +80,8 @@ pub fn attribute(value: Out<c_int>, attribute: CUdevice_attribute, device: CUdev
         }
         CU_DEVICE_ATTRIBUTE_GPU_DIRECT_RDMA_SUPPORTED => machine.has("rdma").into(),
         CU_DEVICE_ATTRIBUTE_DMA_BUF_SUPPORTED => since(11070, machine.has("dmabuf"))?,
+        // Only the writes are modelled.
+        CU_DEVICE_ATTRIBUTE_CAN_USE_64_BIT_STREAM_MEM_OPS => since(11070, false)?,
         CU_DEVICE_ATTRIBUTE_MULTICAST_SUPPORTED => since(12010, false)?,
         CU_DEVICE_ATTRIBUTE_HOST_NUMA_ID => since(12020, false)?,
         0 | 200.. => return Err(CUDA_ERROR_INVALID_VALUE),

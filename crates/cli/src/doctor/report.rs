@@ -1,0 +1,201 @@
+//! What the doctor finds. The JSON form is these types as they are.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use gpushim::Result;
+use gpushim::gpu::file::{self, Access};
+use gpushim::gpu::{Device, DeviceBuffer, DmaBufMapping, Feature, Mapping, StandIn};
+use gpushim::loader::Search;
+use gpushim::vendor::VendorLibrary;
+use serde::Serialize;
+
+/// Besides our own variables, those that decide which libraries and GPUs are seen.
+const RELEVANT_VARIABLES: &[&str] = &[
+    "LD_LIBRARY_PATH",
+    "LD_PRELOAD",
+    "CUDA_VISIBLE_DEVICES",
+    "CUDA_HOME",
+    "CUDA_PATH",
+    "CONDA_PREFIX",
+    "VIRTUAL_ENV",
+];
+
+#[derive(Serialize)]
+pub struct Report {
+    pub version: &'static str,
+    pub architecture: &'static str,
+    pub kernel: Option<String>,
+    pub nvidia_module: Option<String>,
+    pub environment: BTreeMap<String, String>,
+    pub libraries: Vec<Library>,
+    pub cuda: Verdict,
+    pub gpus: Vec<Gpu>,
+    pub gpudirect_storage: Verdict,
+    pub file: Option<File>,
+}
+
+/// Whether something works, and if not, the cause and the remedy.
+#[derive(Serialize)]
+pub struct Verdict {
+    pub works: bool,
+    pub problem: Option<String>,
+}
+
+#[derive(Serialize)]
+pub struct Library {
+    pub name: &'static str,
+    pub purpose: &'static str,
+    pub chosen: Option<Chosen>,
+    pub problem: Option<String>,
+    pub passed_over: Vec<PassedOver>,
+    /// Copies further along the search.
+    pub not_tried: Vec<String>,
+}
+
+#[derive(Serialize)]
+pub struct Chosen {
+    pub path: String,
+    pub real_path: String,
+    pub origin: String,
+    pub version: Option<String>,
+}
+
+#[derive(Serialize)]
+pub struct PassedOver {
+    pub path: String,
+    pub origin: String,
+    pub reason: String,
+}
+
+#[derive(Serialize)]
+pub struct Gpu {
+    pub number: usize,
+    pub name: String,
+    pub pci_bus_id: String,
+    pub memory_bytes: usize,
+    pub compute_capability: String,
+    /// What the driver claims, by name.
+    pub capabilities: BTreeMap<&'static str, bool>,
+    /// These three were tried.
+    pub memory: Verdict,
+    pub dmabuf: Verdict,
+    pub gdrcopy: Verdict,
+}
+
+#[derive(Serialize)]
+pub struct File {
+    pub path: String,
+    pub route: Option<String>,
+    pub reason: Option<String>,
+    pub problem: Option<String>,
+}
+
+impl<T> From<Result<T>> for Verdict {
+    fn from(outcome: Result<T>) -> Self {
+        let problem = outcome.err().map(|error| error.to_string());
+        Self { works: problem.is_none(), problem }
+    }
+}
+
+impl Report {
+    pub fn gather(path: Option<&Path>) -> Self {
+        // First, because starting CUDA may change which driver is chosen.
+        let gpus: Result<Vec<_>> =
+            Device::count().and_then(|count| (0..count).map(|number| gpu(Device::new(number)?)).collect());
+        let libraries = [
+            ("libcuda", "the driver", VendorLibrary::Cuda),
+            ("libgdrapi", "optional, for GDRCopy", VendorLibrary::Gdrapi),
+            ("libcufile", "optional, for GPUDirect Storage", VendorLibrary::Cufile),
+        ];
+        let line_of = |path| Some(std::fs::read_to_string(path).ok()?.trim().to_owned());
+        let variables = std::env::vars_os()
+            .map(|(name, value)| (name.to_string_lossy().into_owned(), value.to_string_lossy().into_owned()));
+        Self {
+            version: env!("CARGO_PKG_VERSION"),
+            architecture: std::env::consts::ARCH,
+            kernel: line_of("/proc/sys/kernel/osrelease"),
+            nvidia_module: line_of("/sys/module/nvidia/version"),
+            environment: variables
+                .filter(|(name, _)| {
+                    name.starts_with("GPUSHIM_") || RELEVANT_VARIABLES.contains(&name.as_str())
+                })
+                .collect(),
+            libraries: libraries.map(|(name, purpose, which)| library(name, purpose, which.search())).into(),
+            cuda: gpus.as_ref().map_err(Clone::clone).into(),
+            gpus: gpus.unwrap_or_default(),
+            gpudirect_storage: file::check_storage_is_direct().into(),
+            file: path.map(plan),
+        }
+    }
+
+    /// Optional features do not count.
+    pub fn is_healthy(&self) -> bool {
+        self.gpus.iter().any(|gpu| gpu.memory.works)
+            && self.file.as_ref().is_none_or(|file| file.problem.is_none())
+    }
+}
+
+fn library(name: &'static str, purpose: &'static str, search: Result<&Search>) -> Library {
+    let show = |path: &Path| path.display().to_string();
+    let found = search.clone().and_then(Search::library);
+    let passed_over = search.iter().flat_map(|search| search.passed_over());
+    Library {
+        name,
+        purpose,
+        chosen: found.as_ref().ok().map(|library| Chosen {
+            path: show(library.path()),
+            real_path: show(&library.real_path()),
+            origin: library.origin().to_string(),
+            version: library.version().map(|version| version.to_string()),
+        }),
+        problem: Verdict::from(found).problem,
+        passed_over: passed_over
+            .map(|(file, why)| PassedOver {
+                path: show(&file.path),
+                origin: file.origin.to_string(),
+                reason: why.to_string(),
+            })
+            .collect(),
+        not_tried: search.iter().flat_map(|search| search.untried_files()).map(|path| show(&path)).collect(),
+    }
+}
+
+fn gpu(device: Device) -> Result<Gpu> {
+    const TRIAL_SIZE: usize = 64 << 10;
+    let can = device.capabilities()?;
+    let buffer = DeviceBuffer::new(device, TRIAL_SIZE);
+    let range = || buffer.as_ref().map(DeviceBuffer::range).map_err(Clone::clone);
+    let mapping = || {
+        Feature::GdrCopy
+            .check(device)
+            .and_then(|()| Mapping::allocate(device, TRIAL_SIZE, StandIn::BySetting))
+    };
+    Ok(Gpu {
+        number: device.ordinal(),
+        name: device.name()?,
+        pci_bus_id: device.pci_bus_id()?,
+        memory_bytes: device.total_memory()?,
+        compute_capability: format!("{}.{}", can.compute.0, can.compute.1),
+        capabilities: [
+            ("gpudirect_rdma", can.gpudirect_rdma),
+            ("virtual_memory", can.virtual_memory),
+            ("stream_memory_ops_64", can.stream_memory_ops_64),
+            ("multicast", can.multicast),
+        ]
+        .into(),
+        memory: range().into(),
+        dmabuf: range().and_then(|range| range.export_dmabuf(DmaBufMapping::Default)).into(),
+        gdrcopy: mapping().into(),
+    })
+}
+
+fn plan(path: &Path) -> File {
+    let choice = file::File::open(path, Access::READ).and_then(|file| file.plan_whole_read());
+    File {
+        path: path.display().to_string(),
+        route: choice.as_ref().ok().map(|choice| choice.route.to_string()),
+        reason: choice.as_ref().ok().map(|choice| choice.reason.to_string()),
+        problem: Verdict::from(choice).problem,
+    }
+}

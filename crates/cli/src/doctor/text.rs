@@ -1,0 +1,105 @@
+//! The report for people. The output stream drops the colours unless it is a terminal.
+
+use std::io::{Result, Write};
+
+use anstyle::{AnsiColor, Style};
+
+use super::report::{Gpu, Library, Report, Verdict};
+
+const HEADING: Style = Style::new().bold();
+const GOOD: Style = AnsiColor::Green.on_default();
+/// For what a program can do without.
+const LACKING: Style = AnsiColor::Yellow.on_default();
+const BAD: Style = AnsiColor::Red.on_default();
+
+pub fn write(out: &mut impl Write, report: &Report) -> Result<()> {
+    let kernel = report.kernel.as_deref().unwrap_or("of an unknown version");
+    let module = report.nvidia_module.as_deref().unwrap_or("not seen");
+    writeln!(
+        out,
+        "gpushim {} on {} Linux {kernel}; nvidia kernel module {module}",
+        report.version, report.architecture
+    )?;
+    for (name, value) in &report.environment {
+        writeln!(out, "  {name}={value}")?;
+    }
+    for library in &report.libraries {
+        write_library(out, library)?;
+    }
+    for gpu in &report.gpus {
+        write_gpu(out, gpu)?;
+    }
+    writeln!(out, "\n{HEADING}Files{HEADING:#}")?;
+    write_verdict(out, "GPUDirect Storage", &report.gpudirect_storage, LACKING)?;
+    if let Some(file) = &report.file {
+        match (&file.route, &file.reason) {
+            (Some(route), Some(reason)) => {
+                writeln!(out, "  {} would take the {GOOD}{route}{GOOD:#} route: {reason}", file.path)?
+            }
+            _ => writeln!(out, "  {BAD}{}{BAD:#}", file.problem.as_deref().unwrap_or_default())?,
+        }
+    }
+    writeln!(out)?;
+    write_summary(out, report)
+}
+
+fn write_library(out: &mut impl Write, library: &Library) -> Result<()> {
+    writeln!(out, "\n{HEADING}{}{HEADING:#} ({})", library.name, library.purpose)?;
+    for file in &library.passed_over {
+        writeln!(out, "  passed over: {} [{}] {}", file.path, file.origin, file.reason)?;
+    }
+    if let Some(chosen) = &library.chosen {
+        let target =
+            if chosen.real_path == chosen.path { String::new() } else { format!(" -> {}", chosen.real_path) };
+        writeln!(out, "  {GOOD}chosen{GOOD:#}: {}{target} [{}]", chosen.path, chosen.origin)?;
+        writeln!(out, "  version: {}", chosen.version.as_deref().unwrap_or("unknown"))?;
+    }
+    if let Some(problem) = &library.problem {
+        writeln!(out, "  {LACKING}missing{LACKING:#}: {problem}")?;
+    }
+    library.not_tried.iter().try_for_each(|path| writeln!(out, "  also installed, not tried: {path}"))
+}
+
+fn write_gpu(out: &mut impl Write, gpu: &Gpu) -> Result<()> {
+    let gib = gpu.memory_bytes as f64 / f64::from(1 << 30);
+    let Gpu { number, name, pci_bus_id, compute_capability, .. } = gpu;
+    writeln!(
+        out,
+        "\n{HEADING}GPU {number}: {name}{HEADING:#} ({gib:.1} GiB, compute capability {compute_capability}, at {pci_bus_id})"
+    )?;
+    write_verdict(out, "memory allocation", &gpu.memory, BAD)?;
+    write_verdict(out, "dma-buf export", &gpu.dmabuf, LACKING)?;
+    write_verdict(out, "GDRCopy", &gpu.gdrcopy, LACKING)?;
+    for (heading, wanted) in [("the driver offers", true), ("the driver lacks", false)] {
+        let names: Vec<_> =
+            gpu.capabilities.iter().filter(|(_, has)| **has == wanted).map(|(name, _)| *name).collect();
+        if !names.is_empty() {
+            writeln!(out, "  {heading}: {}", names.join(", "))?;
+        }
+    }
+    Ok(())
+}
+
+fn write_verdict(out: &mut impl Write, subject: &str, verdict: &Verdict, failure: Style) -> Result<()> {
+    match &verdict.problem {
+        None => writeln!(out, "  {subject}: {GOOD}works{GOOD:#}"),
+        Some(problem) => writeln!(out, "  {subject}: {failure}no{failure:#}; {problem}"),
+    }
+}
+
+fn write_summary(out: &mut impl Write, report: &Report) -> Result<()> {
+    let working = report.gpus.iter().filter(|gpu| gpu.memory.works).count();
+    if working > 0 {
+        let total = report.gpus.len();
+        return writeln!(
+            out,
+            "{GOOD}CUDA works{GOOD:#} on {working} of {total} GPUs. Copies and file transfers need neither GDRCopy nor GPUDirect Storage."
+        );
+    }
+    writeln!(
+        out,
+        "{BAD}No GPU works here{BAD:#}: {}",
+        report.cuda.problem.as_deref().unwrap_or("see above")
+    )?;
+    writeln!(out, "To try a program without one: gpushim run --sim -- PROGRAM")
+}

@@ -1,0 +1,55 @@
+//! Finds the libraries that were installed with this command.
+
+use std::fs::{self, DirBuilder};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io::{self, ErrorKind};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, symlink};
+use std::path::{Path, PathBuf};
+
+pub const LIBRARY: &str = "libgpushim.so.1";
+
+/// The folder that holds [`LIBRARY`], under a name that the dynamic linker's lists can carry.
+pub fn library_folder() -> Result<PathBuf, String> {
+    let command =
+        std::env::current_exe().map_err(|error| format!("cannot tell where this command is: {error}"))?;
+    let prefix = command.ancestors().nth(2).unwrap_or(Path::new("/"));
+    let folder =
+        ["lib", "lib64"].iter().map(|name| prefix.join(name)).find(|folder| folder.join(LIBRARY).exists());
+    let folder = folder.ok_or_else(|| {
+        format!("{} is missing; keep bin/ and lib/ side by side", prefix.join("lib").join(LIBRARY).display())
+    })?;
+    if is_listable(&folder) {
+        return Ok(folder);
+    }
+    link_to(&folder).map_err(|error| {
+        format!("LD_PRELOAD cannot hold the name {folder:?}, and a link to it cannot be made: {error}")
+    })
+}
+
+/// The lists have no quoting: these characters separate entries, or start a substitution.
+fn is_listable(path: &Path) -> bool {
+    !path.as_os_str().as_bytes().iter().any(|byte| b" :;$".contains(byte))
+}
+
+/// A link that stays, since the program's descendants may start at any later time.
+fn link_to(folder: &Path) -> io::Result<PathBuf> {
+    // SAFETY: geteuid cannot fail.
+    let user = unsafe { libc::geteuid() };
+    let scratch = Some(std::env::temp_dir()).filter(|scratch| scratch.is_absolute() && is_listable(scratch));
+    let links = scratch.unwrap_or_else(|| "/tmp".into()).join(format!("gpushim-{user}"));
+    unless_it_exists(DirBuilder::new().mode(0o700).create(&links))?;
+    // Whoever controls this folder chooses the code that the program loads.
+    let metadata = fs::symlink_metadata(&links)?;
+    if !metadata.is_dir() || metadata.uid() != user || metadata.mode() & 0o022 != 0 {
+        return Err(io::Error::other(format!("{} is not this user's private folder", links.display())));
+    }
+    let mut hasher = DefaultHasher::new();
+    folder.hash(&mut hasher);
+    let link = links.join(format!("{:016x}", hasher.finish()));
+    unless_it_exists(symlink(folder, &link)).map(|()| link)
+}
+
+fn unless_it_exists(outcome: io::Result<()>) -> io::Result<()> {
+    outcome.or_else(|error| if error.kind() == ErrorKind::AlreadyExists { Ok(()) } else { Err(error) })
+}
