@@ -4,6 +4,8 @@
 #include <cufile.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
+#include <sys/resource.h>
 
 #define SIZE (6 * MIB + 5)
 #define STATUS(call, code) CHECK_EQ((call).err, code)
@@ -86,6 +88,14 @@ TEST(misuse_gives_cufiles_codes) {
     cuFileHandleDeregister(handle);
     cuFileHandleDeregister(handle);
     CHECK_EQ(cuFileRead(handle, memory, 8, 0, 0), -CU_FILE_HANDLE_NOT_REGISTERED);
+}
+
+TEST(a_write_that_runs_out_of_room_fails_instead_of_being_short) {
+    start(O_RDWR);
+    signal(SIGXFSZ, SIG_IGN);
+    OK(setrlimit(RLIMIT_FSIZE, &(struct rlimit){SIZE, SIZE}));
+    CHECK_EQ(cuFileWrite(handle, memory, 2 * SIZE, 0, 0), -1);
+    CHECK_EQ(errno, EFBIG);
 }
 
 enum { PARTS = 32, PART = 100003 };

@@ -71,10 +71,9 @@ impl Request {
                 _ => shim::gpushim_file_pwrite(self.handle, memory, self.size, offset, stream, &mut count),
             }
         });
-        // A write that got part of the way is short, as with pwrite. Trying the rest tells the cause.
+        // A write that got part of the way fails too: many callers look only for a negative result.
         match outcome {
             Ok(()) => Ok(count),
-            Err(_) if count > 0 => Ok(count),
             Err(shim::INVALID_ARGUMENT) => Err(CU_FILE_CUDA_POINTER_INVALID.into()),
             Err(shim::OUT_OF_RANGE) => Err(CU_FILE_CUDA_POINTER_RANGE_ERROR.into()),
             Err(shim::DRIVER) => Err(CU_FILE_CUDA_DRIVER_ERROR.into()),
