@@ -1,0 +1,20 @@
+# The benchmarks.
+
+.PHONY: bench bench-programs
+
+BENCHES := $(basename $(addprefix build/,$(wildcard benches/*.c benches/*.cpp)))
+
+build/benches/%: benches/%.c benches/timing.h $(HEADERS) | all
+	@mkdir -p $(@D)
+	$(CC) -std=gnu11 $(WARNINGS) $(CFLAGS) -Ibuild/include $< -o $@ $(LINK) -ldl
+
+build/benches/%: benches/%.cpp benches/timing.h $(HEADERS) | all
+	@mkdir -p $(@D)
+	$(CXX) -std=c++17 $(WARNINGS) $(CXXFLAGS) -Ibuild/include $(ADAPTERS) $< -o $@ $(LINK)
+
+bench-programs: $(BENCHES)
+
+bench: bench-programs
+	build/benches/transfer
+	build/benches/engine_load /var/tmp
+	build/benches/mapping
