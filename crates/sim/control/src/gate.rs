@@ -1,9 +1,9 @@
-//! Counts a function's calls, and fails those that `GPUSHIM_SIM_FAIL` picks.
+//! Counts a function's calls, and fails those that `GPUSHIM_SIM_FAIL` or the program's hook picks.
 
 use std::ffi::{CStr, c_char};
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use crate::settings;
+use crate::{hook, settings};
 
 /// The entrance of one simulated function.
 #[derive(Debug)]
@@ -26,7 +26,7 @@ impl Gate {
     /// Like [`Gate::pass`], for calls so short that a shared counter would be their main cost.
     #[inline]
     pub fn pass_uncounted(&self) -> Option<i32> {
-        if settings().ok()?.faults.is_empty() { None } else { self.pass() }
+        if settings().ok()?.faults.is_empty() && !hook::exists() { None } else { self.pass() }
     }
 
     /// Counts a call, and returns the code that it must fail with, if any.
@@ -36,6 +36,7 @@ impl Gate {
         faults
             .find(|fault| fault.function.eq_ignore_ascii_case(self.name) && fault.calls.contains(&call))
             .map(|fault| fault.code)
+            .or_else(|| hook::ask(self.name))
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod driver;
 mod gate;
+mod hook;
 mod settings;
 
 pub use driver::driver_export;
