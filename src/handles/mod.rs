@@ -86,9 +86,12 @@ impl<T> Deref for Borrowed<T> {
 }
 
 impl<T> Table<T> {
+    /// Slots never move, so one is found before the announcement. Where loads may not overtake stores,
+    /// as in many virtual machines, the two then run side by side.
     #[inline(always)]
-    fn borrow(&self, handle: u64, reading: readers::Reading) -> Option<Borrowed<T>> {
-        let slot = self.slots.get(index_of(handle)).filter(|slot| slot.is_published_as(handle))?;
+    fn borrow(&self, handle: u64, announce: impl FnOnce(u64) -> Option<readers::Reading>) -> Option<Borrowed<T>> {
+        let slot = self.slots.get(index_of(handle))?;
+        let reading = announce(handle).filter(|_| slot.is_published_as(handle))?;
         // SAFETY: a writer that has not yet withdrawn the handle will see the announcement, and wait.
         Some(Borrowed { value: unsafe { &*slot.value.get() }.as_ref()?, _reading: reading })
     }
@@ -126,15 +129,14 @@ impl<T: Send + Sync> Handles<T> {
     /// Runs `action` on the value, which stays as it is meanwhile.
     #[inline]
     pub(crate) fn with<R>(&self, handle: u64, action: impl FnOnce(&T) -> R) -> Result<R, Error> {
-        let value = self.table.get().borrow(handle, readers::announce(handle));
+        let value = self.table.get().borrow(handle, |handle| Some(readers::announce(handle)));
         value.map(|value| action(&value)).ok_or_else(|| self.unknown(handle))
     }
 
     /// The value, unless the handle is bad or this thread has yet to use [`Handles::with`].
     #[inline(always)]
     pub(crate) fn borrow_quickly(&self, handle: u64) -> Option<Borrowed<T>> {
-        let reading = readers::announce_quickly(handle)?;
-        self.table.existing()?.borrow(handle, reading)
+        self.table.existing()?.borrow(handle, readers::announce_quickly)
     }
 
     /// Runs `action` on the value alone. Meanwhile other threads find the handle invalid.
