@@ -112,6 +112,14 @@ impl Error {
     }
 }
 
+/// Joins the outcomes of two steps that were both tried. The first failure decides the kind.
+pub(crate) fn both(first: Result<()>, second: Result<()>) -> Result<()> {
+    match (first, second) {
+        (Err(first), Err(second)) => Err(first.with_advice(format_args!("then {second}"))),
+        (first, second) => first.and(second),
+    }
+}
+
 /// Makes an [`Error`] from the name of a kind and a format string.
 macro_rules! error {
     ($kind:ident, $($message:tt)+) => {

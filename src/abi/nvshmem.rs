@@ -2,7 +2,7 @@
 
 use std::ffi::{c_int, c_void};
 use std::ops::RangeInclusive;
-use std::ptr::{self, NonNull};
+use std::ptr::NonNull;
 
 use log::Level;
 
@@ -153,7 +153,7 @@ fn table_contents() -> Result<Vec<*mut c_void>> {
         };
         match need {
             Need::Required | Need::RequiredExport => found.map(NonNull::as_ptr),
-            Need::Optional | Need::OptionalExport => Ok(found.map_or(ptr::null_mut(), NonNull::as_ptr)),
+            Need::Optional | Need::OptionalExport => cuda::null_if_absent(found),
         }
     };
     SLOTS.iter().filter(|(smallest, ..)| *smallest <= size).map(resolve).collect()

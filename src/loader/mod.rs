@@ -86,7 +86,7 @@ fn installed_files(spec: &Spec) -> Vec<PathBuf> {
     real_paths.filter(|path| seen.insert(path.clone())).collect()
 }
 
-fn is_out_of_descriptors() -> bool {
+pub(crate) fn is_out_of_descriptors() -> bool {
     let code = std::fs::File::open("/").err().and_then(|error| error.raw_os_error());
     matches!(code, Some(libc::EMFILE | libc::ENFILE))
 }

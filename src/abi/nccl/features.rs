@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::cudawrap::{ncclCuMemHandleType, ncclCudaLaunchBlocking};
 use super::{conf, pfn, release};
-use crate::error::{Result, bail};
+use crate::error::{Result, bail, both};
 use crate::first_use::FirstUse;
 use crate::gpu::Device;
 use crate::loader::Version;
@@ -50,16 +50,19 @@ fn start() -> Result<()> {
         probe_cumem(minor, version).inspect_err(|error| log::warn!("cuMem is off: {error}")).unwrap_or(false);
     CUMEM_WORKS.store(cumem_works, Ordering::Release);
     // These two drivers give host cuMem memory only to devices that have a context.
-    if cumem_works && (12020..=12030).contains(&version) && cumem_host()? != 0 {
-        for ordinal in 0..Device::count()? {
-            let _ = Device::new(ordinal)?.activate().inspect_err(|error| log::warn!("{error}"));
-        }
+    if cumem_works && (12020..=12030).contains(&version) {
+        activate_devices_for_host_cumem().unwrap_or_else(|error| log::warn!("{error}"));
     }
     Ok(())
 }
 
+fn activate_devices_for_host_cumem() -> Result<()> {
+    let count = if cumem_host()? != 0 { Device::count()? } else { 0 };
+    (0..count).map(|ordinal| Device::new(ordinal)?.activate()).fold(Ok(()), both)
+}
+
 fn driver_version() -> Result<i32> {
-    Ok(cuda::initialise()?.version().map_or(0, Version::encode))
+    cuda::version().map(Version::encode)
 }
 
 /// The CUDA runtime's current device: that of the thread's context, else 0.

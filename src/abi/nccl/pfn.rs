@@ -77,9 +77,10 @@ variables! {
 pub(super) fn fill(minor: u32) -> Result<()> {
     let resolve = |(need, _, entry): &(Need, _, EntryPoint)| {
         let is_old_form = entry.name == OLD_CTX_CREATE.name && minor <= LAST_WITH_OLD_CTX_CREATE;
-        match cuda::resolve(if is_old_form { &OLD_CTX_CREATE } else { entry }) {
-            Err(_) if *need == Need::Optional => Ok(ptr::null_mut()),
-            found => found.map(NonNull::as_ptr),
+        let found = cuda::resolve(if is_old_form { &OLD_CTX_CREATE } else { entry });
+        match need {
+            Need::Required => found.map(NonNull::as_ptr),
+            Need::Optional => cuda::null_if_absent(found),
         }
     };
     let addresses = VARIABLES.iter().map(resolve).collect::<Result<Vec<_>>>()?;
