@@ -349,7 +349,7 @@ gpushim_status gpushim_mapping_read(gpushim_mapping mapping, size_t offset, void
 void gpushim_store_fence(void);
 
 // Releases a mapping once the copies through it have finished, and frees its memory if
-// `gpushim_alloc_mapped` made it. 0 is accepted.
+// `gpushim_alloc_mapped` made it. 0 is accepted. The handle is gone also if the driver then reports a failure.
 gpushim_status gpushim_unmap(gpushim_mapping mapping);
 
 // Opens a regular file or block device with `GPUSHIM_FILE_*` flags; close it with `gpushim_file_close`.

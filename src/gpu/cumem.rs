@@ -3,7 +3,7 @@
 use gpushim_sys::cuda::*;
 
 use super::Device;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::vendor::cuda;
 
 impl Device {
@@ -27,6 +27,9 @@ impl Device {
         cuda::cuMemGetAllocationGranularity(&mut size, &properties, CU_MEM_ALLOC_GRANULARITY_MINIMUM)?;
         cuda::cuMemCreate(&mut handle, size, &properties, 0)?;
         // SAFETY: the handle was just created, and is not used again.
-        Ok(unsafe { cuda::cuMemRelease(handle) }?)
+        if let Err(error) = unsafe { cuda::cuMemRelease(handle) } {
+            log::warn!("could not release {size} bytes of host memory: {}", Error::from(error));
+        }
+        Ok(())
     }
 }

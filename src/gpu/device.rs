@@ -171,15 +171,17 @@ impl Device {
         }
     }
 
+    /// The host's `cudaDeviceReset` ends the primary context until somebody retains it again.
+    pub(super) fn is_active(self) -> Result<bool> {
+        let mut active = 0;
+        cuda::cuDevicePrimaryCtxGetState(self.record()?.handle, &mut 0, &mut active)?;
+        Ok(active != 0)
+    }
+
     pub(super) fn primary_context(self) -> Result<Context> {
         let record = self.record()?;
         let mut raw = record.primary.load(Ordering::Acquire);
-        let mut active = 0;
-        if !raw.is_null() {
-            // The host's `cudaDeviceReset` ends the context until somebody retains it again.
-            cuda::cuDevicePrimaryCtxGetState(record.handle, &mut 0, &mut active)?;
-        }
-        if active == 0 {
+        if raw.is_null() || !self.is_active()? {
             raw = ptr::null_mut();
             cuda::cuDevicePrimaryCtxRetain(&mut raw, record.handle)?;
             record.primary.store(raw, Ordering::Release);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::gdr::{Pin, PinOptions, Session};
 use super::{Device, DeviceBuffer, DeviceRange, Direction, MemoryKind, PinnedBuffer};
-use crate::error::{Result, bail, error};
+use crate::error::{Result, bail, both, error};
 use crate::settings::{self, GdrMode};
 
 /// What makes a [`Mapping`] reachable from both sides.
@@ -30,8 +30,8 @@ pub enum StandIn {
 /// One variant per provider. Fields drop in order, so a pin ends before its memory.
 #[derive(Debug)]
 enum Backing {
-    GdrCopy { pin: Pin, _owned: Option<DeviceBuffer> },
-    HostMemory { _owned: PinnedBuffer },
+    GdrCopy { pin: Pin, owned: Option<DeviceBuffer> },
+    HostMemory { owned: PinnedBuffer },
 }
 
 /// A range with a CPU address and a device address. Dropping it releases what it took.
@@ -83,7 +83,7 @@ impl<'memory> Mapping<'memory> {
     fn allocate_on_host(device: Device, len: usize) -> Result<Self> {
         let buffer = PinnedBuffer::new(device, len.max(super::page_size()))?;
         let range = buffer.range().slice(0, len)?.detached();
-        Ok(Self { host: range.address() as usize, range, backing: Backing::HostMemory { _owned: buffer } })
+        Ok(Self { host: range.address() as usize, range, backing: Backing::HostMemory { owned: buffer } })
     }
 
     fn through(
@@ -99,7 +99,15 @@ impl<'memory> Mapping<'memory> {
         if let Err(error) = range.set_sync_memops() {
             log::warn!("the CPU may see {range} before a blocking copy to it is complete: {error}");
         }
-        Ok(Self { host, range, backing: Backing::GdrCopy { pin, _owned: owned } })
+        Ok(Self { host, range, backing: Backing::GdrCopy { pin, owned } })
+    }
+
+    /// Releases what it took, and reports the failures that dropping would only log.
+    pub fn release(self) -> Result<()> {
+        match self.backing {
+            Backing::GdrCopy { pin, owned } => both(pin.release(), owned.map_or(Ok(()), DeviceBuffer::free)),
+            Backing::HostMemory { owned } => owned.free(),
+        }
     }
 
     /// Where the memory is, and how the other side reaches it.

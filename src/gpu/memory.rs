@@ -9,7 +9,7 @@ use gpushim_sys::cuda::*;
 
 use super::pointer::Allocation;
 use super::{Device, DeviceRange, MemoryKind};
-use crate::error::{Result, bail};
+use crate::error::{ErrorKind, Result, bail};
 use crate::vendor::cuda;
 
 /// Memory on a GPU, freed on drop.
@@ -44,6 +44,11 @@ impl DeviceBuffer {
     /// All of its bytes.
     pub fn range(&self) -> DeviceRange<'_> {
         self.0.range
+    }
+
+    /// Frees it, and reports a failure that dropping would only log.
+    pub fn free(self) -> Result<()> {
+        self.0.free()
     }
 
     /// Gives up ownership, and returns the address.
@@ -85,6 +90,11 @@ impl PinnedBuffer {
     /// If `address` is a live allocation, nothing else owns it. Any other value gives an error.
     pub unsafe fn free_raw(address: *mut c_void) -> Result<()> {
         Owned::free_raw(address as u64, &[MemoryKind::Pinned])
+    }
+
+    /// Frees it, and reports a failure that dropping would only log.
+    pub fn free(self) -> Result<()> {
+        self.0.free()
     }
 
     /// Not public: safe code could then have the GPU write to bytes that it holds as a slice.
@@ -130,14 +140,15 @@ impl Owned {
     ) -> Result<Self> {
         let context = device.primary_context()?;
         let _entered = context.enter()?;
+        let generation = match context.generation() {
+            Err(error) if error.kind() == ErrorKind::Unsupported => None,
+            known => Some(known?),
+        };
         let address = if len == 0 { Ok(0) } else { allocate() };
         let address = address.map_err(|error| {
             error.while_doing(format_args!("cannot allocate {len} bytes of {kind} for {device}"))
         })?;
-        Ok(Self {
-            range: DeviceRange::inside(address, len, kind, device, context),
-            generation: context.generation().ok(),
-        })
+        Ok(Self { range: DeviceRange::inside(address, len, kind, device, context), generation })
     }
 
     fn free_raw(address: u64, kinds: &[MemoryKind]) -> Result<()> {
@@ -166,15 +177,25 @@ impl Owned {
         }
         let range =
             DeviceRange::inside(address, allocation.size, kind, allocation.device, allocation.context()?);
-        ManuallyDrop::new(Self { range, generation: None }).free()
+        Self { range, generation: None }.free()
+    }
+
+    fn free(self) -> Result<()> {
+        ManuallyDrop::new(self).give_back()
+    }
+
+    /// A reset has then freed it already, and the address may be somebody else's by now.
+    fn was_reset(&self) -> Result<bool> {
+        let Some(born) = self.generation else { return Ok(false) };
+        match self.range.context().generation() {
+            Err(_) if self.range.device().is_active().is_ok_and(|active| !active) => Ok(true),
+            generation => Ok(generation? != born),
+        }
     }
 
     /// Only for a value that is about to be dropped or forgotten.
-    fn free(&self) -> Result<()> {
-        // A reset has freed it already, and the address may be somebody else's by now.
-        let was_reset =
-            self.generation.is_some_and(|born| self.range.context().generation().ok() != Some(born));
-        if self.range.is_empty() || was_reset {
+    fn give_back(&self) -> Result<()> {
+        if self.range.is_empty() || self.was_reset()? {
             return Ok(());
         }
         let _entered = self.range.context().enter()?;
@@ -190,7 +211,7 @@ impl Owned {
 
 impl Drop for Owned {
     fn drop(&mut self) {
-        if let Err(error) = self.free() {
+        if let Err(error) = self.give_back() {
             log::warn!("could not free {}: {error}", self.range);
         }
     }

@@ -99,6 +99,10 @@ impl<'memory> DeviceRange<'memory> {
         if self.is_empty() {
             return Ok(());
         }
+        self.request_sync_memops().map_err(|error| error.while_doing("cannot set SYNC_MEMOPS"))
+    }
+
+    fn request_sync_memops(&self) -> Result<()> {
         let _entered = self.context.enter()?;
         let on: c_uint = 1;
         // SAFETY: this attribute's value is an unsigned int.

@@ -143,8 +143,8 @@ pub extern "C" fn gpushim_store_fence() {
 }
 
 /// Releases a mapping once the copies through it have finished, and frees its memory if
-/// `gpushim_alloc_mapped` made it. 0 is accepted.
+/// `gpushim_alloc_mapped` made it. 0 is accepted. The handle is gone also if the driver then reports a failure.
 #[unsafe(no_mangle)]
 pub extern "C" fn gpushim_unmap(mapping: gpushim_mapping) -> gpushim_status {
-    call("gpushim_unmap", || if mapping == 0 { Ok(()) } else { MAPPINGS.remove(mapping).map(drop) })
+    call("gpushim_unmap", || if mapping == 0 { Ok(()) } else { MAPPINGS.remove(mapping)?.release() })
 }

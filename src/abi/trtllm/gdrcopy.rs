@@ -7,7 +7,7 @@ use log::Level;
 
 use crate::abi::arguments::store;
 use crate::abi::boundary::guard;
-use crate::error::{Result, bail, error};
+use crate::error::{Result, bail, both, error};
 use crate::gpu::gdr::{GPU_PAGE, PinOptions, registry};
 use crate::gpu::{Device, DeviceBuffer};
 use crate::loader::Version;
@@ -36,14 +36,11 @@ fn call(function: &str, body: impl FnOnce() -> Result<()>) -> c_int {
 
 fn probe() -> Result<()> {
     let session = registry::open()?;
-    let version = registry::driver_version(session);
-    registry::close(session)?;
-    match version? {
-        version if version < OLDEST_DRIVER => {
-            bail!(Unsupported, "the gdrdrv kernel module is version {version}, and 2.1 is needed")
-        }
-        _ => Ok(()),
-    }
+    let is_recent = registry::driver_version(session).and_then(|version| match version < OLDEST_DRIVER {
+        true => bail!(Unsupported, "the gdrdrv kernel module is version {version}, and 2.1 is needed"),
+        false => Ok(()),
+    });
+    both(is_recent, registry::close(session))
 }
 
 fn allocate(session: gdr_t, size: usize) -> Result<gpushim_gdr_memory> {
@@ -54,8 +51,8 @@ fn allocate(session: gdr_t, size: usize) -> Result<gpushim_gdr_memory> {
     let start = buffer.range().address().next_multiple_of(GPU_PAGE as u64);
     let offset = (start - buffer.range().address()) as usize;
     let pin = registry::pin(session, start, size, PinOptions::Flags(0))?;
-    let mapping =
-        registry::map(session, pin, size, 0).inspect_err(|_| drop(registry::unpin(session, pin)))?;
+    let unpin = || registry::unpin(session, pin).unwrap_or_else(|error| log::warn!("{error}"));
+    let mapping = registry::map(session, pin, size, 0).inspect_err(|_| unpin())?;
     Ok(gpushim_gdr_memory { allocation: buffer.into_raw() as *mut c_void, mapping, offset, size, pin })
 }
 
@@ -78,5 +75,5 @@ pub unsafe extern "C" fn gpushim_gdr_alloc(g: gdr_t, size: usize, memory: *mut g
 pub unsafe extern "C" fn gpushim_gdr_free(g: gdr_t, memory: gpushim_gdr_memory) -> c_int {
     // SAFETY: the caller hands the allocation over.
     let free = || unsafe { DeviceBuffer::free_raw(memory.allocation as u64) };
-    call("gpushim_gdr_free", || registry::unpin(g, memory.pin).and(free()))
+    call("gpushim_gdr_free", || both(registry::unpin(g, memory.pin), free()))
 }

@@ -9,7 +9,7 @@ use gpushim_sys::cuda::*;
 use gpushim_sys::gdrapi::*;
 
 use super::{Session, take_turn};
-use crate::error::{Error, Result, bail, error};
+use crate::error::{Error, Result, bail, both, error};
 use crate::gpu::range::end_of;
 use crate::gpu::{Direction, page_size, pointer};
 use crate::vendor::gdrapi;
@@ -180,8 +180,14 @@ impl Pin {
         .map_err(Error::from)
     }
 
-    /// Unmaps and unpins. Both are tried, and the first failure is returned.
-    pub(in crate::gpu) fn release(&mut self) -> Result<()> {
+    /// Unmaps, unpins, and gives up its share of the session. Each is tried.
+    pub(in crate::gpu) fn release(mut self) -> Result<()> {
+        let (unpinned, session) = (self.unpin(), Arc::clone(&self.session));
+        drop(self);
+        both(unpinned, session.release())
+    }
+
+    fn unpin(&mut self) -> Result<()> {
         if self.raw == gdr_mh_t::default() {
             return Ok(());
         }
@@ -190,13 +196,13 @@ impl Pin {
         self.window = 0..0;
         // SAFETY: both handles are live. libgdrapi frees this one even when it reports a failure.
         let unpinned = unsafe { gdrapi::gdr_unpin_buffer(self.session.raw(), raw) };
-        unmapped.and(unpinned.map_err(Error::from))
+        both(unmapped, unpinned.map_err(Error::from))
     }
 }
 
 impl Drop for Pin {
     fn drop(&mut self) {
-        if let Err(error) = self.release() {
+        if let Err(error) = self.unpin() {
             log::warn!("{error}");
         }
     }

@@ -9,7 +9,7 @@ use gpushim_sys::gdrapi::*;
 use parking_lot::Mutex;
 
 use super::{Pin, PinOptions, Session};
-use crate::error::{Result, bail};
+use crate::error::{Result, bail, both};
 use crate::fork::PerProcess;
 use crate::gpu::Direction;
 use crate::handles::Handles;
@@ -50,7 +50,8 @@ pub(crate) fn close(handle: gdr_t) -> Result<()> {
     let session = SESSIONS.remove(handle as u64)?;
     let left =
         PINS.all().into_iter().filter(|&pin| PINS.with(pin, |pin| pin.is_in(&session)).unwrap_or(false));
-    left.map(|pin| PINS.remove(pin)?.release()).fold(Ok(()), Result::and)
+    let unpinned = left.map(|pin| PINS.remove(pin)?.release()).fold(Ok(()), both);
+    both(unpinned, session.release())
 }
 
 pub(crate) fn driver_version(handle: gdr_t) -> Result<Version> {

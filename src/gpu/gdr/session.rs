@@ -3,6 +3,7 @@
 use std::ffi::c_int;
 use std::fs::File;
 use std::io;
+use std::mem::ManuallyDrop;
 use std::ptr::NonNull;
 use std::sync::{Arc, Weak};
 
@@ -65,6 +66,18 @@ impl Session {
         Ok(session)
     }
 
+    /// Gives up one share. The last closes the session, and reports a failure that dropping would only log.
+    pub(in crate::gpu) fn release(self: Arc<Self>) -> Result<()> {
+        Arc::into_inner(self).map_or(Ok(()), |last| ManuallyDrop::new(last).close())
+    }
+
+    /// Only for a value that is about to be dropped or forgotten.
+    fn close(&self) -> Result<()> {
+        let _turn = take_turn();
+        // SAFETY: the session is open, and each pin kept it alive until its own end.
+        Ok(unsafe { gdrapi::gdr_close(self.raw()) }?)
+    }
+
     pub(super) fn raw(&self) -> gdr_t {
         self.raw.as_ptr()
     }
@@ -95,13 +108,8 @@ impl Session {
 
 impl Drop for Session {
     fn drop(&mut self) {
-        // SAFETY: the session is open, and each pin kept it alive until its own end.
-        let closed = unsafe {
-            let _turn = take_turn();
-            gdrapi::gdr_close(self.raw())
-        };
-        if let Err(error) = closed {
-            log::warn!("{}", Error::from(error));
+        if let Err(error) = self.close() {
+            log::warn!("{error}");
         }
     }
 }
@@ -119,6 +127,9 @@ fn explain_failed_open(version: Version) -> Error {
             "there is no permission to open {DEVICE_NODE}; make it readable and writable for this user, \
              and allow it in a container's device cgroup"
         ),
+        Err(error) if matches!(error.raw_os_error(), Some(libc::EMFILE | libc::ENFILE)) => {
+            return Error::from_io(error).while_doing(format_args!("cannot open {DEVICE_NODE}"));
+        }
         Err(error) => {
             error!(Driver, "{DEVICE_NODE} cannot be opened: {error}; reload the gdrdrv kernel module")
         }
