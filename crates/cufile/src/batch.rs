@@ -1,6 +1,6 @@
 //! Batches: requests that a few short-lived threads work off while the caller goes on.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::VecDeque;
 use std::ffi::{c_uint, c_void};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
@@ -10,6 +10,7 @@ use std::{ptr, thread};
 use gpushim_sys::cufile::*;
 
 use crate::files::{Failure, Request};
+use crate::registry::registry;
 use crate::{Outcome, driver, lock, required, shim, status, valid};
 
 /// The most requests in a batch, as in NVIDIA's library at its highest setting.
@@ -17,11 +18,9 @@ pub const LARGEST: c_uint = 256;
 /// Large requests are shared among libgpushim's workers anyway; these keep small ones in flight.
 const MOST_THREADS: usize = 8;
 
-static BATCHES: Mutex<BTreeMap<usize, Arc<Batch>>> = Mutex::new(BTreeMap::new());
-
 type Cookie = usize;
 
-struct Batch {
+pub struct Batch {
     capacity: usize,
     state: Mutex<State>,
     progressed: Condvar,
@@ -43,7 +42,7 @@ impl State {
 
 impl Batch {
     fn of(handle: CUfileBatchHandle_t) -> Outcome<Arc<Self>> {
-        required(lock(&BATCHES).get(&handle.addr()).cloned())
+        required(lock(&registry().batches).get(&handle.addr()).cloned())
     }
 
     fn submit(self: Arc<Self>, requests: Vec<(Cookie, Request)>) -> Outcome {
@@ -142,7 +141,7 @@ extern "C" fn cuFileBatchIOSetUp(
         *handle = ptr::without_provenance_mut(NEXT_HANDLE.fetch_add(1, Ordering::Relaxed));
         let batch =
             Batch { capacity: capacity as usize, state: Mutex::default(), progressed: Condvar::new() };
-        lock(&BATCHES).insert(handle.addr(), batch.into());
+        lock(&registry().batches).insert(handle.addr(), batch.into());
         Ok(())
     })
 }
@@ -192,7 +191,7 @@ extern "C" fn cuFileBatchIOCancel(handle: CUfileBatchHandle_t) -> CUfileError_t 
 #[unsafe(no_mangle)]
 extern "C" fn cuFileBatchIODestroy(handle: CUfileBatchHandle_t) {
     status(|| {
-        let batch = required(lock(&BATCHES).remove(&handle.addr()))?;
+        let batch = required(lock(&registry().batches).remove(&handle.addr()))?;
         batch.cancel();
         batch.collect(usize::MAX, 0, Duration::MAX);
         Ok(())

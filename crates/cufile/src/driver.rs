@@ -1,26 +1,24 @@
 //! Opening and closing, the version and the properties. There is no driver, so only a count is kept.
 
 use std::ffi::{c_int, c_long};
-use std::sync::Mutex;
 
 use gpushim_sys::cufile::*;
 
+use crate::registry::registry;
 use crate::{batch, buffers, files, lock, required, status};
 
 /// The version of `cufile.h` whose functions are all here.
 const API_VERSION: c_int = 1200;
 
-static USES: Mutex<c_long> = Mutex::new(0);
-
 /// As in NVIDIA's library, registering something opens the driver if nobody has.
 pub fn open_implicitly() {
-    let mut uses = lock(&USES);
+    let mut uses = lock(&registry().uses);
     *uses = (*uses).max(1);
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn cuFileDriverOpen() -> CUfileError_t {
-    *lock(&USES) += 1;
+    *lock(&registry().uses) += 1;
     status(|| Ok(()))
 }
 
@@ -28,7 +26,7 @@ extern "C" fn cuFileDriverOpen() -> CUfileError_t {
 #[unsafe(no_mangle)]
 extern "C" fn cuFileDriverClose_v2() -> CUfileError_t {
     status(|| {
-        let mut uses = lock(&USES);
+        let mut uses = lock(&registry().uses);
         if *uses == 0 {
             return Err(CU_FILE_DRIVER_NOT_INITIALIZED);
         }
@@ -48,7 +46,7 @@ extern "C" fn cuFileDriverClose() -> CUfileError_t {
 
 #[unsafe(no_mangle)]
 extern "C" fn cuFileUseCount() -> c_long {
-    *lock(&USES)
+    *lock(&registry().uses)
 }
 
 #[unsafe(no_mangle)]

@@ -1,22 +1,18 @@
 //! File handles, and plain and vector transfers.
 
-use std::collections::BTreeMap;
 use std::ffi::{c_int, c_uint, c_void};
 use std::mem::MaybeUninit;
 use std::panic::{self, AssertUnwindSafe};
 use std::ptr;
-use std::sync::Mutex;
 
 use gpushim_sys::cuda::CUstream;
 use gpushim_sys::cufile::*;
 
+use crate::registry::registry;
 use crate::{Outcome, buffers, driver, lock, required, shim, status, valid};
 
 /// A descriptor's number, device and inode. The number alone may have been closed and reused.
-type Identity = (c_int, u64, u64);
-
-/// A handle is the number of its libgpushim file.
-static FILES: Mutex<BTreeMap<shim::File, Identity>> = Mutex::new(BTreeMap::new());
+pub type Identity = (c_int, u64, u64);
 
 /// Why a transfer failed.
 #[derive(Clone, Copy, Debug)]
@@ -45,7 +41,7 @@ pub struct Request {
 impl Request {
     /// The address to use, if the request is well formed.
     pub fn check(&self) -> Outcome<usize> {
-        if !lock(&FILES).contains_key(&self.handle) {
+        if !lock(&registry().files).contains_key(&self.handle) {
             return Err(CU_FILE_HANDLE_NOT_REGISTERED);
         }
         valid(
@@ -97,7 +93,7 @@ pub fn count(transfer: impl FnOnce() -> Result<usize, Failure>) -> isize {
 }
 
 pub fn release_all() {
-    for file in std::mem::take(&mut *lock(&FILES)).into_keys() {
+    for file in std::mem::take(&mut *lock(&registry().files)).into_keys() {
         // The driver is closing, so nobody is left to hear of a failure.
         let _ = shim::check(shim::gpushim_file_close(file));
     }
@@ -123,7 +119,7 @@ extern "C" fn cuFileHandleRegister(
         }
         driver::open_implicitly();
         let (identity, mut file) = (identify(description.handle as c_int)?, 0);
-        let mut files = lock(&FILES);
+        let mut files = lock(&registry().files);
         if files.values().any(|known| *known == identity) {
             return Err(CU_FILE_HANDLE_ALREADY_REGISTERED);
         }
@@ -139,7 +135,7 @@ extern "C" fn cuFileHandleRegister(
 
 #[unsafe(no_mangle)]
 extern "C" fn cuFileHandleDeregister(handle: CUfileHandle_t) {
-    if lock(&FILES).remove(&(handle as shim::File)).is_some() {
+    if lock(&registry().files).remove(&(handle as shim::File)).is_some() {
         let _ = shim::check(shim::gpushim_file_close(handle as shim::File));
     }
 }

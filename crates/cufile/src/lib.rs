@@ -8,6 +8,7 @@ mod batch;
 mod buffers;
 mod driver;
 mod files;
+mod registry;
 mod shim;
 mod stream;
 mod tuning;

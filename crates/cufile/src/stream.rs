@@ -9,14 +9,16 @@ use gpushim_sys::cuda::*;
 use gpushim_sys::cufile::*;
 
 use crate::files::{self, Request};
-use crate::{Outcome, shim, status, valid};
+use crate::{shim, status, valid};
 
 /// The `CU_FILE_STREAM_*` bits. They promise things that make no difference here.
 const KNOWN_FLAGS: c_uint = 0xf;
 
+/// Whether the stream could be waited for, which one that is being captured cannot.
+///
 /// # Safety
 /// The stream is valid.
-unsafe fn wait_for(stream: CUstream) -> Outcome {
+unsafe fn wait_for(stream: CUstream) -> Result<bool, CUresult> {
     type IsCapturing = unsafe extern "C" fn(CUstream, &mut CUstreamCaptureStatus) -> CUresult;
     type Synchronize = unsafe extern "C" fn(CUstream) -> CUresult;
     let mut capture = CU_STREAM_CAPTURE_STATUS_NONE;
@@ -24,13 +26,16 @@ unsafe fn wait_for(stream: CUstream) -> Outcome {
     unsafe {
         let functions = shim::driver_function::<IsCapturing>(c"cuStreamIsCapturing", 10000)
             .zip(shim::driver_function::<Synchronize>(c"cuStreamSynchronize", 2000));
-        let (is_capturing, synchronize) = functions.ok_or(CU_FILE_CUDA_DRIVER_ERROR)?;
+        let (is_capturing, synchronize) = functions.ok_or(CUDA_ERROR_SHARED_OBJECT_INIT_FAILED)?;
         match is_capturing(stream, &mut capture) {
             // A thread with no context has no default stream to wait for.
-            CUDA_ERROR_INVALID_CONTEXT if stream.is_null() => Ok(()),
-            CUDA_SUCCESS if capture != CU_STREAM_CAPTURE_STATUS_NONE => Err(CU_FILE_ASYNC_NOT_SUPPORTED),
-            CUDA_SUCCESS if synchronize(stream) == CUDA_SUCCESS => Ok(()),
-            _ => Err(CU_FILE_CUDA_DRIVER_ERROR),
+            CUDA_ERROR_INVALID_CONTEXT if stream.is_null() => Ok(true),
+            CUDA_SUCCESS if capture != CU_STREAM_CAPTURE_STATUS_NONE => Ok(false),
+            CUDA_SUCCESS => match synchronize(stream) {
+                CUDA_SUCCESS => Ok(true),
+                code => Err(code),
+            },
+            code => Err(code),
         }
     }
 }
@@ -39,18 +44,21 @@ macro_rules! ordered {
     ($($opcode:ident: $name:ident;)*) => {$(
         #[unsafe(no_mangle)]
         unsafe extern "C" fn $name(handle: CUfileHandle_t, base: *mut c_void, size: *mut usize, file_offset: *mut i64, memory_offset: *mut i64, moved: *mut isize, stream: CUstream) -> CUfileError_t {
-            status(|| {
+            let mut cu_err = CUDA_SUCCESS;
+            let outcome = status(|| {
                 valid(!(size.is_null() || file_offset.is_null() || memory_offset.is_null() || moved.is_null()))?;
                 let request = Request { opcode: $opcode, handle: handle as shim::File, base: base as usize, size: 0, file_offset: 0, memory_offset: 0 };
                 request.check()?;
                 // SAFETY: cuFile's contract. The stream's earlier work may write the arguments, so they are read after it.
                 unsafe {
-                    wait_for(stream)?;
+                    let waited = wait_for(stream).inspect_err(|&code| cu_err = code).or(Err(CU_FILE_CUDA_DRIVER_ERROR))?;
+                    waited.then_some(()).ok_or(CU_FILE_ASYNC_NOT_SUPPORTED)?;
                     let request = Request { size: *size, file_offset: *file_offset, memory_offset: *memory_offset, ..request };
                     *moved = files::count(|| request.run(stream));
                 }
                 Ok(())
-            })
+            });
+            CUfileError_t { cu_err, ..outcome }
         }
     )*};
 }
