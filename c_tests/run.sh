@@ -4,7 +4,7 @@
 set -uo pipefail
 
 usage() {
-    echo "usage: $0 --gpu|--sim [BUILD_FOLDER]" >&2
+    echo "usage: $0 --gpu|--sim [BUILD_FOLDER [PROGRAM_PATTERN]]" >&2
     exit 2
 }
 
@@ -21,11 +21,13 @@ fi
 
 log=$(mktemp)
 trap 'rm -f "$log"' EXIT
-for program in "$build"/c_tests/*; do
+for program in "$build"/c_tests/${3:-*}; do
     [[ -f $program && -x $program ]] || continue
     "$program" || [[ $? == 1 ]] || echo "FAILED ${program##*/} did not run"
 done | tee "$log"
 
+awk '/^swept / { faults += $2; forks += $4; exits += $6; shortages += $8 }
+    END { if (faults) print "sweep:", faults, "faults,", forks, "forks,", exits, "exits,", shortages, "descriptor shortages" }' "$log"
 passed=$(grep -c '^ok ' "$log")
 failed=$(grep -c '^FAILED ' "$log")
 echo "$TEST_TARGET: $passed passed, $failed failed, $(grep -c '^skipped ' "$log") skipped"
