@@ -14,13 +14,14 @@ CXXFLAGS ?= -O2 -g
 VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
 RELEASE := $(CARGO_TARGET_DIR)/release
 TOOLS := $(CARGO_TARGET_DIR)/tools
+SYSTEM_LIBRARIES := -lpthread -ldl -lm
 WARNINGS := -Wall -Wextra -Werror
 HEADERS := $(shell find include -name '*.h')
 # The TensorRT-LLM adapters, with a stand-in for TensorRT's own header.
 ADAPTERS := -Ibuild/include/gpushim/compat -Ic_tests/fixtures/tensorrt
 LINK := -Lbuild/lib -lgpushim -Wl,-rpath,'$$ORIGIN/../lib' -pthread
 
-.PHONY: all libraries demo lint headers clean
+.PHONY: all ask-cargo libraries demo lint headers clean
 .DELETE_ON_ERROR:
 
 # ---- The staged tree
@@ -33,11 +34,19 @@ ALIASES := $(PRELOAD)/libgdrapi.so.2 $(PRELOAD)/libgdrapi.so $(PRELOAD)/libcufil
 all: libraries simulator $(ALIASES) $(HEADERS:%=build/%) $(METADATA)
 
 # Cargo skips link-time optimisation when it also builds the rlib.
-libraries:
-	$(CARGO) rustc --locked --release --lib --crate-type cdylib,staticlib
-	@install -CD $(RELEASE)/libgpushim.so build/lib/libgpushim.so.1
-	@install -CD -m 644 $(RELEASE)/libgpushim.a build/lib/libgpushim.a
-	@$(call link_name,build/lib/libgpushim.so.1)
+build/lib/libgpushim.a: ask-cargo
+	$(CARGO) rustc --locked --release --lib --crate-type staticlib
+	@install -CD -m 644 $(RELEASE)/libgpushim.a $@
+
+# rustc cannot give symbols a version, so the C compiler links. Workers and the fork handler outlive a
+# host's dlclose, hence nodelete. -Bsymbolic would hide our writes to pfn_* from programs.
+build/lib/libgpushim.so.1: build/lib/libgpushim.a packaging/gpushim.map
+	$(CC) -shared -o $@ -Wl,-soname,$(@F),--version-script=packaging/gpushim.map \
+	  -Wl,-z,nodelete,-z,defs,-z,relro,-z,now,-z,noexecstack,--gc-sections,--strip-debug $(LDFLAGS) \
+	  -Wl,--whole-archive $< -Wl,--no-whole-archive,--as-needed -lgcc_s $(SYSTEM_LIBRARIES)
+	@$(call link_name,$@)
+
+libraries: build/lib/libgpushim.so.1
 	$(CARGO) rustc --locked --release -p gpushim-cufile -- -L native=build/lib -l dylib=gpushim
 	@install -CD $(RELEASE)/libgpushim_cufile.so $(PRELOAD)/libcufile.so.0
 	$(CARGO) build --locked --profile tools -p gpushim-cli

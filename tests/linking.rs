@@ -12,7 +12,11 @@ fn the_exports_are_exactly_the_committed_list() {
     let listing = run(Command::new("nm")
         .args(["-D", "--defined-only", "--format=posix"])
         .arg(staged("lib/libgpushim.so.1")));
-    let actual: BTreeSet<_> = listing.lines().filter_map(|line| line.split(' ').next()).collect();
+    let actual: BTreeSet<_> = listing
+        .lines()
+        .filter_map(|line| line.split([' ', '@']).next())
+        .filter(|&name| name != "GPUSHIM_1")
+        .collect();
     let committed: BTreeSet<_> = include_str!("exports.txt").lines().collect();
     let (extra, missing): (Vec<_>, Vec<_>) =
         (actual.difference(&committed).collect(), committed.difference(&actual).collect());

@@ -6,7 +6,7 @@ use std::os::unix::process::ExitStatusExt;
 use std::process::Command;
 
 use support::machine::Machine;
-use support::{assert_has, compiler, fixture, nvidia_headers, run, staged};
+use support::{assert_has, compiler, fixture, nvidia_headers, run, staged, write};
 
 /// On these the simulated vendor libraries fail as the real ones do: by an abort, and by 5027.
 const HOSTILE: [(&str, &str); 2] = [("GDRCOPY_USE_DMABUF_MMAP", "1"), ("GPUSHIM_SIM_WITHOUT", "gds")];
@@ -20,7 +20,12 @@ fn machine() -> Machine {
         machine.path("vendor").join(name)
     });
     let wrappers = machine.path("vendor/libwrappers.so");
-    run(compiler("c99").args(["-shared", "-fPIC", "-o"]).arg(&wrappers).arg(fixture("wrappers.c")));
+    // The program then asks for the wrappers under a symbol version that libgpushim does not have.
+    write(&machine.path("wrappers.map"), "THEIRS_1 { global: *; };");
+    run(compiler("c99")
+        .args(["-shared", "-fPIC", "-o"])
+        .args([&wrappers, &fixture("wrappers.c")])
+        .arg(machine.expand("-Wl,--version-script=@/wrappers.map")));
     let mut command = compiler("gnu11");
     command
         .arg("-isystem")
