@@ -1,9 +1,10 @@
-# make          stage the library in build/
-# make demo     round-trip 256 MiB through the GPU, or through the simulator if there is none
-# make test     Rust tests and C clients, on the simulator
-# make lint     formatters and linters
-# make bench    benchmarks; they need a GPU, and the last one GDRCopy
-# make headers  rewrite include/ after a change to src/abi/
+# make            stage the library in build/
+# make demo       round-trip 256 MiB through the GPU, or through the simulator if there is none
+# make install    copy build/ to PREFIX; `make uninstall` undoes it (docs/install.md)
+# make test       Rust tests and C clients, on the simulator
+# make lint       formatters and linters
+# make bench      benchmarks; they need a GPU, and the last one GDRCopy
+# make headers    rewrite include/ after a change to src/abi/
 
 CARGO ?= cargo
 PYTHON ?= python3
@@ -14,7 +15,8 @@ CXXFLAGS ?= -O2 -g
 VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
 RELEASE := $(CARGO_TARGET_DIR)/release
 TOOLS := $(CARGO_TARGET_DIR)/tools
-SYSTEM_LIBRARIES := -lpthread -ldl -lm
+# What any binary with libgpushim.a inside needs. Workers and the fork handler outlive a host's dlclose.
+STATIC_NEEDS := -Wl,-z,nodelete -lpthread -ldl -lm
 WARNINGS := -Wall -Wextra -Werror
 HEADERS := $(shell find include -name '*.h')
 # The TensorRT-LLM adapters, with a stand-in for TensorRT's own header.
@@ -26,24 +28,30 @@ LINK := -Lbuild/lib -lgpushim -Wl,-rpath,'$$ORIGIN/../lib' -pthread
 
 # ---- The staged tree
 
-METADATA := build/lib/pkgconfig/gpushim.pc build/lib/cmake/gpushim/gpushimConfig.cmake
+MANUAL := README.md LICENSE-APACHE LICENSE-MIT $(wildcard docs/* examples/*)
+SOURCES := Makefile make packaging Cargo.toml Cargo.lock build.rs src crates include $(MANUAL)
+STAGED := build/.staged
+
+METADATA := $(addprefix build/lib/,pkgconfig/gpushim.pc pkgconfig/gpushim-static.pc \
+  cmake/gpushim/gpushimConfig.cmake cmake/gpushim/gpushimConfigVersion.cmake)
 
 PRELOAD := build/lib/gpushim/preload
 ALIASES := $(PRELOAD)/libgdrapi.so.2 $(PRELOAD)/libgdrapi.so $(PRELOAD)/libcufile.so
 
-all: libraries simulator $(ALIASES) $(HEADERS:%=build/%) $(METADATA)
+all: libraries simulator $(ALIASES) $(HEADERS:%=build/%) $(METADATA) $(MANUAL:%=build/share/doc/gpushim/%)
+	@touch $(STAGED)
 
 # Cargo skips link-time optimisation when it also builds the rlib.
 build/lib/libgpushim.a: ask-cargo
 	$(CARGO) rustc --locked --release --lib --crate-type staticlib
 	@install -CD -m 644 $(RELEASE)/libgpushim.a $@
 
-# rustc cannot give symbols a version, so the C compiler links. Workers and the fork handler outlive a
-# host's dlclose, hence nodelete. -Bsymbolic would hide our writes to pfn_* from programs.
+# rustc cannot give symbols a version, so the C compiler links.
+# -Bsymbolic would hide our writes to pfn_* from programs.
 build/lib/libgpushim.so.1: build/lib/libgpushim.a packaging/gpushim.map
 	$(CC) -shared -o $@ -Wl,-soname,$(@F),--version-script=packaging/gpushim.map \
-	  -Wl,-z,nodelete,-z,defs,-z,relro,-z,now,-z,noexecstack,--gc-sections,--strip-debug $(LDFLAGS) \
-	  -Wl,--whole-archive $< -Wl,--no-whole-archive,--as-needed -lgcc_s $(SYSTEM_LIBRARIES)
+	  -Wl,-z,defs,-z,relro,-z,now,-z,noexecstack,--gc-sections,--strip-debug $(LDFLAGS) \
+	  -Wl,--whole-archive $< -Wl,--no-whole-archive,--as-needed -lgcc_s $(STATIC_NEEDS)
 	@$(call link_name,$@)
 
 libraries: build/lib/libgpushim.so.1
@@ -67,13 +75,16 @@ $(PRELOAD)/libcufile.so: | libraries
 build/include/%: include/%
 	@install -D -m 644 $< $@
 
-build/lib/pkgconfig/% build/lib/cmake/gpushim/%: VERSIONED = sed 's/@VERSION@/$(VERSION)/' $< > $@
+build/share/doc/gpushim/%: %
+	@install -D -m 644 $< $@
 
-build/lib/pkgconfig/%: packaging/%.in Cargo.toml
-	@mkdir -p $(@D) && $(VERSIONED)
+fill_in = mkdir -p $(@D) && sed 's/@VERSION@/$(VERSION)/; s/@STATIC_NEEDS@/$(STATIC_NEEDS)/' $< > $@
 
-build/lib/cmake/gpushim/%: packaging/%.in Cargo.toml
-	@mkdir -p $(@D) && $(VERSIONED)
+build/lib/pkgconfig/%: packaging/%.in Cargo.toml Makefile
+	@$(fill_in)
+
+build/lib/cmake/gpushim/%: packaging/%.in Cargo.toml Makefile
+	@$(fill_in)
 
 headers:
 	$(CARGO) run --locked -p gpushim-headers
@@ -90,12 +101,14 @@ demo: build/examples/round_trip
 	  echo 'Running on the simulator instead. These speeds say nothing about a GPU.' && \
 	  GPUSHIM_LIBCUDA=build/lib/gpushim/sim $<; }
 
-include make/benches.mk make/tests.mk make/simulator.mk
+include make/benches.mk make/tests.mk make/simulator.mk make/install.mk
+
+SHELL_SCRIPTS = $(shell grep -rlE $(addprefix --exclude-dir=,.git build target) '^.!/.*sh$$' .)
 
 lint:
 	$(CARGO) fmt --all --check
 	$(CARGO) clippy --locked --workspace --all-targets -- -D warnings
-	shellcheck .ci/run c_tests/run.sh
+	shellcheck $(SHELL_SCRIPTS)
 	clang-format --dry-run --Werror $(shell find benches c_tests examples include/gpushim/compat -name '*.[ch]' -o -name '*.[ch]pp')
 
 clean:

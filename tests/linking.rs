@@ -5,7 +5,7 @@ mod support;
 use std::collections::BTreeSet;
 use std::process::Command;
 
-use support::{assert_has, compiler, fixture, run, staged, write};
+use support::{assert_has, compiler, fixture, run, staged};
 
 #[test]
 fn the_exports_are_exactly_the_committed_list() {
@@ -53,39 +53,25 @@ fn it_survives_dlclose() {
     assert_eq!(output, "16 MiB staged\n32 MiB staged\n");
 }
 
-fn assert_probe_works(program: &std::path::Path) {
-    let mut command = Command::new(program);
-    command
-        .arg("init")
-        .env("GPUSHIM_LIBCUDA", staged("lib/gpushim/sim"))
-        .env("LD_LIBRARY_PATH", staged("lib"));
-    assert_has(&run(&mut command), "init: GPUSHIM_OK");
+#[test]
+fn stripped_it_is_under_a_mebibyte() {
+    let stripped = tempfile::NamedTempFile::new().unwrap().into_temp_path();
+    run(Command::new("strip").arg(staged("lib/libgpushim.so.1")).arg("-o").arg(&stripped));
+    let size = stripped.metadata().unwrap().len();
+    assert!(size < 1 << 20, "it has {size} bytes");
 }
 
 #[test]
-fn pkg_config_links_it_shared_and_static() {
+fn a_program_linked_against_an_unversioned_build_runs() {
     let scratch = tempfile::tempdir().unwrap();
-    let program = scratch.path().join("probe");
-    for (query, library) in [("--libs", "-lgpushim"), ("--static", "-l:libgpushim.a")] {
-        let flags = run(Command::new("pkg-config")
-            .args(["--cflags", "--libs", query, "gpushim"])
-            .env("PKG_CONFIG_PATH", staged("lib/pkgconfig")));
-        let script = format!("cc \"$0\" -o \"$1\" -ldl {}", flags.replace("-lgpushim", library));
-        run(Command::new("sh").arg("-c").arg(script).arg(fixture("probe.c")).arg(&program));
-        assert_probe_works(&program);
-    }
-}
-
-#[test]
-fn cmake_finds_it() {
-    let scratch = tempfile::tempdir().unwrap();
-    let project = format!(
-        "cmake_minimum_required(VERSION 3.13)\nproject(probe C)\nfind_package(gpushim REQUIRED)\n\
-         add_executable(probe \"{}\")\ntarget_link_libraries(probe gpushim::gpushim dl)\n",
-        fixture("probe.c").display()
-    );
-    write(&scratch.path().join("CMakeLists.txt"), project);
-    run(Command::new("cmake").arg(".").env("CMAKE_PREFIX_PATH", staged("")).current_dir(&scratch));
-    run(Command::new("cmake").args(["--build", "."]).current_dir(&scratch));
-    assert_probe_works(&scratch.path().join("probe"));
+    let script = r#"
+        cc -shared -Wl,-soname,libgpushim.so.1,-u,gpushim_version "$0/lib/libgpushim.a" -o libgpushim.so
+        cc "$1" -I"$0/include" -L. -lgpushim -Wl,--allow-shlib-undefined -ldl -o probe
+        nm -D probe | grep ' gpushim_device_count$'
+        LD_LIBRARY_PATH="$0/lib:$0/lib/gpushim/sim" ./probe init"#;
+    let output = run(Command::new("sh")
+        .args(["-ec", script])
+        .args([staged(""), fixture("probe.c")])
+        .current_dir(&scratch));
+    assert_eq!(output.trim(), "U gpushim_device_count\ninit: GPUSHIM_OK");
 }

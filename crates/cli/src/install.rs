@@ -13,11 +13,14 @@ pub const LIBRARY: &str = "libgpushim.so.1";
 pub fn library_folder() -> Result<PathBuf, String> {
     let command =
         std::env::current_exe().map_err(|error| format!("cannot tell where this command is: {error}"))?;
-    let prefix = command.ancestors().nth(2).unwrap_or(Path::new("/"));
-    let folder =
-        ["lib", "lib64"].iter().map(|name| prefix.join(name)).find(|folder| folder.join(LIBRARY).exists());
+    // Installed, the command is LIBDIR/gpushim/gpushim, which bin/ links to. Staged, it is in bin/ itself.
+    let above = command.ancestors().nth(2).unwrap_or(Path::new("/"));
+    let folder = [above.into(), above.join("lib")].into_iter().find(|folder| folder.join(LIBRARY).exists());
     let folder = folder.ok_or_else(|| {
-        format!("{} is missing; keep bin/ and lib/ side by side", prefix.join("lib").join(LIBRARY).display())
+        format!(
+            "{LIBRARY} is not in {} or its lib/; link to this command instead of copying it",
+            above.display()
+        )
     })?;
     if is_listable(&folder) {
         return Ok(folder);
