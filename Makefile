@@ -5,6 +5,7 @@
 # make lint       formatters and linters
 # make bench      benchmarks; they need a GPU, and the last one GDRCopy
 # make headers    rewrite include/ after a change to src/abi/
+# make abi        the same, and record what is new in the ABI baseline
 
 CARGO ?= cargo
 PYTHON ?= python3
@@ -23,7 +24,7 @@ HEADERS := $(shell find include -name '*.h')
 ADAPTERS := -Ibuild/include/gpushim/compat -Ic_tests/fixtures/tensorrt
 LINK := -Lbuild/lib -lgpushim -Wl,-rpath,'$$ORIGIN/../lib' -pthread
 
-.PHONY: all ask-cargo libraries demo lint headers clean
+.PHONY: all ask-cargo libraries demo lint headers abi clean
 .DELETE_ON_ERROR:
 
 # ---- The staged tree
@@ -88,6 +89,9 @@ build/lib/cmake/gpushim/%: packaging/%.in Cargo.toml Makefile
 
 headers:
 	$(CARGO) run --locked -p gpushim-headers
+
+abi: headers
+	RECORD_ABI=1 $(CARGO) test --locked --test abi the_baseline_holds
 
 # ---- Examples
 

@@ -2,33 +2,9 @@
 
 mod support;
 
-use std::collections::BTreeSet;
 use std::process::Command;
 
 use support::{assert_has, compiler, fixture, run, staged};
-
-#[test]
-fn the_exports_are_exactly_the_committed_list() {
-    let listing = run(Command::new("nm")
-        .args(["-D", "--defined-only", "--format=posix"])
-        .arg(staged("lib/libgpushim.so.1")));
-    let actual: BTreeSet<_> = listing
-        .lines()
-        .filter_map(|line| line.split([' ', '@']).next())
-        .filter(|&name| name != "GPUSHIM_1")
-        .collect();
-    let committed: BTreeSet<_> = include_str!("exports.txt").lines().collect();
-    let (extra, missing): (Vec<_>, Vec<_>) =
-        (actual.difference(&committed).collect(), committed.difference(&actual).collect());
-    assert!(
-        extra.is_empty() && missing.is_empty(),
-        "not in tests/exports.txt: {extra:?}\nnot exported: {missing:?}"
-    );
-    assert!(
-        !actual.iter().any(|name| name.starts_with("cu")),
-        "a program's own driver calls would be captured"
-    );
-}
 
 #[test]
 fn it_needs_only_the_c_runtime() {
