@@ -58,6 +58,15 @@ void need_gpu(void) {
         skip("needs a GPU");
 }
 
+bool under_valgrind(void) {
+    return getenv("TEST_UNDER_VALGRIND") != NULL;
+}
+
+void need_native_execution(void) {
+    if (under_valgrind())
+        skip("cannot run under Valgrind");
+}
+
 void need_two_devices(void) {
     int count;
     OK(gpushim_device_count(&count));

@@ -46,6 +46,9 @@ bool on_simulator(void);
 void skip(const char *reason) __attribute__((noreturn));
 void need_simulator(void);
 void need_gpu(void);
+/* Whether `run.sh --valgrind` is running this. */
+bool under_valgrind(void);
+void need_native_execution(void);
 void need_two_devices(void);
 /* Sets a simulator control, and skips the test on a GPU. */
 void simulate(const char *variable, const char *value);

@@ -1,0 +1,30 @@
+//! Hosts that load and unload the library at awkward moments.
+
+mod support;
+
+use std::path::Path;
+use std::process::Command;
+
+use support::{compiler, fixture, nvidia_headers, run, staged, write};
+
+fn on_simulator(program: &Path) -> Command {
+    let mut command = Command::new(program);
+    command.env_clear().env("GPUSHIM_LIBCUDA", staged("lib/gpushim/sim")).env("GPUSHIM_THREADS", "3");
+    command
+}
+
+#[test]
+fn dlclose_during_any_vendor_call_does_no_harm() {
+    let scratch = tempfile::tempdir().unwrap();
+    let (program, data) = (scratch.path().join("host"), scratch.path().join("data"));
+    write(&data, (0..2_u32 << 20).flat_map(u32::to_le_bytes).collect::<Vec<_>>());
+    run(compiler("gnu11")
+        .arg("-isystem")
+        .arg(nvidia_headers(12))
+        .arg(fixture("busy_unloader.c"))
+        .args(["-rdynamic", "-pthread", "-ldl", "-o"])
+        .arg(&program));
+    let libraries = ["lib/libgpushim.so.1", "lib/gpushim/preload/libcufile.so.0"].map(staged);
+    let moments = run(on_simulator(&program).args(libraries).arg(data));
+    assert!(moments.trim().parse::<u32>().unwrap() > 20, "{moments}");
+}
