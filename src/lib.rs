@@ -28,3 +28,10 @@ mod handles;
 mod settings;
 
 pub use error::{Error, ErrorKind, Result};
+
+/// Makes a property test try the same cases on every run.
+#[cfg(test)]
+fn seeded() -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
+    proptest::test_runner::Config { cases: 1024, rng_seed, failure_persistence: None, ..Default::default() }
+}

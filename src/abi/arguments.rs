@@ -131,6 +131,8 @@ pub(super) fn c_array<const N: usize>(text: &str) -> [c_char; N] {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+
     use super::*;
 
     #[test]
@@ -140,6 +142,20 @@ mod tests {
             // SAFETY: `memory` is larger than every size.
             unsafe { fill_growable(memory.as_mut_ptr().cast(), size, 8, || Ok([1_u32, 2, 3])) }.unwrap();
             assert_eq!(memory, expected);
+        }
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn a_string_is_cut_to_the_most_characters_that_fit(text in "[aé€😀]{0,12}", capacity in 1..40_usize) {
+            let mut buffer = vec![b'?' as c_char; capacity];
+            write_c_string(&mut buffer, &text);
+            let bytes: Vec<_> = buffer.iter().map(|byte| byte.to_ne_bytes()[0]).collect();
+            let kept = CStr::from_bytes_until_nul(&bytes).unwrap().to_str().unwrap();
+            let next = text.strip_prefix(kept).unwrap().chars().next();
+            prop_assert!(next.is_none_or(|next| kept.len() + next.len_utf8() >= capacity));
         }
     }
 }

@@ -94,3 +94,16 @@ fn children(folder: &Path, wanted: impl Fn(&str) -> bool) -> Vec<PathBuf> {
     paths.sort();
     paths
 }
+
+#[cfg(test)]
+proptest::proptest! {
+    #![proptest_config(crate::seeded())]
+
+    #[test]
+    fn only_numbers_may_follow_the_link_name(version in "(\\.[0-9]{1,3}){0,3}", other in "[-_.]?[a-z~][a-z0-9.]{0,4}") {
+        assert!(is_version_of("libcuda.so", &format!("libcuda.so{version}")));
+        for name in [format!("libcuda.so{version}{other}"), format!("libcuda{other}.so{version}"), format!("{other}libcuda.so{version}")] {
+            assert!(!is_version_of("libcuda.so", &name), "{name}");
+        }
+    }
+}

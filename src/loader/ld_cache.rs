@@ -43,7 +43,6 @@ fn text(table: &[u8], offset: usize) -> Option<&OsStr> {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
@@ -85,7 +84,29 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn a_cache_gives_back_the_folders_of_one_soname(
+            listed in prop::collection::vec(("lib[ab]\\.so(\\.1)?", "(/[a-z ä]{1,5}){1,3}"), 0..12),
+            old_entries in prop::option::of(0..9_usize),
+        ) {
+            let paths: Vec<_> = listed.iter().map(|(name, folder)| format!("{folder}/{name}")).collect();
+            let entries: Vec<_> = listed.iter().zip(&paths).map(|((name, _), path)| (&**name, &**path)).collect();
+            let mut file = Vec::new();
+            if let Some(count) = old_entries {
+                file = [OLD_MAGIC, &(count as u32).to_ne_bytes(), &vec![0xff; 12 * count + 4 * (count % 2)]].concat();
+            }
+            file.extend(cache(&entries));
+            let expected = listed.iter().filter(|(name, _)| name == "liba.so.1").map(|(_, folder)| folder.into());
+            prop_assert_eq!(parse(&file, "liba.so.1"), Some(expected.collect()));
+        }
+
+        #[test]
+        fn noise_after_either_magic_names_no_folder(is_old: bool, noise in prop::collection::vec(prop_oneof![Just(0), any::<u8>()], 0..300)) {
+            let file = [if is_old { OLD_MAGIC } else { MAGIC }, &noise].concat();
+            prop_assert!(parse(&file, "libcuda.so.1").unwrap_or_default().is_empty());
+        }
 
         #[test]
         fn a_truncated_cache_gives_a_prefix(length in 0..sample().len()) {

@@ -120,3 +120,16 @@ impl fmt::Display for Library {
         self.version.map_or(Ok(()), |version| write!(out, ", version {version}"))
     }
 }
+
+#[cfg(test)]
+proptest::proptest! {
+    #![proptest_config(crate::seeded())]
+
+    #[test]
+    fn a_version_keeps_its_parts_and_its_order(major in 0..30, minor in 0..100, patch in 0..10, other in 0..30_000) {
+        let number = major * 1000 + minor * 10;
+        let version = Version::decode(number + patch);
+        assert_eq!((version.to_string(), version.encode()), (format!("{major}.{minor}"), number));
+        assert_eq!(version.cmp(&Version::decode(other)), (number / 10).cmp(&(other / 10)));
+    }
+}

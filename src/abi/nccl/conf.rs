@@ -58,6 +58,8 @@ fn parse_number(text: &OsStr) -> Option<i64> {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+
     use super::*;
 
     #[test]
@@ -73,5 +75,30 @@ mod tests {
         let parsed = ["0x10", "010", " -2 ", "1abc", "yes", "", "99999999999999999999"]
             .map(|text| parse_number(text.as_ref()));
         assert_eq!(parsed, [Some(16), Some(8), Some(-2), Some(1), Some(0), None, None]);
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn a_file_gives_back_its_first_value_for_a_name(
+            lines in prop::collection::vec(("[# ]?A[AB ]?", "[ -~]{0,8}", "\r?\n"), 0..10),
+            is_cut: bool,
+        ) {
+            let file: String = lines.iter().map(|(name, value, end)| format!("{name}={value}{end}")).collect();
+            let file = if is_cut { file.trim_end_matches(['\r', '\n']) } else { &file };
+            let expected = lines.iter().find(|(name, ..)| name == "A").map(|(_, value, _)| value.into());
+            prop_assert_eq!(assignment(file.as_bytes(), "A"), expected);
+        }
+
+        #[test]
+        fn a_number_is_read_in_its_base_up_to_the_first_other_letter(
+            magnitude in prop_oneof![0..100_i128, 0..1_i128 << 65], sign in " *[-+]?", rest in "([ g-w,.][ -~]{0,4})?",
+        ) {
+            let number = if sign.ends_with('-') { -magnitude } else { magnitude };
+            for digits in [format!("{magnitude}"), format!("{magnitude:#x}"), format!("0{magnitude:o}")] {
+                prop_assert_eq!(parse_number(format!("{sign}{digits}{rest}").as_ref()), number.try_into().ok());
+            }
+        }
     }
 }

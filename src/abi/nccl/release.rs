@@ -56,9 +56,24 @@ fn release_of_host(get_version: NonNull<c_void>) -> (u32, u32) {
     let mut code = 0;
     // SAFETY: this is NCCL's public function of that signature, which only stores a constant.
     unsafe { std::mem::transmute::<NonNull<c_void>, GetVersion>(get_version)(&mut code) };
+    release_of(code as u32)
+}
+
+fn release_of(code: u32) -> (u32, u32) {
     // Up to 2.8 the code has one digit fewer.
-    match code as u32 {
+    match code {
         code @ ..10000 => (code / 1000, code / 100 % 10),
         code => (code / 10000, code / 100 % 100),
+    }
+}
+
+#[cfg(test)]
+proptest::proptest! {
+    #![proptest_config(crate::seeded())]
+
+    #[test]
+    fn a_code_of_either_length_gives_its_release(major in 2..4_u32, minor in 0..100_u32, patch in 0..100_u32) {
+        let scale = if (major, minor) <= (2, 8) { 1000 } else { 10000 };
+        assert_eq!(release_of(major * scale + minor * 100 + patch), (major, minor));
     }
 }
