@@ -32,6 +32,7 @@ pub(crate) fn is_ours(handle: u64) -> bool {
 pub(crate) struct Handles<T: 'static> {
     /// What a value is called in messages.
     noun: &'static str,
+    is_hot: bool,
     table: PerProcess<Table<T>>,
 }
 
@@ -86,12 +87,9 @@ impl<T> Deref for Borrowed<T> {
 }
 
 impl<T> Table<T> {
-    /// Slots never move, so one is found before the announcement. Where loads may not overtake stores,
-    /// as in many virtual machines, the two then run side by side.
     #[inline(always)]
-    fn borrow(&self, handle: u64, announce: impl FnOnce(u64) -> Option<readers::Reading>) -> Option<Borrowed<T>> {
-        let slot = self.slots.get(index_of(handle))?;
-        let reading = announce(handle).filter(|_| slot.is_published_as(handle))?;
+    fn borrow(&self, handle: u64, reading: readers::Reading) -> Option<Borrowed<T>> {
+        let slot = self.slots.get(index_of(handle)).filter(|slot| slot.is_published_as(handle))?;
         // SAFETY: a writer that has not yet withdrawn the handle will see the announcement, and wait.
         Some(Borrowed { value: unsafe { &*slot.value.get() }.as_ref()?, _reading: reading })
     }
@@ -105,7 +103,12 @@ impl<T> Default for Table<T> {
 
 impl<T: Send + Sync> Handles<T> {
     pub(crate) const fn new(noun: &'static str) -> Self {
-        Self { noun, table: PerProcess::new() }
+        Self { noun, is_hot: false, table: PerProcess::new() }
+    }
+
+    /// For handles whose use is timed in nanoseconds. The first use in a process pays for that.
+    pub(crate) const fn hot(noun: &'static str) -> Self {
+        Self { noun, is_hot: true, table: PerProcess::new() }
     }
 
     pub(crate) fn insert(&self, value: T) -> Result<u64, Error> {
@@ -129,14 +132,15 @@ impl<T: Send + Sync> Handles<T> {
     /// Runs `action` on the value, which stays as it is meanwhile.
     #[inline]
     pub(crate) fn with<R>(&self, handle: u64, action: impl FnOnce(&T) -> R) -> Result<R, Error> {
-        let value = self.table.get().borrow(handle, |handle| Some(readers::announce(handle)));
+        let value = self.table.get().borrow(handle, readers::announce(handle, self.is_hot));
         value.map(|value| action(&value)).ok_or_else(|| self.unknown(handle))
     }
 
     /// The value, unless the handle is bad or this thread has yet to use [`Handles::with`].
     #[inline(always)]
     pub(crate) fn borrow_quickly(&self, handle: u64) -> Option<Borrowed<T>> {
-        self.table.existing()?.borrow(handle, readers::announce_quickly)
+        let reading = readers::announce_quickly(handle)?;
+        self.table.existing()?.borrow(handle, reading)
     }
 
     /// Runs `action` on the value alone. Meanwhile other threads find the handle invalid.
@@ -224,7 +228,7 @@ mod tests {
 
     #[test]
     fn readers_never_see_a_value_change_under_them() {
-        let pairs = Handles::new("pair");
+        let pairs = Handles::hot("pair");
         let handle = pairs.insert([AtomicU64::new(0), AtomicU64::new(0)]).unwrap();
         let done = AtomicBool::new(false);
         let read = |[first, second]: &[AtomicU64; 2]| {

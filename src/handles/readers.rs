@@ -28,6 +28,8 @@ struct Record {
 static RECORDS: [Record; HOMES + SPARES] =
     [const { Record { using: AtomicU64::new(NOTHING), owner: AtomicUsize::new(NOBODY) } }; HOMES + SPARES];
 
+static HAS_MEMBARRIER: OnceBool = OnceBool::new();
+
 /// Withdraws the announcement on drop.
 pub(super) struct Reading(&'static Record);
 
@@ -65,16 +67,30 @@ pub(super) fn announce_quickly(handle: u64) -> Option<Reading> {
     Some(Reading(record))
 }
 
+/// With `wants_home`, this thread's later announcements are quick.
 #[inline]
-pub(super) fn announce(handle: u64) -> Reading {
-    announce_quickly(handle).unwrap_or_else(|| announce_on_a_spare(handle))
+pub(super) fn announce(handle: u64, wants_home: bool) -> Reading {
+    announce_quickly(handle).unwrap_or_else(|| {
+        if wants_home {
+            move_in();
+        }
+        announce_on_a_spare(handle)
+    })
+}
+
+/// Gives this thread its home, if that is free. A process's first call takes some 10 ms in the kernel.
+fn move_in() {
+    let (thread, home) = identity();
+    let register = || membarrier(libc::MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED);
+    if RECORDS[home].owner.load(Ordering::Relaxed) == NOBODY && HAS_MEMBARRIER.get_or_init(register) {
+        let _ = RECORDS[home].owner.compare_exchange(NOBODY, thread, Ordering::Relaxed, Ordering::Relaxed);
+        // A writer that did not yet see the registration has withdrawn its handle by now.
+        fence(Ordering::SeqCst);
+    }
 }
 
 fn announce_on_a_spare(handle: u64) -> Reading {
-    let (thread, home) = identity();
-    if RECORDS[home].owner.load(Ordering::Relaxed) == NOBODY && has_membarrier() {
-        let _ = RECORDS[home].owner.compare_exchange(NOBODY, thread, Ordering::Relaxed, Ordering::Relaxed);
-    }
+    let (_, home) = identity();
     // A null handle would leave the spare looking free.
     let handle = if handle == NOTHING { u64::MAX } else { handle };
     loop {
@@ -93,7 +109,7 @@ fn announce_on_a_spare(handle: u64) -> Reading {
 /// Returns once no thread is using `handle`, which has been withdrawn.
 pub(super) fn wait_until_gone(handle: u64) {
     fence(Ordering::SeqCst);
-    if has_membarrier() && !membarrier(libc::MEMBARRIER_CMD_PRIVATE_EXPEDITED) {
+    if HAS_MEMBARRIER.get() == Some(true) && !membarrier(libc::MEMBARRIER_CMD_PRIVATE_EXPEDITED) {
         // A sandbox has since forbidden the call. Store buffers drain in far less time than this.
         std::thread::sleep(Duration::from_millis(1));
     }
@@ -102,11 +118,6 @@ pub(super) fn wait_until_gone(handle: u64) {
             std::thread::sleep(Duration::from_micros(20));
         }
     }
-}
-
-fn has_membarrier() -> bool {
-    static REGISTERED: OnceBool = OnceBool::new();
-    REGISTERED.get_or_init(|| membarrier(libc::MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED))
 }
 
 fn membarrier(command: libc::c_int) -> bool {

@@ -36,7 +36,7 @@ pub struct gpushim_mapping_info {
     pub ordinal: i32,
 }
 
-static MAPPINGS: Handles<Mapping<'static>> = Handles::new("mapping");
+static MAPPINGS: Handles<Mapping<'static>> = Handles::hot("mapping");
 
 fn describe(mapping: &Mapping) -> gpushim_mapping_info {
     gpushim_mapping_info {

@@ -16,7 +16,7 @@ use crate::handles::Handles;
 use crate::loader::Version;
 
 static SESSIONS: Handles<Arc<Session>> = Handles::new("gdr_t");
-static PINS: Handles<Pin> = Handles::new("gdr_mh_t");
+static PINS: Handles<Pin> = Handles::hot("gdr_mh_t");
 /// Makes each call other than a copy one step, so that none finds a handle withdrawn by another.
 static STEP: PerProcess<Mutex<()>> = PerProcess::new();
 
