@@ -1,6 +1,7 @@
 # make            stage the library in build/
 # make demo       round-trip 256 MiB through the GPU, or through the simulator if there is none
 # make install    copy build/ to PREFIX; `make uninstall` undoes it (docs/install.md)
+# make dist       a tarball and a .deb in build/dist/, for glibc 2.28 and later
 # make test       Rust tests and C clients, on the simulator
 # make lint       formatters and linters
 # make bench      benchmarks; they need a GPU, and the last one GDRCopy

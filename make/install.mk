@@ -1,10 +1,10 @@
-# `make install` and `make uninstall`.
+# `make install`, `make uninstall` and `make dist`.
 
 PREFIX ?= /usr/local
 LIBDIR ?= lib
 DESTDIR ?=
 
-.PHONY: install uninstall
+.PHONY: install uninstall dist
 
 # The environment carries names with spaces and quotes unharmed.
 install uninstall: export PREFIX := $(PREFIX)
@@ -21,3 +21,16 @@ $(STAGED): $(shell find $(SOURCES) -type f) | $(filter all,$(MAKECMDGOALS))
 	@$(CARGO) --version >/dev/null 2>&1 || \
 	  { echo 'build/ is missing or out of date, and cargo does not run here. Run make first.' >&2; exit 1; }
 	$(MAKE) all
+
+DIST := $(CARGO_TARGET_DIR)/dist
+ZIG_VERSION := 0.15.2
+ZIG_PACKAGE := $(DIST)/zig-$(ZIG_VERSION)
+
+$(ZIG_PACKAGE)/ziglang/zig:
+	$(PYTHON) -m pip install --quiet --no-compile --target $(ZIG_PACKAGE) ziglang==$(ZIG_VERSION)
+
+# A copy of the sources gets a build/ of its own, so that the two toolchains' files never mix.
+dist: $(ZIG_PACKAGE)/ziglang/zig
+	@rm -rf $(DIST)/source build/dist && mkdir -p $(DIST)/source build/dist
+	@cp -a --parents $(SOURCES) $(DIST)/source
+	packaging/dist.sh $(VERSION) $< $(DIST)/source build/dist

@@ -1,0 +1,63 @@
+#!/usr/bin/env bash
+# Builds a copy of the sources for an old glibc, and packs it as a tarball and a .deb. Run it through make.
+set -euo pipefail
+umask 022
+
+version=$1 zig=$(realpath "$2") source=$(realpath "$3") output=$(realpath "$4")
+export OLDEST_GLIBC=2.28
+cd "$source"
+
+build() {
+    # Messages name source files, which should not tell where this machine keeps them.
+    CARGO_ENCODED_RUSTFLAGS=$'-Clinker=old-glibc-cc\x1f'"--remap-path-prefix=${CARGO_HOME:-$HOME/.cargo}=cargo" \
+        PATH=$source/packaging:$PATH ZIG=$zig ZIG_GLOBAL_CACHE_DIR=$source/../zig-cache \
+        make all CC=old-glibc-cc CARGO_TARGET_DIR=../cargo
+    find build/bin build/lib -type f -executable -exec strip --strip-unneeded {} +
+    packaging/check-glibc.sh "$OLDEST_GLIBC" build
+}
+
+# install_into ROOT PREFIX LIBDIR. Whatever unpacks the archive also removes it, so it needs no manifest.
+install_into() {
+    DESTDIR=$source/$1 PREFIX=$2 LIBDIR=$3 packaging/install.sh install
+    rm "$1$2/$3/gpushim/installed-files"
+}
+
+pack_tarball() {
+    local name
+    name=gpushim-$version-$(uname -m)-linux
+    install_into tarball "/$name" lib
+    tar -C tarball --sort=name --owner=0 --group=0 --numeric-owner -czf "$output/$name.tar.gz" "$name"
+}
+
+# The tests run on the other toolchain's build, so this one must show that it works too.
+try_tarball() {
+    mkdir unpacked
+    tar -C unpacked --strip-components=1 -xf "$output"/*.tar.gz
+    cc unpacked/share/doc/gpushim/examples/round_trip.c -Iunpacked/include -Lunpacked/lib -lgpushim -o round_trip
+    unpacked/bin/gpushim run --sim -- ./round_trip >/dev/null
+}
+
+pack_deb() {
+    local size
+    install_into deb /usr "lib/$(cc -print-multiarch)"
+    { printf 'Licensed under Apache-2.0 (see LICENSE-APACHE) or, at your choice:\n\n' && cat LICENSE-MIT; } \
+        >deb/usr/share/doc/gpushim/copyright
+    size=$(du -sk deb | cut -f1)
+    mkdir deb/DEBIAN
+    sed "s/@VERSION@/$version/; s/@ARCHITECTURE@/$(dpkg --print-architecture)/; s/@SIZE@/$size/
+         s/@GLIBC@/$OLDEST_GLIBC/" packaging/control.in >deb/DEBIAN/control
+    echo 'activate-noawait ldconfig' >deb/DEBIAN/triggers
+    echo "libgpushim 1 gpushim (>= $version)" >deb/DEBIAN/shlibs
+    # Older releases of dpkg cannot unpack zstd, which is the default of some newer ones.
+    dpkg-deb --root-owner-group -Zxz --build deb "$output"
+}
+
+build
+pack_tarball
+try_tarball
+if command -v dpkg-deb >/dev/null; then
+    pack_deb
+else
+    echo "make dist: the tarball is made, but the .deb needs dpkg-deb" >&2
+    exit 1
+fi
