@@ -2,9 +2,10 @@
  * libgpushim's own API. Link with -lgpushim; no CUDA header or library is needed.
  *
  * - There is no set-up call: each function loads what it needs.
- * - Every function is thread-safe. It works on the device that owns the memory or that the argument
- *   names, and leaves the thread's current context alone (except gpushim_set_device).
- * - A function that returns gpushim_status gives GPUSHIM_OK, or a code that gpushim_last_error() explains.
+ * - A function works on the device that owns the memory or that the argument names, and leaves the
+ *   thread's current context alone (except gpushim_set_device).
+ * - gpushim_last_error() explains every gpushim_status but GPUSHIM_OK.
+ * - No pointer is kept after a call, and nothing changes owner, unless the function says so.
  * - NULL pointers, and pointers into device or pinned memory, are checked. Pointers into ordinary host
  *   memory and stream handles cannot be, and must be valid.
  * - A struct is passed with its sizeof. Structs only ever grow at the end, and fields that the
@@ -244,135 +245,178 @@ typedef void (*gpushim_log_callback)(int level, const char *message, void *user_
 extern "C" {
 #endif // __cplusplus
 
-// Returns the version of the library that is running, encoded like `GPUSHIM_VERSION`.
+// Returns the version of the library that is running, encoded like `GPUSHIM_VERSION`. Thread-safe.
 uint32_t gpushim_version(void);
 
-// Returns a static string such as "GPUSHIM_ERROR_NO_DEVICE", or "unknown status"; never NULL.
+// Returns a static string such as "GPUSHIM_ERROR_NO_DEVICE", or "unknown status"; never NULL. Thread-safe.
 const char *gpushim_status_name(int status);
 
-// Returns the cause and remedy of the calling thread's latest failure in any family, or "".
-// The library owns the string. A success leaves it alone; the thread's next failure overwrites it.
+// Returns the cause and remedy of the calling thread's latest failure in any family, or "". The library
+// owns the string. A success leaves it alone; the thread's next failure overwrites it. Thread-safe: each
+// thread has its own, which ends with the thread.
 const char *gpushim_last_error(void);
 
-// Returns the `errno` value behind the failure that `gpushim_last_error()` describes, such as ENOSPC,
-// or else the nearest one; 0 before any failure.
+// Returns the `errno` value behind the failure that `gpushim_last_error()` describes, such as ENOSPC, or
+// else the nearest one; 0 before any failure. Thread-safe.
 int gpushim_last_errno(void);
 
-// Finds and loads a `GPUSHIM_LIBRARY_*` without initialising CUDA, so the process may still fork.
-// `info` may be NULL; otherwise it is filled, also when the result is
-// `GPUSHIM_ERROR_LIBRARY_NOT_FOUND` or `GPUSHIM_ERROR_LIBRARY_UNUSABLE`.
+// Finds and loads a `GPUSHIM_LIBRARY_*` without initialising CUDA, so the process may still fork. `info`
+// may be NULL; otherwise it is filled, also when the result is `GPUSHIM_ERROR_LIBRARY_NOT_FOUND` or
+// `GPUSHIM_ERROR_LIBRARY_UNUSABLE`.
+// Returns `GPUSHIM_OK` if it is loaded. The library owns the strings in `*info`. Thread-safe.
 gpushim_status gpushim_locate(int library, struct gpushim_library_info *info, size_t info_size);
 
 // Returns `GPUSHIM_OK` if a `GPUSHIM_FEATURE_*` works on `device`. Otherwise the status and
-// `gpushim_last_error()` say why not. This initialises CUDA.
+// `gpushim_last_error()` say why not. This initialises CUDA. Thread-safe.
 gpushim_status gpushim_check(int feature, int device);
 
-// Stores the number of visible GPUs. With no driver or no GPU it stores 0 and fails with the reason.
+// Stores the number of visible GPUs.
+// Returns `GPUSHIM_OK`, or with no driver or no GPU the reason, having stored 0. Thread-safe.
 gpushim_status gpushim_device_count(int *count);
 
 // Describes a device without creating a context on it.
+// Returns `GPUSHIM_OK`, or a failure such as `GPUSHIM_ERROR_NO_DEVICE`. Thread-safe.
 gpushim_status gpushim_get_device_info(int device, struct gpushim_device_info *info, size_t info_size);
 
-// Makes the device's primary context the calling thread's current one, as `cudaSetDevice` does.
-// Only a program that calls the driver itself needs this.
+// Makes the device's primary context the calling thread's current one, as `cudaSetDevice` does. Only a
+// program that calls the driver itself needs this. The library keeps the context alive.
+// Returns `GPUSHIM_OK`, or a failure such as `GPUSHIM_ERROR_NO_DEVICE`. Thread-safe; other threads keep
+// their devices.
 gpushim_status gpushim_set_device(int device);
 
-// Allocates uninitialised memory on `device`; release it with `gpushim_free`.
-// `*pointer` is NULL after a failure, and for a size of 0.
+// Allocates uninitialised memory on `device`; release it with `gpushim_free`. `*pointer` is NULL after a
+// failure, and for a size of 0.
+// Returns `GPUSHIM_OK`, or a failure such as `GPUSHIM_ERROR_OUT_OF_MEMORY`. Thread-safe.
 gpushim_status gpushim_alloc(int device, size_t size, void **pointer);
 
 // Frees memory from `gpushim_alloc` or `cudaMalloc`, after the work queued on it. NULL is accepted.
+// Returns `GPUSHIM_OK`, or a failure such as `GPUSHIM_ERROR_INVALID_ARGUMENT` if `pointer` does not start
+// such an allocation. Thread-safe, if no other call is using the memory.
 gpushim_status gpushim_free(void *pointer);
 
-// Allocates uninitialised pinned host memory that every device can address, in the context of
-// `device`; release it with `gpushim_free_pinned`. `*pointer` is NULL after a failure, and for a size of 0.
+// Allocates uninitialised pinned host memory that every device can address, in the context of `device`;
+// release it with `gpushim_free_pinned`. `*pointer` is NULL after a failure, and for a size of 0.
+// Returns `GPUSHIM_OK`, or a failure such as `GPUSHIM_ERROR_OUT_OF_MEMORY`. Thread-safe.
 gpushim_status gpushim_alloc_pinned(int device, size_t size, void **pointer);
 
 // Frees memory from `gpushim_alloc_pinned` or `cudaMallocHost`. NULL is accepted.
+// Returns `GPUSHIM_OK`, or a failure such as `GPUSHIM_ERROR_INVALID_ARGUMENT` if `pointer` does not start
+// such an allocation. Thread-safe, if no other call is using the memory.
 gpushim_status gpushim_free_pinned(void *pointer);
 
-// Exports the host pages that hold a device range as a dma-buf, in which `pointer` lies at
-// `*offset`. The range need not be aligned, and may span `cuMemMap` segments. `flags` is 0 or
+// Exports the host pages that hold a device range as a dma-buf, in which `pointer` lies at `*offset`. The
+// range need not be aligned, and may span `cuMemMap` segments. `flags` is 0 or
 // `GPUSHIM_DMABUF_PREFER_PCIE`. The caller closes `*fd`, which is -1 after a failure.
+// Returns `GPUSHIM_OK`, or a failure such as `GPUSHIM_ERROR_UNSUPPORTED`. Thread-safe.
 gpushim_status gpushim_export_dmabuf(const void *pointer,
                                      size_t size,
                                      uint32_t flags,
                                      int *fd,
                                      uint64_t *offset);
 
-// Copies `size` bytes from memory of any kind to device memory, after the stream's earlier work.
-// Returns when the copy is done.
+// Copies `size` bytes from memory of any kind to device memory, after the stream's earlier work, and
+// waits. The caller keeps both buffers.
+// Returns `GPUSHIM_OK`, or a failure such as `GPUSHIM_ERROR_OUT_OF_RANGE`. Thread-safe.
 gpushim_status gpushim_copy_to_device(void *dst, const void *src, size_t size, gpushim_stream stream);
 
-// Copies `size` bytes from device memory to memory of any kind, after the stream's earlier work.
-// Returns when the copy is done.
+// Copies `size` bytes from device memory to memory of any kind, after the stream's earlier work, and
+// waits. The caller keeps both buffers.
+// Returns `GPUSHIM_OK`, or a failure such as `GPUSHIM_ERROR_OUT_OF_RANGE`. Thread-safe.
 gpushim_status gpushim_copy_from_device(void *dst, const void *src, size_t size, gpushim_stream stream);
 
-// Sets `size` bytes of device memory to the low byte of `value`, after the stream's earlier work.
-// Returns when that is done.
+// Sets `size` bytes of device memory to the low byte of `value`, after the stream's earlier work, and
+// waits.
+// Returns `GPUSHIM_OK`, or a failure such as `GPUSHIM_ERROR_OUT_OF_RANGE`. Thread-safe.
 gpushim_status gpushim_memset(void *dst, int value, size_t size, gpushim_stream stream);
 
-// Like `gpushim_copy_to_device`, but may return once the copy is queued or captured. The source must
-// stay as it is for as long as `cudaMemcpyAsync` would need it.
+// Like `gpushim_copy_to_device`, but may return once the copy is queued or captured. The source must stay
+// as it is for as long as `cudaMemcpyAsync` would need it.
+// Returns `GPUSHIM_OK` or a failure; one in the queued work shows on the stream instead. Thread-safe.
 gpushim_status gpushim_copy_to_device_async(void *dst, const void *src, size_t size, gpushim_stream stream);
 
-// Like `gpushim_copy_from_device`, but may return once the copy is queued or captured. Wait for the
-// stream before using the destination.
+// Like `gpushim_copy_from_device`, but may return once the copy is queued or captured. Wait for the stream
+// before using the destination.
+// Returns `GPUSHIM_OK` or a failure; one in the queued work shows on the stream instead. Thread-safe.
 gpushim_status gpushim_copy_from_device_async(void *dst, const void *src, size_t size, gpushim_stream stream);
 
 // Like `gpushim_memset`, but returns once the work is queued.
+// Returns `GPUSHIM_OK` or a failure; one in the queued work shows on the stream instead. Thread-safe.
 gpushim_status gpushim_memset_async(void *dst, int value, size_t size, gpushim_stream stream);
 
 // Reads the transfer engine's counters. This loads nothing.
+// Returns `GPUSHIM_OK`, or `GPUSHIM_ERROR_INVALID_ARGUMENT` for NULL or a wrong size. Thread-safe, but the
+// counters are not read at one instant.
 gpushim_status gpushim_get_transfer_stats(struct gpushim_transfer_stats *stats, size_t stats_size);
 
-// Maps existing device memory for the CPU, at any alignment. This needs GDRCopy: nothing stands in
-// for it. Release the mapping with `gpushim_unmap` before freeing the memory.
+// Maps existing device memory for the CPU, at any alignment. This needs GDRCopy: nothing stands in for it.
+// Release the mapping with `gpushim_unmap` before freeing the memory.
+// Returns `GPUSHIM_OK`, or a failure with `*mapping` set to 0. Thread-safe.
 gpushim_status gpushim_map(void *pointer, size_t size, gpushim_mapping *mapping);
 
-// Allocates uninitialised memory that the CPU and `device` both address; `gpushim_unmap` frees it.
-// Without GDRCopy this fails, unless `flags` is `GPUSHIM_MAP_ALLOW_HOST` or `GPUSHIM_GDR` is `host`.
+// Allocates uninitialised memory that the CPU and `device` both address; `gpushim_unmap` frees it. Without
+// GDRCopy this fails, unless `flags` is `GPUSHIM_MAP_ALLOW_HOST` or `GPUSHIM_GDR` is `host`.
+// Returns `GPUSHIM_OK`, or a failure with `*mapping` set to 0. Thread-safe.
 gpushim_status gpushim_alloc_mapped(int device, size_t size, uint32_t flags, gpushim_mapping *mapping);
 
 // Tells a mapping's addresses and provider. The addresses last until `gpushim_unmap`.
+// Returns `GPUSHIM_OK`, or a failure such as `GPUSHIM_ERROR_INVALID_ARGUMENT` for a released handle.
+// Thread-safe.
 gpushim_status gpushim_get_mapping_info(gpushim_mapping mapping,
                                         struct gpushim_mapping_info *info,
                                         size_t info_size);
 
-// Copies `size` bytes of host memory into the mapping at `offset`, and fences. Takes no lock.
+// Copies `size` bytes of host memory into the mapping at `offset`, and fences. Takes no lock. The caller
+// keeps `src`.
+// Returns `GPUSHIM_OK`, or a failure such as `GPUSHIM_ERROR_OUT_OF_RANGE`. Thread-safe, also against
+// `gpushim_unmap`.
 gpushim_status gpushim_mapping_write(gpushim_mapping mapping, size_t offset, const void *src, size_t size);
 
-// Copies `size` bytes at `offset` of the mapping to host memory. Takes no lock.
+// Copies `size` bytes at `offset` of the mapping to host memory. Takes no lock. The caller keeps `dst`.
+// Returns `GPUSHIM_OK`, or a failure such as `GPUSHIM_ERROR_OUT_OF_RANGE`. Thread-safe, also against
+// `gpushim_unmap`.
 gpushim_status gpushim_mapping_read(gpushim_mapping mapping, size_t offset, void *dst, size_t size);
 
-// Pushes this thread's raw stores through a mapping out towards the GPU, ahead of later ones.
+// Pushes this thread's raw stores through a mapping out towards the GPU, ahead of later ones. Thread-safe.
 void gpushim_store_fence(void);
 
 // Releases a mapping once the copies through it have finished, and frees its memory if
-// `gpushim_alloc_mapped` made it. 0 is accepted. The handle is gone also if the driver then reports a failure.
+// `gpushim_alloc_mapped` made it. 0 is accepted. The handle is gone also if the driver then reports a
+// failure.
+// Returns `GPUSHIM_OK`, or a failure such as `GPUSHIM_ERROR_INVALID_ARGUMENT` for a released handle.
+// Thread-safe, but it cannot wait for raw loads and stores.
 gpushim_status gpushim_unmap(gpushim_mapping mapping);
 
 // Opens a regular file or block device with `GPUSHIM_FILE_*` flags; close it with `gpushim_file_close`.
-// Files work without a GPU, as long as the buffers are host memory.
+// Files work without a GPU, as long as the buffers are host memory. `path` is not kept.
+// Returns `GPUSHIM_OK`, or a failure such as `GPUSHIM_ERROR_FILE_NOT_FOUND` with `*file` set to 0.
+// Thread-safe.
 gpushim_status gpushim_file_open(const char *path, uint32_t flags, gpushim_file *file);
 
-// Opens the file behind `fd` with the same access, at position 0. The caller keeps `fd`, and may
-// close it at once; its position and flags are neither used nor changed.
+// Opens the file behind `fd` with the same access, at position 0. The caller keeps `fd`, and may close it
+// at once; its position and flags are neither used nor changed. Close `*file` with `gpushim_file_close`.
+// Returns `GPUSHIM_OK`, or a failure with `*file` set to 0. Thread-safe.
 gpushim_status gpushim_file_adopt(int fd, gpushim_file *file);
 
 // Closes a file; transfers that other threads have begun still finish. 0 is accepted.
+// Returns `GPUSHIM_OK`, or a failure such as `GPUSHIM_ERROR_INVALID_ARGUMENT` for a released handle.
+// Thread-safe.
 gpushim_status gpushim_file_close(gpushim_file file);
 
 // Stores the file's size as it is now.
+// Returns `GPUSHIM_OK`, or a failure such as `GPUSHIM_ERROR_INVALID_ARGUMENT` for a released handle.
+// Thread-safe.
 gpushim_status gpushim_file_size(gpushim_file file, uint64_t *size);
 
-// Moves the position like `lseek`, and stores the new one unless `position` is NULL.
-// A failure leaves the position as it was.
+// Moves the position like `lseek`, and stores the new one unless `position` is NULL. A failure leaves the
+// position as it was.
+// Returns `GPUSHIM_OK`, or a failure such as `GPUSHIM_ERROR_OUT_OF_RANGE`. Thread-safe; all threads share
+// the position.
 gpushim_status gpushim_file_seek(gpushim_file file, int64_t offset, int whence, uint64_t *position);
 
-// Reads up to `size` bytes at `offset` into memory of any kind and alignment, after the stream's
-// earlier work, and returns when that is done. `*count` is short only at the end of the file.
-// After a failure it is 0, and the buffer's contents are undefined.
+// Reads up to `size` bytes at `offset` into memory of any kind and alignment, after the stream's earlier
+// work, and returns when that is done. `*count` is short only at the end of the file. After a failure it
+// is 0, and the buffer's contents are undefined. The caller keeps `dst`.
+// Returns `GPUSHIM_OK`, or a failure such as `GPUSHIM_ERROR_IO`. Thread-safe, also on one file.
 gpushim_status gpushim_file_pread(gpushim_file file,
                                   void *dst,
                                   size_t size,
@@ -380,9 +424,10 @@ gpushim_status gpushim_file_pread(gpushim_file file,
                                   gpushim_stream stream,
                                   size_t *count);
 
-// Writes `size` bytes from memory of any kind and alignment at `offset`, after the stream's earlier
-// work, and returns when that is done. After a failure the first `*count` bytes are in the file, and
-// any of the others may be.
+// Writes `size` bytes from memory of any kind and alignment at `offset`, after the stream's earlier work,
+// and returns when that is done. After a failure the first `*count` bytes are in the file, and any of the
+// others may be. The caller keeps `src`.
+// Returns `GPUSHIM_OK`, or a failure such as `GPUSHIM_ERROR_IO`. Thread-safe, also on one file.
 gpushim_status gpushim_file_pwrite(gpushim_file file,
                                    const void *src,
                                    size_t size,
@@ -390,39 +435,49 @@ gpushim_status gpushim_file_pwrite(gpushim_file file,
                                    gpushim_stream stream,
                                    size_t *count);
 
-// Like `gpushim_file_pread` at the position, which advances by `*count`. Such calls on one file take turns.
+// Like `gpushim_file_pread` at the position, which advances by `*count`.
+// Returns the same codes. Thread-safe: such calls on one file take turns.
 gpushim_status gpushim_file_read(gpushim_file file,
                                  void *dst,
                                  size_t size,
                                  gpushim_stream stream,
                                  size_t *count);
 
-// Like `gpushim_file_pwrite` at the position, which advances by `*count`. Such calls on one file take turns.
+// Like `gpushim_file_pwrite` at the position, which advances by `*count`.
+// Returns the same codes. Thread-safe: such calls on one file take turns.
 gpushim_status gpushim_file_write(gpushim_file file,
                                   const void *src,
                                   size_t size,
                                   gpushim_stream stream,
                                   size_t *count);
 
-// Asks for a `GPUSHIM_ROUTE_*` for this file, in place of `GPUSHIM_FILE_ROUTE`. It still gives way if it fails.
-gpushim_status gpushim_file_set_route(gpushim_file file,
-                                      int route);
+// Asks for a `GPUSHIM_ROUTE_*` for this file, in place of `GPUSHIM_FILE_ROUTE`. It still gives way if it
+// fails.
+// Returns `GPUSHIM_OK`, or a failure such as `GPUSHIM_ERROR_INVALID_ARGUMENT` for an unknown route.
+// Thread-safe.
+gpushim_status gpushim_file_set_route(gpushim_file file, int route);
 
 // Tells which route the file's latest transfer took, and why.
+// Returns `GPUSHIM_OK`, or a failure such as `GPUSHIM_ERROR_INVALID_ARGUMENT` for a released handle.
+// Thread-safe.
 gpushim_status gpushim_file_get_route(gpushim_file file, struct gpushim_route_info *info, size_t info_size);
 
-// Finds a driver function by its documented name, such as "cuMemAlloc", with the signature that it
-// had in CUDA `abi_version`. Use the number in the name of the function's type in cudaTypedefs.h:
-// 3020 for `PFN_cuMemAlloc_v3020`. This initialises CUDA. The pointer lasts as long as the process;
-// it is NULL, with `GPUSHIM_ERROR_UNSUPPORTED`, if the driver lacks the function.
+// Finds a driver function by its documented name, such as "cuMemAlloc", with the signature that it had in
+// CUDA `abi_version`. Use the number in the name of the function's type in cudaTypedefs.h: 3020 for
+// `PFN_cuMemAlloc_v3020`. This initialises CUDA. The pointer lasts as long as the process; it is NULL,
+// with `GPUSHIM_ERROR_UNSUPPORTED`, if the driver lacks the function.
+// Returns `GPUSHIM_OK` or a failure. Thread-safe.
 gpushim_status gpushim_driver_entry_point(const char *name, int abi_version, void **function);
 
-// Sends messages up to `max_level` to `callback` instead of standard error, whatever `GPUSHIM_LOG`
-// says; NULL undoes that. On return no thread is still inside the previous callback.
+// Sends messages up to `max_level` to `callback` instead of standard error, whatever `GPUSHIM_LOG` says;
+// NULL undoes that. On return no thread is still inside the previous callback. The caller keeps
+// `user_data`, which must last until the callback is replaced.
+// Returns `GPUSHIM_OK`, `GPUSHIM_ERROR_INVALID_ARGUMENT` for an unknown level, or
+// `GPUSHIM_ERROR_INVALID_STATE` from inside the callback. Thread-safe.
 gpushim_status gpushim_set_log_callback(gpushim_log_callback callback, int max_level, void *user_data);
 
-// Logs the thread's last error at `GPUSHIM_LOG_ERROR`, for code that can tell its own caller no more
-// than that it failed.
+// Logs the thread's last error at `GPUSHIM_LOG_ERROR`, for code that can tell its own caller no more than
+// that it failed. Thread-safe.
 void gpushim_log_last_error(void);
 
 #ifdef __cplusplus

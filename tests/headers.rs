@@ -40,3 +40,21 @@ fn each_compiles_as_c99_and_cxx11_alone_and_on_either_side_of_cuda_h() {
         }
     }
 }
+
+#[test]
+fn each_function_says_what_it_returns_and_whether_it_is_thread_safe() {
+    let mut checked = 0;
+    for header in HEADERS {
+        let text = std::fs::read_to_string(header.path()).unwrap();
+        let Some((_, functions)) = text.split_once("extern \"C\" {") else { continue };
+        for paragraph in functions.split("\n\n").filter(|paragraph| paragraph.ends_with(");")) {
+            let declaration = paragraph.lines().find(|line| !line.starts_with("//")).unwrap();
+            let comment = paragraph.to_lowercase();
+            let has_no_result = declaration.starts_with("void ") && !declaration.starts_with("void *");
+            assert!(has_no_result || comment.contains("returns"), "say what this returns:\n{paragraph}");
+            assert!(comment.contains("thread-safe"), "say whether this is thread-safe:\n{paragraph}");
+            checked += 1;
+        }
+    }
+    assert!(checked > 80, "only {checked} functions were found");
+}

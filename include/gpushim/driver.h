@@ -2,9 +2,11 @@
  * Driver functions that need no -lcuda. gpushim_cuX takes the arguments of cuX and returns its result.
  * This header needs the cuda.h of CUDA 12 or later.
  *
+ * - Each is as thread-safe as the driver's function, and has its rules of ownership.
  * - The driver is loaded at the first call, but not initialised. Later calls take no lock.
  * - A function that the driver lacks returns CUDA_ERROR_NOT_FOUND, and with no driver the result is
- *   CUDA_ERROR_SHARED_OBJECT_INIT_FAILED. Only in those cases is there a gpushim_last_error().
+ *   CUDA_ERROR_SHARED_OBJECT_INIT_FAILED. One that cannot be looked up because of a fork returns
+ *   CUDA_ERROR_NOT_INITIALIZED. Only in those cases is there a gpushim_last_error().
  */
 
 #ifndef GPUSHIM_DRIVER_H

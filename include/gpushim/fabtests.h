@@ -1,7 +1,8 @@
 /*
  * The CUDA functions of libfabric's fabtests, for programs that do not have its hmem.h.
  *
- * - Every function is thread-safe. A failure is printed, and kept for gpushim_last_error().
+ * - A failure is printed, and kept for gpushim_last_error().
+ * - No pointer is kept after a call, and nothing changes owner, unless the function says so.
  * - Results are 0 or a negated libfabric code; those equal the errno values of the same names.
  * - `device` must be a visible device. Calls on existing memory run on the device that owns it.
  * - NULL pointers, and pointers into device or pinned memory, are checked. Pointers into ordinary host
@@ -35,49 +36,58 @@ enum ft_cuda_memory_support {
 extern "C" {
 #endif // __cplusplus
 
-// Starts the driver. On a thread with no context, selects the device that `GPUSHIM_DEVICE` names,
-// or device 0. May be called again. Returns 0 or -FI_ENODATA.
+// Starts the driver. On a thread with no context, selects the device that `GPUSHIM_DEVICE` names, or
+// device 0. May be called again. Returns 0 or -FI_ENODATA. Thread-safe.
 int ft_cuda_init(void);
 
-// Makes `device` the calling thread's current device. Returns 0 or -FI_EIO.
+// Makes `device` the calling thread's current device. Returns 0 or -FI_EIO. Thread-safe; other threads
+// keep their devices.
 int ft_cuda_init_thread(uint64_t device);
 
-// Ends what `ft_cuda_init` began. Memory stays valid and can still be freed. Returns 0.
+// Ends what `ft_cuda_init` began. Memory stays valid and can still be freed. Returns 0. Thread-safe, but
+// it takes effect for all threads.
 int ft_cuda_cleanup(void);
 
-// Allocates memory on `device` with SYNC_MEMOPS set; release it with `ft_cuda_free`.
-// Returns 0, -FI_ENOMEM, or -FI_EIO if the attribute is refused. `*buf` is NULL after a failure.
+// Allocates memory on `device` with SYNC_MEMOPS set; release it with `ft_cuda_free`. Returns 0,
+// -FI_ENOMEM, or -FI_EIO if the attribute is refused. `*buf` is NULL after a failure. Thread-safe.
 int ft_cuda_alloc(uint64_t device, void **buf, size_t size);
 
-// Allocates pinned host memory that every device can use; release it with `ft_cuda_free_host`.
-// Returns 0 or -FI_ENOMEM. `*buf` is NULL after a failure.
+// Allocates pinned host memory that every device can use; release it with `ft_cuda_free_host`. Returns 0
+// or -FI_ENOMEM. `*buf` is NULL after a failure. Thread-safe.
 int ft_cuda_alloc_host(void **buf, size_t size);
 
-// Frees device memory; NULL is accepted. Returns 0 or -FI_EIO.
+// Frees device memory; NULL is accepted. Returns 0 or -FI_EIO. Thread-safe, if no other call is using the
+// memory.
 int ft_cuda_free(void *buf);
 
-// Frees pinned host memory; NULL is accepted. Returns 0 or -FI_EIO.
+// Frees pinned host memory; NULL is accepted. Returns 0 or -FI_EIO. Thread-safe, if no other call is using
+// the memory.
 int ft_cuda_free_host(void *buf);
 
 // Sets `size` bytes of device memory to the low byte of `value`, and waits. Returns 0 or -FI_EIO.
+// Thread-safe.
 int ft_cuda_memset(uint64_t device, void *buf, int value, size_t size);
 
-// Copies to device memory after the default stream's earlier work, and waits. Returns 0 or -FI_EIO.
+// Copies to device memory after the default stream's earlier work, and waits. Returns 0 or -FI_EIO. The
+// caller keeps both buffers. Thread-safe.
 int ft_cuda_copy_to_hmem(uint64_t device, void *dst, const void *src, size_t size);
 
-// Copies from device memory after the default stream's earlier work, and waits. Returns 0 or -FI_EIO.
+// Copies from device memory after the default stream's earlier work, and waits. Returns 0 or -FI_EIO. The
+// caller keeps both buffers. Thread-safe.
 int ft_cuda_copy_from_hmem(uint64_t device, void *dst, const void *src, size_t size);
 
-// Exports the host pages that hold `len` bytes at `buf` as a dma-buf, in which `buf` lies at
-// `*offset`. Release `*fd` with `ft_cuda_put_dmabuf_fd`.
-// Returns 0, -FI_EOPNOTSUPP if the device or driver cannot, or -FI_EIO. `*fd` is -1 after a failure.
+// Exports the host pages that hold `len` bytes at `buf` as a dma-buf, in which `buf` lies at `*offset`.
+// Release `*fd` with `ft_cuda_put_dmabuf_fd`. Returns 0, -FI_EOPNOTSUPP if the device or driver cannot, or
+// -FI_EIO. `*fd` is -1 after a failure. Thread-safe.
 int ft_cuda_get_dmabuf_fd(void *buf, size_t len, int *fd, uint64_t *offset);
 
 // Closes a descriptor from `ft_cuda_get_dmabuf_fd`. Returns 0; a bad descriptor is only logged.
+// Thread-safe.
 int ft_cuda_put_dmabuf_fd(int fd);
 
-// How a network card can reach the memory of the thread's device, or else of the device that
-// `GPUSHIM_DEVICE` names, or of device 0.
+// Returns how a network card can reach the memory of the thread's device, or else of the device that
+// `GPUSHIM_DEVICE` names, or of device 0. If the driver cannot be asked, that is `FT_CUDA_NOT_SUPPORTED`.
+// Thread-safe.
 enum ft_cuda_memory_support ft_cuda_memory_support(void);
 
 #ifdef __cplusplus

@@ -2,7 +2,6 @@
  * Allocating GDRCopy memory in a session from gdr_open, as TensorRT-LLM's gdrCudaMalloc does.
  * New code is better served by gpushim_alloc_mapped.
  *
- * - Every function is thread-safe.
  * - Results are 0 or a positive errno value, which gpushim_last_error() explains.
  * - NULL pointers and released handles are checked.
  */
@@ -36,14 +35,17 @@ struct gpushim_gdr_memory {
 extern "C" {
 #endif // __cplusplus
 
-// Succeeds if a GDRCopy session opens, and both the library and the kernel module are 2.1 or later.
+// Returns 0 if a GDRCopy session opens, and both the library and the kernel module are 2.1 or later; else
+// an errno value. It leaves no session open. Thread-safe.
 int gpushim_gdr_probe(void);
 
-// Allocates, pins and maps whole 64 KiB pages on the thread's device, else on `GPUSHIM_DEVICE`, else
-// on device 0. Release them with `gpushim_gdr_free`. A failure leaves nothing behind.
+// Allocates, pins and maps whole 64 KiB pages on the thread's device, else on `GPUSHIM_DEVICE`, else on
+// device 0. Release them with `gpushim_gdr_free`. A failure leaves nothing behind.
+// Returns 0 or an errno value. Thread-safe.
 int gpushim_gdr_alloc(gdr_t g, size_t size, struct gpushim_gdr_memory *memory);
 
-// Unmaps, unpins and frees. Every step is tried, and the first failure is returned.
+// Unmaps, unpins and frees; the caller keeps `g`. Every step is tried.
+// Returns 0, or the errno value of the first failure. Thread-safe, if no other call is using the memory.
 int gpushim_gdr_free(gdr_t g, struct gpushim_gdr_memory memory);
 
 #ifdef __cplusplus

@@ -1,12 +1,14 @@
 /*
  * NCCL's cudawrap and gdrwrap with C linkage. NCCL itself keeps its own headers, and needs none of ours.
  *
- * - Every function is thread-safe. A failure is printed, and kept for gpushim_last_error().
+ * - A failure is printed, and kept for gpushim_last_error().
+ * - No pointer is kept after a call, and nothing changes owner, unless the function says so.
  * - Results are ncclResult_t values: 0 for success; for wrap_gdr_*, 2 for a failure, or 3 if
  *   wrap_gdr_symbols has not succeeded.
  * - NULL pointers, released handles and ranges inside mappings are checked. Pointers into ordinary
  *   host memory cannot be, and must be valid.
- * - Include cudaTypedefs.h first to have the pfn_* variables declared.
+ * - Include cudaTypedefs.h first to have the pfn_* variables declared. They are NULL until
+ *   ncclCudaLibraryInit sets them, and stay so for a function that the driver lacks.
  */
 
 #ifndef GPUSHIM_NCCL_H
@@ -26,40 +28,49 @@ struct CUstream_st;
 extern "C" {
 #endif // __cplusplus
 
-// The host's cache of the driver's version; -1 until the host writes it.
+// The host's cache of the driver's version; -1 until the host writes it. The host must order its own
+// accesses.
 extern int ncclCudaDriverVersionCache;
 
 // Whether `CUDA_LAUNCH_BLOCKING` is on; set by `ncclCudaLibraryInit`.
 extern bool ncclCudaLaunchBlocking;
 
-// The `CUmemAllocationHandleType` for shared memory; 1 (a file descriptor) until the host writes it.
+// The `CUmemAllocationHandleType` for shared memory; 1 (a file descriptor) until the host writes it. The
+// host must order its own accesses.
 extern unsigned int ncclCuMemHandleType;
 
-// Initialises the driver and sets the `pfn_*` variables, once. Returns 0, or 2 at every call.
+// Initialises the driver and sets the `pfn_*` variables, once. Returns 0, or 2 at every call. Thread-safe:
+// other callers wait for the first. Read the variables only after it has returned.
 int ncclCudaLibraryInit(void);
 
 // Returns non-zero if device memory should come from `cuMemCreate`, by `NCCL_CUMEM_ENABLE` or by probe.
+// The probe is made by `ncclCudaLibraryInit`. Thread-safe.
 int ncclCuMemEnable(void);
 
-// Returns non-zero if host memory should come from `cuMemCreate`, by `NCCL_CUMEM_HOST_ENABLE` and by trial.
+// Returns non-zero if host memory should come from `cuMemCreate`, by `NCCL_CUMEM_HOST_ENABLE` and by
+// trial. Thread-safe, unless the host is writing `ncclCuMemHandleType`.
 int ncclCuMemHostEnable(void);
 
-// Queues any number of `CUstreamBatchMemOpParams` on `stream`. Returns 0, or 1 at the first failure.
+// Queues any number of `CUstreamBatchMemOpParams` on `stream`. Returns 0, or 1 at the first failure. The
+// caller keeps the array. Thread-safe, but another thread's work may come between batches of 255.
 int ncclCuStreamBatchMemOp(struct CUstream_st *stream, unsigned int numOps, void *batchParams);
 
-// Loads libgdrapi. Returns 0, or 2 if it is absent; the other calls then return 3.
+// Loads libgdrapi. Returns 0, or 2 if it is absent; the other calls then return 3. Thread-safe.
 int wrap_gdr_symbols(void);
 
-// Loads libgdrapi, and returns whether it has `gdr_pin_buffer_v2`.
+// Loads libgdrapi, and returns whether it has `gdr_pin_buffer_v2`. Thread-safe.
 bool ncclGdrPinV2Available(void);
 
-// Opens a session, which `wrap_gdr_close` ends. Returns NULL on failure.
+// Opens a session, which `wrap_gdr_close` ends. Returns NULL on failure. Thread-safe.
 gdr_t wrap_gdr_open(void);
 
 // Ends a session, and unmaps and unpins whatever is left in it.
+// Returns 0, 2 or 3. Thread-safe.
 int wrap_gdr_close(gdr_t g);
 
-// Pins device memory until `wrap_gdr_unpin_buffer`. To be mapped, it must start on a 64 KiB boundary.
+// Pins device memory until `wrap_gdr_unpin_buffer`. To be mapped, it must start on a 64 KiB boundary. The
+// caller keeps the memory.
+// Returns 0, 2 or 3. A failure leaves `*handle` as it was. Thread-safe.
 int wrap_gdr_pin_buffer(gdr_t g,
                         unsigned long addr,
                         size_t size,
@@ -67,31 +78,41 @@ int wrap_gdr_pin_buffer(gdr_t g,
                         uint32_t va_space,
                         gdr_mh_t *handle);
 
-// Like `wrap_gdr_pin_buffer`, with `GDR_PIN_FLAG_*`. Returns 3 unless `ncclGdrPinV2Available()`.
+// Like `wrap_gdr_pin_buffer`, with `GDR_PIN_FLAG_*`.
+// Returns 0, 2 for a failure, or 3 unless `ncclGdrPinV2Available()`. Thread-safe.
 int wrap_gdr_pin_buffer_v2(gdr_t g, unsigned long addr, size_t size, uint32_t flags, gdr_mh_t *handle);
 
 // Releases a pin and its mapping, once the copies through it have finished.
+// Returns 0, 2 or 3. Thread-safe, but it cannot wait for raw loads and stores.
 int wrap_gdr_unpin_buffer(gdr_t g, gdr_mh_t handle);
 
 // Describes a pin in 40 bytes, whichever libgdrapi is installed.
+// Returns 0, 2 or 3. Thread-safe.
 int wrap_gdr_get_info(gdr_t g, gdr_mh_t handle, struct gdr_info *info);
 
-// Maps the first `size` bytes of a pin for the CPU, until `wrap_gdr_unmap`.
+// Maps the first `size` bytes of a pin for the CPU, until `wrap_gdr_unmap`. The pin owns the mapping, and
+// can have only one.
+// Returns 0, 2 or 3. Thread-safe.
 int wrap_gdr_map(gdr_t g, gdr_mh_t handle, void **va, size_t size);
 
 // Removes the whole mapping that starts at `va`, once the copies through it have finished.
+// Returns 0, 2 or 3. Thread-safe, but it cannot wait for raw loads and stores.
 int wrap_gdr_unmap(gdr_t g, gdr_mh_t handle, void *va, size_t size);
 
 // Stores the version of libgdrapi.
+// Returns 0, 2 or 3. Thread-safe.
 int wrap_gdr_runtime_get_version(int *major, int *minor);
 
 // Stores the version of the kernel module; on the dma-buf back end, which has none, that of libgdrapi.
+// Returns 0, 2 or 3. Thread-safe.
 int wrap_gdr_driver_get_version(gdr_t g, int *major, int *minor);
 
-// Copies host memory into a mapping. Takes no lock.
+// Copies host memory into a mapping. Takes no lock. The caller keeps `h_ptr`.
+// Returns 0, 2 or 3. Thread-safe, also against unmapping.
 int wrap_gdr_copy_to_mapping(gdr_mh_t handle, void *map_d_ptr, const void *h_ptr, size_t size);
 
-// Copies from a mapping to host memory. Takes no lock.
+// Copies from a mapping to host memory. Takes no lock. The caller keeps `h_ptr`.
+// Returns 0, 2 or 3. Thread-safe, also against unmapping.
 int wrap_gdr_copy_from_mapping(gdr_mh_t handle, void *h_ptr, const void *map_d_ptr, size_t size);
 
 #ifdef __cplusplus

@@ -77,8 +77,8 @@ unsafe fn on_memory(
     call(function, FI_EIO, || named_device(device).and_then(|_| unsafe { with_range(buf, size, work) }))
 }
 
-/// Starts the driver. On a thread with no context, selects the device that `GPUSHIM_DEVICE` names,
-/// or device 0. May be called again. Returns 0 or -FI_ENODATA.
+/// Starts the driver. On a thread with no context, selects the device that `GPUSHIM_DEVICE` names, or
+/// device 0. May be called again. Returns 0 or -FI_ENODATA. Thread-safe.
 #[unsafe(no_mangle)]
 pub extern "C" fn ft_cuda_init() -> c_int {
     call("ft_cuda_init", FI_ENODATA, || {
@@ -88,21 +88,23 @@ pub extern "C" fn ft_cuda_init() -> c_int {
     })
 }
 
-/// Makes `device` the calling thread's current device. Returns 0 or -FI_EIO.
+/// Makes `device` the calling thread's current device. Returns 0 or -FI_EIO. Thread-safe; other threads
+/// keep their devices.
 #[unsafe(no_mangle)]
 pub extern "C" fn ft_cuda_init_thread(device: u64) -> c_int {
     call("ft_cuda_init_thread", FI_EIO, || named_device(device)?.select())
 }
 
-/// Ends what `ft_cuda_init` began. Memory stays valid and can still be freed. Returns 0.
+/// Ends what `ft_cuda_init` began. Memory stays valid and can still be freed. Returns 0. Thread-safe, but
+/// it takes effect for all threads.
 #[unsafe(no_mangle)]
 pub extern "C" fn ft_cuda_cleanup() -> c_int {
     let _ = STATE.compare_exchange(INITIALISED, CLEANED_UP, Ordering::Relaxed, Ordering::Relaxed);
     0
 }
 
-/// Allocates memory on `device` with SYNC_MEMOPS set; release it with `ft_cuda_free`.
-/// Returns 0, -FI_ENOMEM, or -FI_EIO if the attribute is refused. `*buf` is NULL after a failure.
+/// Allocates memory on `device` with SYNC_MEMOPS set; release it with `ft_cuda_free`. Returns 0,
+/// -FI_ENOMEM, or -FI_EIO if the attribute is refused. `*buf` is NULL after a failure. Thread-safe.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ft_cuda_alloc(device: u64, buf: *mut *mut c_void, size: usize) -> c_int {
     let mut failure = FI_ENOMEM;
@@ -118,8 +120,8 @@ pub unsafe extern "C" fn ft_cuda_alloc(device: u64, buf: *mut *mut c_void, size:
     outcome.map_or(-failure, |()| 0)
 }
 
-/// Allocates pinned host memory that every device can use; release it with `ft_cuda_free_host`.
-/// Returns 0 or -FI_ENOMEM. `*buf` is NULL after a failure.
+/// Allocates pinned host memory that every device can use; release it with `ft_cuda_free_host`. Returns 0
+/// or -FI_ENOMEM. `*buf` is NULL after a failure. Thread-safe.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ft_cuda_alloc_host(buf: *mut *mut c_void, size: usize) -> c_int {
     call("ft_cuda_alloc_host", FI_ENOMEM, || {
@@ -131,7 +133,8 @@ pub unsafe extern "C" fn ft_cuda_alloc_host(buf: *mut *mut c_void, size: usize) 
     })
 }
 
-/// Frees device memory; NULL is accepted. Returns 0 or -FI_EIO.
+/// Frees device memory; NULL is accepted. Returns 0 or -FI_EIO. Thread-safe, if no other call is using the
+/// memory.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ft_cuda_free(buf: *mut c_void) -> c_int {
     call("ft_cuda_free", FI_EIO, || {
@@ -141,7 +144,8 @@ pub unsafe extern "C" fn ft_cuda_free(buf: *mut c_void) -> c_int {
     })
 }
 
-/// Frees pinned host memory; NULL is accepted. Returns 0 or -FI_EIO.
+/// Frees pinned host memory; NULL is accepted. Returns 0 or -FI_EIO. Thread-safe, if no other call is using
+/// the memory.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ft_cuda_free_host(buf: *mut c_void) -> c_int {
     call("ft_cuda_free_host", FI_EIO, || {
@@ -152,6 +156,7 @@ pub unsafe extern "C" fn ft_cuda_free_host(buf: *mut c_void) -> c_int {
 }
 
 /// Sets `size` bytes of device memory to the low byte of `value`, and waits. Returns 0 or -FI_EIO.
+/// Thread-safe.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ft_cuda_memset(device: u64, buf: *mut c_void, value: c_int, size: usize) -> c_int {
     // SAFETY: the header's rule for pointers.
@@ -162,7 +167,8 @@ pub unsafe extern "C" fn ft_cuda_memset(device: u64, buf: *mut c_void, value: c_
     }
 }
 
-/// Copies to device memory after the default stream's earlier work, and waits. Returns 0 or -FI_EIO.
+/// Copies to device memory after the default stream's earlier work, and waits. Returns 0 or -FI_EIO. The
+/// caller keeps both buffers. Thread-safe.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ft_cuda_copy_to_hmem(
     device: u64,
@@ -178,7 +184,8 @@ pub unsafe extern "C" fn ft_cuda_copy_to_hmem(
     }
 }
 
-/// Copies from device memory after the default stream's earlier work, and waits. Returns 0 or -FI_EIO.
+/// Copies from device memory after the default stream's earlier work, and waits. Returns 0 or -FI_EIO. The
+/// caller keeps both buffers. Thread-safe.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ft_cuda_copy_from_hmem(
     device: u64,
@@ -194,9 +201,9 @@ pub unsafe extern "C" fn ft_cuda_copy_from_hmem(
     }
 }
 
-/// Exports the host pages that hold `len` bytes at `buf` as a dma-buf, in which `buf` lies at
-/// `*offset`. Release `*fd` with `ft_cuda_put_dmabuf_fd`.
-/// Returns 0, -FI_EOPNOTSUPP if the device or driver cannot, or -FI_EIO. `*fd` is -1 after a failure.
+/// Exports the host pages that hold `len` bytes at `buf` as a dma-buf, in which `buf` lies at `*offset`.
+/// Release `*fd` with `ft_cuda_put_dmabuf_fd`. Returns 0, -FI_EOPNOTSUPP if the device or driver cannot, or
+/// -FI_EIO. `*fd` is -1 after a failure. Thread-safe.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ft_cuda_get_dmabuf_fd(
     buf: *mut c_void,
@@ -222,6 +229,7 @@ pub unsafe extern "C" fn ft_cuda_get_dmabuf_fd(
 }
 
 /// Closes a descriptor from `ft_cuda_get_dmabuf_fd`. Returns 0; a bad descriptor is only logged.
+/// Thread-safe.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ft_cuda_put_dmabuf_fd(fd: c_int) -> c_int {
     let _ = guard("ft_cuda_put_dmabuf_fd", Level::Warn, || {
@@ -234,8 +242,9 @@ pub unsafe extern "C" fn ft_cuda_put_dmabuf_fd(fd: c_int) -> c_int {
     0
 }
 
-/// How a network card can reach the memory of the thread's device, or else of the device that
-/// `GPUSHIM_DEVICE` names, or of device 0.
+/// Returns how a network card can reach the memory of the thread's device, or else of the device that
+/// `GPUSHIM_DEVICE` names, or of device 0. If the driver cannot be asked, that is `FT_CUDA_NOT_SUPPORTED`.
+/// Thread-safe.
 #[unsafe(no_mangle)]
 pub extern "C" fn ft_cuda_memory_support() -> ft_cuda_memory_support {
     use ft_cuda_memory_support::*;

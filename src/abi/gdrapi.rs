@@ -102,7 +102,7 @@ unsafe fn copy_carefully(
     }
 }
 
-/// Opens a session, which `gdr_close` ends. Returns NULL if GDRCopy is absent.
+/// Opens a session, which `gdr_close` ends. Returns NULL if GDRCopy is absent. Thread-safe.
 #[unsafe(no_mangle)]
 pub extern "C" fn gdr_open() -> gdr_t {
     // Programs call this to find out, so a failure is no cause for a warning.
@@ -110,12 +110,15 @@ pub extern "C" fn gdr_open() -> gdr_t {
 }
 
 /// Ends a session, and unmaps and unpins whatever is left in it.
+/// Returns 0 or an errno value. Thread-safe.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gdr_close(g: gdr_t) -> c_int {
     serve!(g, gdr_close(g), registry::close(g))
 }
 
-/// Pins device memory until `gdr_unpin_buffer`. To be mapped, it must start on a 64 KiB boundary.
+/// Pins device memory until `gdr_unpin_buffer`. To be mapped, it must start on a 64 KiB boundary. The
+/// caller keeps the memory.
+/// Returns 0 or an errno value. A failure leaves `*handle` as it was. Thread-safe.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gdr_pin_buffer(
     g: gdr_t,
@@ -131,6 +134,7 @@ pub unsafe extern "C" fn gdr_pin_buffer(
 }
 
 /// Like `gdr_pin_buffer`, with `GDR_PIN_FLAG_*`. Any flag but the default needs libgdrapi 2.5.
+/// Returns 0 or an errno value. Thread-safe.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gdr_pin_buffer_v2(
     g: gdr_t,
@@ -145,12 +149,14 @@ pub unsafe extern "C" fn gdr_pin_buffer_v2(
 }
 
 /// Releases a pin and its mapping, once the copies through it have finished.
+/// Returns 0 or an errno value. Thread-safe, but it cannot wait for raw loads and stores.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gdr_unpin_buffer(g: gdr_t, handle: gdr_mh_t) -> c_int {
     serve!(g, gdr_unpin_buffer(g, handle), registry::unpin(g, handle))
 }
 
 /// Stores whether the memory has been freed under the pin.
+/// Returns 0 or an errno value. Thread-safe.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gdr_get_callback_flag(g: gdr_t, handle: gdr_mh_t, flag: *mut c_int) -> c_int {
     serve!(
@@ -161,6 +167,7 @@ pub unsafe extern "C" fn gdr_get_callback_flag(g: gdr_t, handle: gdr_mh_t, flag:
 }
 
 /// Describes a pin in 40 bytes, whichever libgdrapi is installed.
+/// Returns 0 or an errno value. Thread-safe.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gdr_get_info(g: gdr_t, handle: gdr_mh_t, info: *mut gdr_info) -> c_int {
     serve!(
@@ -171,18 +178,22 @@ pub unsafe extern "C" fn gdr_get_info(g: gdr_t, handle: gdr_mh_t, info: *mut gdr
 }
 
 /// Describes a pin in 48 bytes, whichever libgdrapi is installed.
+/// Returns 0 or an errno value. Thread-safe.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gdr_get_info_v2(g: gdr_t, handle: gdr_mh_t, info: *mut gdr_info_v2) -> c_int {
     serve!(g, gdr_get_info_v2(g, handle, info), store(info, "info", || registry::info(g, handle)))
 }
 
-/// Maps the first `size` bytes of a pin for the CPU, until `gdr_unmap`.
+/// Maps the first `size` bytes of a pin for the CPU, until `gdr_unmap`. The pin owns the mapping, and can
+/// have only one.
+/// Returns 0 or an errno value. Thread-safe.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gdr_map(g: gdr_t, handle: gdr_mh_t, va: *mut *mut c_void, size: usize) -> c_int {
     serve!(g, gdr_map(g, handle, va, size), store(va, "va", || registry::map(g, handle, size, 0)))
 }
 
 /// Like `gdr_map`, with a `GDR_MAP_FLAG_*`. Any flag but the default needs libgdrapi 2.5.
+/// Returns 0 or an errno value. Thread-safe.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gdr_map_v2(
     g: gdr_t,
@@ -199,12 +210,14 @@ pub unsafe extern "C" fn gdr_map_v2(
 }
 
 /// Removes the whole mapping that starts at `va`, once the copies through it have finished.
+/// Returns 0 or an errno value. Thread-safe, but it cannot wait for raw loads and stores.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gdr_unmap(g: gdr_t, handle: gdr_mh_t, va: *mut c_void, size: usize) -> c_int {
     serve!(g, gdr_unmap(g, handle, va, size), registry::unmap(g, handle, va))
 }
 
-/// Copies host memory into a mapping. Takes no lock.
+/// Copies host memory into a mapping. Takes no lock. The caller keeps `h_ptr`.
+/// Returns 0 or an errno value. Thread-safe, also against unmapping.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gdr_copy_to_mapping(
     handle: gdr_mh_t,
@@ -216,7 +229,8 @@ pub unsafe extern "C" fn gdr_copy_to_mapping(
     unsafe { copy(handle, map_d_ptr, h_ptr, size, Direction::ToDevice) }
 }
 
-/// Copies from a mapping to host memory. Takes no lock.
+/// Copies from a mapping to host memory. Takes no lock. The caller keeps `h_ptr`.
+/// Returns 0 or an errno value. Thread-safe, also against unmapping.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gdr_copy_from_mapping(
     handle: gdr_mh_t,
@@ -228,7 +242,7 @@ pub unsafe extern "C" fn gdr_copy_from_mapping(
     unsafe { copy(handle, map_d_ptr, h_ptr, size, Direction::FromDevice) }
 }
 
-/// Stores the version of the installed libgdrapi, or with none, that of this header.
+/// Stores the version of the installed libgdrapi, or with none, that of this header. Thread-safe.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gdr_runtime_get_version(major: *mut c_int, minor: *mut c_int) {
     let declared = crate::loader::Version { major: GDR_API_MAJOR_VERSION, minor: GDR_API_MINOR_VERSION };
@@ -239,6 +253,7 @@ pub unsafe extern "C" fn gdr_runtime_get_version(major: *mut c_int, minor: *mut 
 }
 
 /// Stores the version of the kernel module; on the dma-buf back end, which has none, that of libgdrapi.
+/// Returns 0 or an errno value. Thread-safe.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gdr_driver_get_version(g: gdr_t, major: *mut c_int, minor: *mut c_int) -> c_int {
     serve!(
@@ -249,12 +264,14 @@ pub unsafe extern "C" fn gdr_driver_get_version(g: gdr_t, major: *mut c_int, min
 }
 
 /// Stores a `GDR_ATTR_*`. Needs libgdrapi 2.5.
+/// Returns 0 or an errno value. Thread-safe.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gdr_get_attribute(g: gdr_t, attr: gdr_attr_t, v: *mut c_int) -> c_int {
     serve!(g, gdr_get_attribute(g, attr, v), store(v, "v", || registry::attribute(g, attr)))
 }
 
 /// Stores the name of a `GDR_MAPPING_TYPE_*`, as a static string.
+/// Returns 0, or EINVAL for NULL or an unknown type. Thread-safe.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gdr_get_mapping_type_string(
     mapping_type: gdr_mapping_type_t,

@@ -37,9 +37,10 @@ pub const HEADERS: &[Header] = &[
 libgpushim's own API. Link with -lgpushim; no CUDA header or library is needed.
 
 - There is no set-up call: each function loads what it needs.
-- Every function is thread-safe. It works on the device that owns the memory or that the argument
-  names, and leaves the thread's current context alone (except gpushim_set_device).
-- A function that returns gpushim_status gives GPUSHIM_OK, or a code that gpushim_last_error() explains.
+- A function works on the device that owns the memory or that the argument names, and leaves the
+  thread's current context alone (except gpushim_set_device).
+- gpushim_last_error() explains every gpushim_status but GPUSHIM_OK.
+- No pointer is kept after a call, and nothing changes owner, unless the function says so.
 - NULL pointers, and pointers into device or pinned memory, are checked. Pointers into ordinary host
   memory and stream handles cannot be, and must be valid.
 - A struct is passed with its sizeof. Structs only ever grow at the end, and fields that the
@@ -53,7 +54,8 @@ libgpushim's own API. Link with -lgpushim; no CUDA header or library is needed.
         introduction: "\
 The CUDA functions of libfabric's fabtests, for programs that do not have its hmem.h.
 
-- Every function is thread-safe. A failure is printed, and kept for gpushim_last_error().
+- A failure is printed, and kept for gpushim_last_error().
+- No pointer is kept after a call, and nothing changes owner, unless the function says so.
 - Results are 0 or a negated libfabric code; those equal the errno values of the same names.
 - `device` must be a visible device. Calls on existing memory run on the device that owns it.
 - NULL pointers, and pointers into device or pinned memory, are checked. Pointers into ordinary host
@@ -74,7 +76,7 @@ The CUDA functions of libfabric's fabtests, for programs that do not have its hm
         introduction: "\
 The API of libgdrapi 2.6, for programs that do not have its gdrapi.h.
 
-- Unlike upstream's, every function is thread-safe.
+- No pointer is kept after a call, and nothing changes owner, unless the function says so.
 - Results are 0 or a positive errno value, which gpushim_last_error() explains.
 - NULL pointers, released handles and ranges inside mappings are checked. Pointers into ordinary
   host memory cannot be, and must be valid.",
@@ -87,12 +89,14 @@ The API of libgdrapi 2.6, for programs that do not have its gdrapi.h.
         introduction: "\
 NCCL's cudawrap and gdrwrap with C linkage. NCCL itself keeps its own headers, and needs none of ours.
 
-- Every function is thread-safe. A failure is printed, and kept for gpushim_last_error().
+- A failure is printed, and kept for gpushim_last_error().
+- No pointer is kept after a call, and nothing changes owner, unless the function says so.
 - Results are ncclResult_t values: 0 for success; for wrap_gdr_*, 2 for a failure, or 3 if
   wrap_gdr_symbols has not succeeded.
 - NULL pointers, released handles and ranges inside mappings are checked. Pointers into ordinary
   host memory cannot be, and must be valid.
-- Include cudaTypedefs.h first to have the pfn_* variables declared.",
+- Include cudaTypedefs.h first to have the pfn_* variables declared. They are NULL until
+  ncclCudaLibraryInit sets them, and stay so for a function that the driver lacks.",
         preamble: "#include <gpushim/gdr_types.h>\n\nstruct CUstream_st;",
         epilogue: tables::pfn_declarations,
     },
@@ -103,7 +107,6 @@ NCCL's cudawrap and gdrwrap with C linkage. NCCL itself keeps its own headers, a
 Allocating GDRCopy memory in a session from gdr_open, as TensorRT-LLM's gdrCudaMalloc does.
 New code is better served by gpushim_alloc_mapped.
 
-- Every function is thread-safe.
 - Results are 0 or a positive errno value, which gpushim_last_error() explains.
 - NULL pointers and released handles are checked.",
         preamble: "#include <gpushim/gdr_types.h>",
@@ -116,9 +119,11 @@ New code is better served by gpushim_alloc_mapped.
 Driver functions that need no -lcuda. gpushim_cuX takes the arguments of cuX and returns its result.
 This header needs the cuda.h of CUDA 12 or later.
 
+- Each is as thread-safe as the driver's function, and has its rules of ownership.
 - The driver is loaded at the first call, but not initialised. Later calls take no lock.
 - A function that the driver lacks returns CUDA_ERROR_NOT_FOUND, and with no driver the result is
-  CUDA_ERROR_SHARED_OBJECT_INIT_FAILED. Only in those cases is there a gpushim_last_error().",
+  CUDA_ERROR_SHARED_OBJECT_INIT_FAILED. One that cannot be looked up because of a fork returns
+  CUDA_ERROR_NOT_INITIALIZED. Only in those cases is there a gpushim_last_error().",
         preamble: "#include <cuda.h>",
         epilogue: tables::forwarded_declarations,
     },

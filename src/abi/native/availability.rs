@@ -81,9 +81,10 @@ fn vendor_library(library: c_int) -> Result<VendorLibrary> {
     })
 }
 
-/// Finds and loads a `GPUSHIM_LIBRARY_*` without initialising CUDA, so the process may still fork.
-/// `info` may be NULL; otherwise it is filled, also when the result is
-/// `GPUSHIM_ERROR_LIBRARY_NOT_FOUND` or `GPUSHIM_ERROR_LIBRARY_UNUSABLE`.
+/// Finds and loads a `GPUSHIM_LIBRARY_*` without initialising CUDA, so the process may still fork. `info`
+/// may be NULL; otherwise it is filled, also when the result is `GPUSHIM_ERROR_LIBRARY_NOT_FOUND` or
+/// `GPUSHIM_ERROR_LIBRARY_UNUSABLE`.
+/// Returns `GPUSHIM_OK` if it is loaded. The library owns the strings in `*info`. Thread-safe.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gpushim_locate(
     library: c_int,
@@ -101,7 +102,7 @@ pub unsafe extern "C" fn gpushim_locate(
 }
 
 /// Returns `GPUSHIM_OK` if a `GPUSHIM_FEATURE_*` works on `device`. Otherwise the status and
-/// `gpushim_last_error()` say why not. This initialises CUDA.
+/// `gpushim_last_error()` say why not. This initialises CUDA. Thread-safe.
 #[unsafe(no_mangle)]
 pub extern "C" fn gpushim_check(feature: c_int, device: c_int) -> gpushim_status {
     call("gpushim_check", || {

@@ -77,8 +77,9 @@ unsafe fn fill(
     })
 }
 
-/// Copies `size` bytes from memory of any kind to device memory, after the stream's earlier work.
-/// Returns when the copy is done.
+/// Copies `size` bytes from memory of any kind to device memory, after the stream's earlier work, and
+/// waits. The caller keeps both buffers.
+/// Returns `GPUSHIM_OK`, or a failure such as `GPUSHIM_ERROR_OUT_OF_RANGE`. Thread-safe.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gpushim_copy_to_device(
     dst: *mut c_void,
@@ -90,8 +91,9 @@ pub unsafe extern "C" fn gpushim_copy_to_device(
     unsafe { copy_to("gpushim_copy_to_device", dst, src, size, stream, Wait) }
 }
 
-/// Copies `size` bytes from device memory to memory of any kind, after the stream's earlier work.
-/// Returns when the copy is done.
+/// Copies `size` bytes from device memory to memory of any kind, after the stream's earlier work, and
+/// waits. The caller keeps both buffers.
+/// Returns `GPUSHIM_OK`, or a failure such as `GPUSHIM_ERROR_OUT_OF_RANGE`. Thread-safe.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gpushim_copy_from_device(
     dst: *mut c_void,
@@ -103,8 +105,9 @@ pub unsafe extern "C" fn gpushim_copy_from_device(
     unsafe { copy_from("gpushim_copy_from_device", dst, src, size, stream, Wait) }
 }
 
-/// Sets `size` bytes of device memory to the low byte of `value`, after the stream's earlier work.
-/// Returns when that is done.
+/// Sets `size` bytes of device memory to the low byte of `value`, after the stream's earlier work, and
+/// waits.
+/// Returns `GPUSHIM_OK`, or a failure such as `GPUSHIM_ERROR_OUT_OF_RANGE`. Thread-safe.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gpushim_memset(
     dst: *mut c_void,
@@ -116,8 +119,9 @@ pub unsafe extern "C" fn gpushim_memset(
     unsafe { fill("gpushim_memset", dst, value, size, stream, Wait) }
 }
 
-/// Like `gpushim_copy_to_device`, but may return once the copy is queued or captured. The source must
-/// stay as it is for as long as `cudaMemcpyAsync` would need it.
+/// Like `gpushim_copy_to_device`, but may return once the copy is queued or captured. The source must stay
+/// as it is for as long as `cudaMemcpyAsync` would need it.
+/// Returns `GPUSHIM_OK` or a failure; one in the queued work shows on the stream instead. Thread-safe.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gpushim_copy_to_device_async(
     dst: *mut c_void,
@@ -129,8 +133,9 @@ pub unsafe extern "C" fn gpushim_copy_to_device_async(
     unsafe { copy_to("gpushim_copy_to_device_async", dst, src, size, stream, Queue) }
 }
 
-/// Like `gpushim_copy_from_device`, but may return once the copy is queued or captured. Wait for the
-/// stream before using the destination.
+/// Like `gpushim_copy_from_device`, but may return once the copy is queued or captured. Wait for the stream
+/// before using the destination.
+/// Returns `GPUSHIM_OK` or a failure; one in the queued work shows on the stream instead. Thread-safe.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gpushim_copy_from_device_async(
     dst: *mut c_void,
@@ -143,6 +148,7 @@ pub unsafe extern "C" fn gpushim_copy_from_device_async(
 }
 
 /// Like `gpushim_memset`, but returns once the work is queued.
+/// Returns `GPUSHIM_OK` or a failure; one in the queued work shows on the stream instead. Thread-safe.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gpushim_memset_async(
     dst: *mut c_void,
@@ -155,6 +161,8 @@ pub unsafe extern "C" fn gpushim_memset_async(
 }
 
 /// Reads the transfer engine's counters. This loads nothing.
+/// Returns `GPUSHIM_OK`, or `GPUSHIM_ERROR_INVALID_ARGUMENT` for NULL or a wrong size. Thread-safe, but the
+/// counters are not read at one instant.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gpushim_get_transfer_stats(
     stats: *mut gpushim_transfer_stats,

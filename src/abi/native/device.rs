@@ -62,7 +62,8 @@ fn describe(device: Device) -> Result<gpushim_device_info> {
     })
 }
 
-/// Stores the number of visible GPUs. With no driver or no GPU it stores 0 and fails with the reason.
+/// Stores the number of visible GPUs.
+/// Returns `GPUSHIM_OK`, or with no driver or no GPU the reason, having stored 0. Thread-safe.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gpushim_device_count(count: *mut c_int) -> gpushim_status {
     call("gpushim_device_count", || {
@@ -74,6 +75,7 @@ pub unsafe extern "C" fn gpushim_device_count(count: *mut c_int) -> gpushim_stat
 }
 
 /// Describes a device without creating a context on it.
+/// Returns `GPUSHIM_OK`, or a failure such as `GPUSHIM_ERROR_NO_DEVICE`. Thread-safe.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gpushim_get_device_info(
     device: c_int,
@@ -86,8 +88,10 @@ pub unsafe extern "C" fn gpushim_get_device_info(
     })
 }
 
-/// Makes the device's primary context the calling thread's current one, as `cudaSetDevice` does.
-/// Only a program that calls the driver itself needs this.
+/// Makes the device's primary context the calling thread's current one, as `cudaSetDevice` does. Only a
+/// program that calls the driver itself needs this. The library keeps the context alive.
+/// Returns `GPUSHIM_OK`, or a failure such as `GPUSHIM_ERROR_NO_DEVICE`. Thread-safe; other threads keep
+/// their devices.
 #[unsafe(no_mangle)]
 pub extern "C" fn gpushim_set_device(device: c_int) -> gpushim_status {
     call("gpushim_set_device", || device_or_implied(device)?.select())

@@ -8,10 +8,11 @@ use super::status::gpushim_status;
 use crate::abi::arguments::{output, text};
 use crate::vendor::cuda;
 
-/// Finds a driver function by its documented name, such as "cuMemAlloc", with the signature that it
-/// had in CUDA `abi_version`. Use the number in the name of the function's type in cudaTypedefs.h:
-/// 3020 for `PFN_cuMemAlloc_v3020`. This initialises CUDA. The pointer lasts as long as the process;
-/// it is NULL, with `GPUSHIM_ERROR_UNSUPPORTED`, if the driver lacks the function.
+/// Finds a driver function by its documented name, such as "cuMemAlloc", with the signature that it had in
+/// CUDA `abi_version`. Use the number in the name of the function's type in cudaTypedefs.h: 3020 for
+/// `PFN_cuMemAlloc_v3020`. This initialises CUDA. The pointer lasts as long as the process; it is NULL,
+/// with `GPUSHIM_ERROR_UNSUPPORTED`, if the driver lacks the function.
+/// Returns `GPUSHIM_OK` or a failure. Thread-safe.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gpushim_driver_entry_point(
     name: *const c_char,

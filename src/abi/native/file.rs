@@ -115,7 +115,9 @@ fn count_written(outcome: Result<(), PartialWrite>, size: usize, count: &mut usi
 }
 
 /// Opens a regular file or block device with `GPUSHIM_FILE_*` flags; close it with `gpushim_file_close`.
-/// Files work without a GPU, as long as the buffers are host memory.
+/// Files work without a GPU, as long as the buffers are host memory. `path` is not kept.
+/// Returns `GPUSHIM_OK`, or a failure such as `GPUSHIM_ERROR_FILE_NOT_FOUND` with `*file` set to 0.
+/// Thread-safe.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gpushim_file_open(
     path: *const c_char,
@@ -131,8 +133,9 @@ pub unsafe extern "C" fn gpushim_file_open(
     })
 }
 
-/// Opens the file behind `fd` with the same access, at position 0. The caller keeps `fd`, and may
-/// close it at once; its position and flags are neither used nor changed.
+/// Opens the file behind `fd` with the same access, at position 0. The caller keeps `fd`, and may close it
+/// at once; its position and flags are neither used nor changed. Close `*file` with `gpushim_file_close`.
+/// Returns `GPUSHIM_OK`, or a failure with `*file` set to 0. Thread-safe.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gpushim_file_adopt(fd: c_int, file: *mut gpushim_file) -> gpushim_status {
     call("gpushim_file_adopt", || {
@@ -144,12 +147,16 @@ pub unsafe extern "C" fn gpushim_file_adopt(fd: c_int, file: *mut gpushim_file) 
 }
 
 /// Closes a file; transfers that other threads have begun still finish. 0 is accepted.
+/// Returns `GPUSHIM_OK`, or a failure such as `GPUSHIM_ERROR_INVALID_ARGUMENT` for a released handle.
+/// Thread-safe.
 #[unsafe(no_mangle)]
 pub extern "C" fn gpushim_file_close(file: gpushim_file) -> gpushim_status {
     call("gpushim_file_close", || if file == 0 { Ok(()) } else { FILES.remove(file).map(drop) })
 }
 
 /// Stores the file's size as it is now.
+/// Returns `GPUSHIM_OK`, or a failure such as `GPUSHIM_ERROR_INVALID_ARGUMENT` for a released handle.
+/// Thread-safe.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gpushim_file_size(file: gpushim_file, size: *mut u64) -> gpushim_status {
     call("gpushim_file_size", || {
@@ -160,8 +167,10 @@ pub unsafe extern "C" fn gpushim_file_size(file: gpushim_file, size: *mut u64) -
     })
 }
 
-/// Moves the position like `lseek`, and stores the new one unless `position` is NULL.
-/// A failure leaves the position as it was.
+/// Moves the position like `lseek`, and stores the new one unless `position` is NULL. A failure leaves the
+/// position as it was.
+/// Returns `GPUSHIM_OK`, or a failure such as `GPUSHIM_ERROR_OUT_OF_RANGE`. Thread-safe; all threads share
+/// the position.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gpushim_file_seek(
     file: gpushim_file,
@@ -177,9 +186,10 @@ pub unsafe extern "C" fn gpushim_file_seek(
     })
 }
 
-/// Reads up to `size` bytes at `offset` into memory of any kind and alignment, after the stream's
-/// earlier work, and returns when that is done. `*count` is short only at the end of the file.
-/// After a failure it is 0, and the buffer's contents are undefined.
+/// Reads up to `size` bytes at `offset` into memory of any kind and alignment, after the stream's earlier
+/// work, and returns when that is done. `*count` is short only at the end of the file. After a failure it
+/// is 0, and the buffer's contents are undefined. The caller keeps `dst`.
+/// Returns `GPUSHIM_OK`, or a failure such as `GPUSHIM_ERROR_IO`. Thread-safe, also on one file.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gpushim_file_pread(
     file: gpushim_file,
@@ -196,9 +206,10 @@ pub unsafe extern "C" fn gpushim_file_pread(
     unsafe { transfer("gpushim_file_pread", file, dst, size, stream, count, read) }
 }
 
-/// Writes `size` bytes from memory of any kind and alignment at `offset`, after the stream's earlier
-/// work, and returns when that is done. After a failure the first `*count` bytes are in the file, and
-/// any of the others may be.
+/// Writes `size` bytes from memory of any kind and alignment at `offset`, after the stream's earlier work,
+/// and returns when that is done. After a failure the first `*count` bytes are in the file, and any of the
+/// others may be. The caller keeps `src`.
+/// Returns `GPUSHIM_OK`, or a failure such as `GPUSHIM_ERROR_IO`. Thread-safe, also on one file.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gpushim_file_pwrite(
     file: gpushim_file,
@@ -215,7 +226,8 @@ pub unsafe extern "C" fn gpushim_file_pwrite(
     unsafe { transfer("gpushim_file_pwrite", file, src, size, stream, count, write) }
 }
 
-/// Like `gpushim_file_pread` at the position, which advances by `*count`. Such calls on one file take turns.
+/// Like `gpushim_file_pread` at the position, which advances by `*count`.
+/// Returns the same codes. Thread-safe: such calls on one file take turns.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gpushim_file_read(
     file: gpushim_file,
@@ -231,7 +243,8 @@ pub unsafe extern "C" fn gpushim_file_read(
     unsafe { transfer("gpushim_file_read", file, dst, size, stream, count, read) }
 }
 
-/// Like `gpushim_file_pwrite` at the position, which advances by `*count`. Such calls on one file take turns.
+/// Like `gpushim_file_pwrite` at the position, which advances by `*count`.
+/// Returns the same codes. Thread-safe: such calls on one file take turns.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gpushim_file_write(
     file: gpushim_file,
@@ -247,7 +260,10 @@ pub unsafe extern "C" fn gpushim_file_write(
     unsafe { transfer("gpushim_file_write", file, src, size, stream, count, write) }
 }
 
-/// Asks for a `GPUSHIM_ROUTE_*` for this file, in place of `GPUSHIM_FILE_ROUTE`. It still gives way if it fails.
+/// Asks for a `GPUSHIM_ROUTE_*` for this file, in place of `GPUSHIM_FILE_ROUTE`. It still gives way if it
+/// fails.
+/// Returns `GPUSHIM_OK`, or a failure such as `GPUSHIM_ERROR_INVALID_ARGUMENT` for an unknown route.
+/// Thread-safe.
 #[unsafe(no_mangle)]
 pub extern "C" fn gpushim_file_set_route(file: gpushim_file, route: c_int) -> gpushim_status {
     call("gpushim_file_set_route", || match ROUTES.iter().find(|(number, _)| *number == route) {
@@ -257,6 +273,8 @@ pub extern "C" fn gpushim_file_set_route(file: gpushim_file, route: c_int) -> gp
 }
 
 /// Tells which route the file's latest transfer took, and why.
+/// Returns `GPUSHIM_OK`, or a failure such as `GPUSHIM_ERROR_INVALID_ARGUMENT` for a released handle.
+/// Thread-safe.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gpushim_file_get_route(
     file: gpushim_file,

@@ -42,8 +42,11 @@ fn sink(callback: gpushim_log_callback, max_level: c_int, user_data: *mut c_void
     Ok(Some(Sink { level, write: Box::new(write) }))
 }
 
-/// Sends messages up to `max_level` to `callback` instead of standard error, whatever `GPUSHIM_LOG`
-/// says; NULL undoes that. On return no thread is still inside the previous callback.
+/// Sends messages up to `max_level` to `callback` instead of standard error, whatever `GPUSHIM_LOG` says;
+/// NULL undoes that. On return no thread is still inside the previous callback. The caller keeps
+/// `user_data`, which must last until the callback is replaced.
+/// Returns `GPUSHIM_OK`, `GPUSHIM_ERROR_INVALID_ARGUMENT` for an unknown level, or
+/// `GPUSHIM_ERROR_INVALID_STATE` from inside the callback. Thread-safe.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gpushim_set_log_callback(
     callback: gpushim_log_callback,
@@ -53,8 +56,8 @@ pub unsafe extern "C" fn gpushim_set_log_callback(
     call("gpushim_set_log_callback", || logging::set_sink(sink(callback, max_level, user_data)?))
 }
 
-/// Logs the thread's last error at `GPUSHIM_LOG_ERROR`, for code that can tell its own caller no more
-/// than that it failed.
+/// Logs the thread's last error at `GPUSHIM_LOG_ERROR`, for code that can tell its own caller no more than
+/// that it failed. Thread-safe.
 #[unsafe(no_mangle)]
 pub extern "C" fn gpushim_log_last_error() {
     call("gpushim_log_last_error", || {

@@ -59,8 +59,9 @@ fn stand_in(flags: u32) -> Result<StandIn> {
     }
 }
 
-/// Maps existing device memory for the CPU, at any alignment. This needs GDRCopy: nothing stands in
-/// for it. Release the mapping with `gpushim_unmap` before freeing the memory.
+/// Maps existing device memory for the CPU, at any alignment. This needs GDRCopy: nothing stands in for it.
+/// Release the mapping with `gpushim_unmap` before freeing the memory.
+/// Returns `GPUSHIM_OK`, or a failure with `*mapping` set to 0. Thread-safe.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gpushim_map(
     pointer: *mut c_void,
@@ -76,8 +77,9 @@ pub unsafe extern "C" fn gpushim_map(
     })
 }
 
-/// Allocates uninitialised memory that the CPU and `device` both address; `gpushim_unmap` frees it.
-/// Without GDRCopy this fails, unless `flags` is `GPUSHIM_MAP_ALLOW_HOST` or `GPUSHIM_GDR` is `host`.
+/// Allocates uninitialised memory that the CPU and `device` both address; `gpushim_unmap` frees it. Without
+/// GDRCopy this fails, unless `flags` is `GPUSHIM_MAP_ALLOW_HOST` or `GPUSHIM_GDR` is `host`.
+/// Returns `GPUSHIM_OK`, or a failure with `*mapping` set to 0. Thread-safe.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gpushim_alloc_mapped(
     device: c_int,
@@ -94,6 +96,8 @@ pub unsafe extern "C" fn gpushim_alloc_mapped(
 }
 
 /// Tells a mapping's addresses and provider. The addresses last until `gpushim_unmap`.
+/// Returns `GPUSHIM_OK`, or a failure such as `GPUSHIM_ERROR_INVALID_ARGUMENT` for a released handle.
+/// Thread-safe.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gpushim_get_mapping_info(
     mapping: gpushim_mapping,
@@ -106,7 +110,10 @@ pub unsafe extern "C" fn gpushim_get_mapping_info(
     })
 }
 
-/// Copies `size` bytes of host memory into the mapping at `offset`, and fences. Takes no lock.
+/// Copies `size` bytes of host memory into the mapping at `offset`, and fences. Takes no lock. The caller
+/// keeps `src`.
+/// Returns `GPUSHIM_OK`, or a failure such as `GPUSHIM_ERROR_OUT_OF_RANGE`. Thread-safe, also against
+/// `gpushim_unmap`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gpushim_mapping_write(
     mapping: gpushim_mapping,
@@ -121,7 +128,9 @@ pub unsafe extern "C" fn gpushim_mapping_write(
     })
 }
 
-/// Copies `size` bytes at `offset` of the mapping to host memory. Takes no lock.
+/// Copies `size` bytes at `offset` of the mapping to host memory. Takes no lock. The caller keeps `dst`.
+/// Returns `GPUSHIM_OK`, or a failure such as `GPUSHIM_ERROR_OUT_OF_RANGE`. Thread-safe, also against
+/// `gpushim_unmap`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gpushim_mapping_read(
     mapping: gpushim_mapping,
@@ -136,14 +145,17 @@ pub unsafe extern "C" fn gpushim_mapping_read(
     })
 }
 
-/// Pushes this thread's raw stores through a mapping out towards the GPU, ahead of later ones.
+/// Pushes this thread's raw stores through a mapping out towards the GPU, ahead of later ones. Thread-safe.
 #[unsafe(no_mangle)]
 pub extern "C" fn gpushim_store_fence() {
     gpu::store_fence();
 }
 
 /// Releases a mapping once the copies through it have finished, and frees its memory if
-/// `gpushim_alloc_mapped` made it. 0 is accepted. The handle is gone also if the driver then reports a failure.
+/// `gpushim_alloc_mapped` made it. 0 is accepted. The handle is gone also if the driver then reports a
+/// failure.
+/// Returns `GPUSHIM_OK`, or a failure such as `GPUSHIM_ERROR_INVALID_ARGUMENT` for a released handle.
+/// Thread-safe, but it cannot wait for raw loads and stores.
 #[unsafe(no_mangle)]
 pub extern "C" fn gpushim_unmap(mapping: gpushim_mapping) -> gpushim_status {
     call("gpushim_unmap", || if mapping == 0 { Ok(()) } else { MAPPINGS.remove(mapping)?.release() })

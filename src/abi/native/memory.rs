@@ -14,8 +14,9 @@ use crate::gpu::{DeviceBuffer, DeviceRange, DmaBufMapping, PinnedBuffer};
 /// Asks for a mapping through the PCIe window where the platform offers a choice.
 pub const GPUSHIM_DMABUF_PREFER_PCIE: u32 = 1;
 
-/// Allocates uninitialised memory on `device`; release it with `gpushim_free`.
-/// `*pointer` is NULL after a failure, and for a size of 0.
+/// Allocates uninitialised memory on `device`; release it with `gpushim_free`. `*pointer` is NULL after a
+/// failure, and for a size of 0.
+/// Returns `GPUSHIM_OK`, or a failure such as `GPUSHIM_ERROR_OUT_OF_MEMORY`. Thread-safe.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gpushim_alloc(
     device: c_int,
@@ -31,14 +32,17 @@ pub unsafe extern "C" fn gpushim_alloc(
 }
 
 /// Frees memory from `gpushim_alloc` or `cudaMalloc`, after the work queued on it. NULL is accepted.
+/// Returns `GPUSHIM_OK`, or a failure such as `GPUSHIM_ERROR_INVALID_ARGUMENT` if `pointer` does not start
+/// such an allocation. Thread-safe, if no other call is using the memory.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gpushim_free(pointer: *mut c_void) -> gpushim_status {
     // SAFETY: the caller hands the memory over.
     call("gpushim_free", || unsafe { DeviceBuffer::free_raw(pointer as u64) })
 }
 
-/// Allocates uninitialised pinned host memory that every device can address, in the context of
-/// `device`; release it with `gpushim_free_pinned`. `*pointer` is NULL after a failure, and for a size of 0.
+/// Allocates uninitialised pinned host memory that every device can address, in the context of `device`;
+/// release it with `gpushim_free_pinned`. `*pointer` is NULL after a failure, and for a size of 0.
+/// Returns `GPUSHIM_OK`, or a failure such as `GPUSHIM_ERROR_OUT_OF_MEMORY`. Thread-safe.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gpushim_alloc_pinned(
     device: c_int,
@@ -54,15 +58,18 @@ pub unsafe extern "C" fn gpushim_alloc_pinned(
 }
 
 /// Frees memory from `gpushim_alloc_pinned` or `cudaMallocHost`. NULL is accepted.
+/// Returns `GPUSHIM_OK`, or a failure such as `GPUSHIM_ERROR_INVALID_ARGUMENT` if `pointer` does not start
+/// such an allocation. Thread-safe, if no other call is using the memory.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gpushim_free_pinned(pointer: *mut c_void) -> gpushim_status {
     // SAFETY: the caller hands the memory over.
     call("gpushim_free_pinned", || unsafe { PinnedBuffer::free_raw(pointer) })
 }
 
-/// Exports the host pages that hold a device range as a dma-buf, in which `pointer` lies at
-/// `*offset`. The range need not be aligned, and may span `cuMemMap` segments. `flags` is 0 or
+/// Exports the host pages that hold a device range as a dma-buf, in which `pointer` lies at `*offset`. The
+/// range need not be aligned, and may span `cuMemMap` segments. `flags` is 0 or
 /// `GPUSHIM_DMABUF_PREFER_PCIE`. The caller closes `*fd`, which is -1 after a failure.
+/// Returns `GPUSHIM_OK`, or a failure such as `GPUSHIM_ERROR_UNSUPPORTED`. Thread-safe.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gpushim_export_dmabuf(
     pointer: *const c_void,

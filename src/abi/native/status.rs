@@ -85,13 +85,13 @@ statuses! {
     Io => GPUSHIM_ERROR_IO,
 }
 
-/// Returns the version of the library that is running, encoded like `GPUSHIM_VERSION`.
+/// Returns the version of the library that is running, encoded like `GPUSHIM_VERSION`. Thread-safe.
 #[unsafe(no_mangle)]
 pub extern "C" fn gpushim_version() -> u32 {
     GPUSHIM_VERSION
 }
 
-/// Returns a static string such as "GPUSHIM_ERROR_NO_DEVICE", or "unknown status"; never NULL.
+/// Returns a static string such as "GPUSHIM_ERROR_NO_DEVICE", or "unknown status"; never NULL. Thread-safe.
 #[unsafe(no_mangle)]
 pub extern "C" fn gpushim_status_name(status: c_int) -> *const c_char {
     NAMES
@@ -101,15 +101,16 @@ pub extern "C" fn gpushim_status_name(status: c_int) -> *const c_char {
         .as_ptr()
 }
 
-/// Returns the cause and remedy of the calling thread's latest failure in any family, or "".
-/// The library owns the string. A success leaves it alone; the thread's next failure overwrites it.
+/// Returns the cause and remedy of the calling thread's latest failure in any family, or "". The library
+/// owns the string. A success leaves it alone; the thread's next failure overwrites it. Thread-safe: each
+/// thread has its own, which ends with the thread.
 #[unsafe(no_mangle)]
 pub extern "C" fn gpushim_last_error() -> *const c_char {
     boundary::last_error()
 }
 
-/// Returns the `errno` value behind the failure that `gpushim_last_error()` describes, such as ENOSPC,
-/// or else the nearest one; 0 before any failure.
+/// Returns the `errno` value behind the failure that `gpushim_last_error()` describes, such as ENOSPC, or
+/// else the nearest one; 0 before any failure. Thread-safe.
 #[unsafe(no_mangle)]
 pub extern "C" fn gpushim_last_errno() -> c_int {
     boundary::last_errno()

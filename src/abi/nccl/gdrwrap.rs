@@ -89,19 +89,19 @@ unsafe fn copy_carefully(
     call(name_of_copy(direction), || unsafe { registry::copy(handle, direction, mapped, host, size) })
 }
 
-/// Loads libgdrapi. Returns 0, or 2 if it is absent; the other calls then return 3.
+/// Loads libgdrapi. Returns 0, or 2 if it is absent; the other calls then return 3. Thread-safe.
 #[unsafe(no_mangle)]
 pub extern "C" fn wrap_gdr_symbols() -> c_int {
     guard("wrap_gdr_symbols", Level::Warn, load).map_or(SYSTEM_ERROR, |_| SUCCESS)
 }
 
-/// Loads libgdrapi, and returns whether it has `gdr_pin_buffer_v2`.
+/// Loads libgdrapi, and returns whether it has `gdr_pin_buffer_v2`. Thread-safe.
 #[unsafe(no_mangle)]
 pub extern "C" fn ncclGdrPinV2Available() -> bool {
     guard("ncclGdrPinV2Available", Level::Info, load).is_ok_and(|version| version >= FIRST_WITH_PIN_V2)
 }
 
-/// Opens a session, which `wrap_gdr_close` ends. Returns NULL on failure.
+/// Opens a session, which `wrap_gdr_close` ends. Returns NULL on failure. Thread-safe.
 #[unsafe(no_mangle)]
 pub extern "C" fn wrap_gdr_open() -> gdr_t {
     guard("wrap_gdr_open", Level::Warn, || require_load().and_then(|()| registry::open()))
@@ -109,12 +109,15 @@ pub extern "C" fn wrap_gdr_open() -> gdr_t {
 }
 
 /// Ends a session, and unmaps and unpins whatever is left in it.
+/// Returns 0, 2 or 3. Thread-safe.
 #[unsafe(no_mangle)]
 pub extern "C" fn wrap_gdr_close(g: gdr_t) -> c_int {
     call("wrap_gdr_close", || registry::close(g))
 }
 
-/// Pins device memory until `wrap_gdr_unpin_buffer`. To be mapped, it must start on a 64 KiB boundary.
+/// Pins device memory until `wrap_gdr_unpin_buffer`. To be mapped, it must start on a 64 KiB boundary. The
+/// caller keeps the memory.
+/// Returns 0, 2 or 3. A failure leaves `*handle` as it was. Thread-safe.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wrap_gdr_pin_buffer(
     g: gdr_t,
@@ -129,7 +132,8 @@ pub unsafe extern "C" fn wrap_gdr_pin_buffer(
     call("wrap_gdr_pin_buffer", || unsafe { store(handle, "handle", pin) })
 }
 
-/// Like `wrap_gdr_pin_buffer`, with `GDR_PIN_FLAG_*`. Returns 3 unless `ncclGdrPinV2Available()`.
+/// Like `wrap_gdr_pin_buffer`, with `GDR_PIN_FLAG_*`.
+/// Returns 0, 2 for a failure, or 3 unless `ncclGdrPinV2Available()`. Thread-safe.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wrap_gdr_pin_buffer_v2(
     g: gdr_t,
@@ -150,19 +154,23 @@ pub unsafe extern "C" fn wrap_gdr_pin_buffer_v2(
 }
 
 /// Releases a pin and its mapping, once the copies through it have finished.
+/// Returns 0, 2 or 3. Thread-safe, but it cannot wait for raw loads and stores.
 #[unsafe(no_mangle)]
 pub extern "C" fn wrap_gdr_unpin_buffer(g: gdr_t, handle: gdr_mh_t) -> c_int {
     call("wrap_gdr_unpin_buffer", || registry::unpin(g, handle))
 }
 
 /// Describes a pin in 40 bytes, whichever libgdrapi is installed.
+/// Returns 0, 2 or 3. Thread-safe.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wrap_gdr_get_info(g: gdr_t, handle: gdr_mh_t, info: *mut gdr_info) -> c_int {
     // SAFETY: the header's rule for pointers.
     call("wrap_gdr_get_info", || unsafe { store(info, "info", || registry::info(g, handle).map(Into::into)) })
 }
 
-/// Maps the first `size` bytes of a pin for the CPU, until `wrap_gdr_unmap`.
+/// Maps the first `size` bytes of a pin for the CPU, until `wrap_gdr_unmap`. The pin owns the mapping, and
+/// can have only one.
+/// Returns 0, 2 or 3. Thread-safe.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wrap_gdr_map(
     g: gdr_t,
@@ -175,6 +183,7 @@ pub unsafe extern "C" fn wrap_gdr_map(
 }
 
 /// Removes the whole mapping that starts at `va`, once the copies through it have finished.
+/// Returns 0, 2 or 3. Thread-safe, but it cannot wait for raw loads and stores.
 #[unsafe(no_mangle)]
 pub extern "C" fn wrap_gdr_unmap(g: gdr_t, handle: gdr_mh_t, va: *mut c_void, size: usize) -> c_int {
     let _ = size;
@@ -182,6 +191,7 @@ pub extern "C" fn wrap_gdr_unmap(g: gdr_t, handle: gdr_mh_t, va: *mut c_void, si
 }
 
 /// Stores the version of libgdrapi.
+/// Returns 0, 2 or 3. Thread-safe.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wrap_gdr_runtime_get_version(major: *mut c_int, minor: *mut c_int) -> c_int {
     // SAFETY: the header's rule for pointers.
@@ -189,6 +199,7 @@ pub unsafe extern "C" fn wrap_gdr_runtime_get_version(major: *mut c_int, minor: 
 }
 
 /// Stores the version of the kernel module; on the dma-buf back end, which has none, that of libgdrapi.
+/// Returns 0, 2 or 3. Thread-safe.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wrap_gdr_driver_get_version(
     g: gdr_t,
@@ -201,7 +212,8 @@ pub unsafe extern "C" fn wrap_gdr_driver_get_version(
     })
 }
 
-/// Copies host memory into a mapping. Takes no lock.
+/// Copies host memory into a mapping. Takes no lock. The caller keeps `h_ptr`.
+/// Returns 0, 2 or 3. Thread-safe, also against unmapping.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wrap_gdr_copy_to_mapping(
     handle: gdr_mh_t,
@@ -213,7 +225,8 @@ pub unsafe extern "C" fn wrap_gdr_copy_to_mapping(
     unsafe { copy(handle, map_d_ptr, h_ptr, size, Direction::ToDevice) }
 }
 
-/// Copies from a mapping to host memory. Takes no lock.
+/// Copies from a mapping to host memory. Takes no lock. The caller keeps `h_ptr`.
+/// Returns 0, 2 or 3. Thread-safe, also against unmapping.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wrap_gdr_copy_from_mapping(
     handle: gdr_mh_t,

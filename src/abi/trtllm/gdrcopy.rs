@@ -56,21 +56,24 @@ fn allocate(session: gdr_t, size: usize) -> Result<gpushim_gdr_memory> {
     Ok(gpushim_gdr_memory { allocation: buffer.into_raw() as *mut c_void, mapping, offset, size, pin })
 }
 
-/// Succeeds if a GDRCopy session opens, and both the library and the kernel module are 2.1 or later.
+/// Returns 0 if a GDRCopy session opens, and both the library and the kernel module are 2.1 or later; else
+/// an errno value. It leaves no session open. Thread-safe.
 #[unsafe(no_mangle)]
 pub extern "C" fn gpushim_gdr_probe() -> c_int {
     call("gpushim_gdr_probe", probe)
 }
 
-/// Allocates, pins and maps whole 64 KiB pages on the thread's device, else on `GPUSHIM_DEVICE`, else
-/// on device 0. Release them with `gpushim_gdr_free`. A failure leaves nothing behind.
+/// Allocates, pins and maps whole 64 KiB pages on the thread's device, else on `GPUSHIM_DEVICE`, else on
+/// device 0. Release them with `gpushim_gdr_free`. A failure leaves nothing behind.
+/// Returns 0 or an errno value. Thread-safe.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gpushim_gdr_alloc(g: gdr_t, size: usize, memory: *mut gpushim_gdr_memory) -> c_int {
     // SAFETY: the header's rule for pointers.
     call("gpushim_gdr_alloc", || unsafe { store(memory, "memory", || allocate(g, size)) })
 }
 
-/// Unmaps, unpins and frees. Every step is tried, and the first failure is returned.
+/// Unmaps, unpins and frees; the caller keeps `g`. Every step is tried.
+/// Returns 0, or the errno value of the first failure. Thread-safe, if no other call is using the memory.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gpushim_gdr_free(g: gdr_t, memory: gpushim_gdr_memory) -> c_int {
     // SAFETY: the caller hands the allocation over.

@@ -16,7 +16,8 @@ namespace common {
 
 class CUDADriverWrapper {
 public:
-    // Loads the driver without initialising it. Throws, with the reason, if there is none.
+    // Loads the driver without initialising it, and returns the one instance, which is never destroyed.
+    // Throws, with the reason, if there is no driver.
     static std::shared_ptr<CUDADriverWrapper> getInstance() {
         if (!isLoaded.load(std::memory_order_acquire)) {
             gpushim_detail::require(gpushim_locate(GPUSHIM_LIBRARY_CUDA, nullptr, 0));
@@ -25,7 +26,7 @@ public:
         return getInstanceIfLoaded();
     }
 
-    // Null until getInstance has succeeded.
+    // Returns the same instance, or null until getInstance has succeeded.
     static std::shared_ptr<CUDADriverWrapper> getInstanceIfLoaded() {
         // Never destroyed, so that other static destructors can still use it.
         static auto const &instance = *new std::shared_ptr<CUDADriverWrapper>(new CUDADriverWrapper);
@@ -35,7 +36,8 @@ public:
     CUDADriverWrapper(CUDADriverWrapper const &) = delete;
     CUDADriverWrapper &operator=(CUDADriverWrapper const &) = delete;
 
-    // A method for each driver function. One that the driver lacks returns CUDA_ERROR_NOT_FOUND.
+    // A method for each driver function, with its result and its rules for ownership and threads.
+    // One that the driver lacks returns CUDA_ERROR_NOT_FOUND.
 #define GPUSHIM_METHOD(name, parameters, arguments)                                                          \
     CUresult name parameters const {                                                                         \
         return gpushim_##name arguments;                                                                     \
@@ -49,7 +51,7 @@ private:
     static inline std::atomic<bool> isLoaded{false};
 };
 
-// Throws unless `result` is success.
+// Throws unless `result` is success. The strings are copied into the exception.
 template <typename T> void checkDriver(T result, char const *call, char const *file, int line) {
     if (!result)
         return;
@@ -61,11 +63,13 @@ template <typename T> void checkDriver(T result, char const *call, char const *f
     gpushim_detail::raise(file, line, message);
 }
 
+// The same, for callers that pass the wrapper.
 template <typename T>
 void checkDriver(T result, CUDADriverWrapper const &, char const *call, char const *file, int line) {
     checkDriver(result, call, file, line);
 }
 
+// The same, but it accepts CUDA_ERROR_DEINITIALIZED.
 // For releasing resources, which may happen after the driver has shut down.
 template <typename T> void checkDriverExitSafe(T result, char const *call, char const *file, int line) {
     if (result != CUDA_ERROR_DEINITIALIZED)

@@ -1,6 +1,7 @@
-// TensorRT-LLM's engine readers, over libgpushim's file engine. One thread uses a reader at a time.
+// TensorRT-LLM's engine readers, over libgpushim's file engine.
 //
-// read returns the count, 0 at the end, or -1. After any failure gpushim_last_error() says why.
+// A reader owns its file, and closes it when destroyed; the caller keeps every buffer. A reader is not
+// thread-safe, but different readers may run at once. After any failure gpushim_last_error() says why.
 #pragma once
 
 #include "../../gpushim_tllm_host.h"
@@ -67,6 +68,7 @@ using StreamReaderBase = nvinfer1::IStreamReader;
 } // namespace gpushim_detail
 GPUSHIM_TLLM_END
 
+// read returns the count, 0 at the end, or -1. seek, from TensorRT 11 on, returns whether it moved.
 class StreamReader final : public tensorrt_llm::gpushim_detail::StreamReaderBase {
 public:
     // Throws if the file cannot be opened.
@@ -97,11 +99,15 @@ public:
     // Never throws: if the file cannot be opened, isOpen is false and reads fail.
     explicit GDSStreamReader(std::filesystem::path const &path) { open(path.native()); }
 
-    // Closes the previous file, and starts at the beginning of the new one.
+    // Closes the previous file, and starts at the beginning of the new one. Returns whether it opened.
     bool open(std::string const &path) {
         return tensorrt_llm::gpushim_detail::succeeded(mFile.open(path.c_str()));
     }
+
+    // Does nothing if no file is open.
     void close() { mFile.close(); }
+
+    // Returns whether a file is open.
     [[nodiscard]] bool isOpen() const { return mFile.isOpen(); }
 
     // Goes back to the beginning.
@@ -111,11 +117,12 @@ public:
     }
 
     // Reads to host or device memory after the stream's earlier work, and waits.
+    // Returns the count, 0 at the end, or -1.
     int64_t read(void *destination, int64_t size, cudaStream_t stream) noexcept final {
         return mFile.read(destination, size, stream);
     }
 
-    // Fails, and keeps the position, if the new one would be negative or overflow.
+    // Returns false, and keeps the position, if the new one would be negative or overflow.
     bool seek(int64_t offset, nvinfer1::SeekPosition origin) noexcept final {
         return mFile.seek(offset, origin);
     }

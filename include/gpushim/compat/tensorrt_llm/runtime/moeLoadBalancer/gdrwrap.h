@@ -1,7 +1,6 @@
 // TensorRT-LLM's GDRCopy wrapper, over <gpushim/gdrapi.h>. Everything here is thread-safe.
 //
-// All functions but the first two throw until initialize() has succeeded. The int results are 0 or
-// an errno value.
+// All functions but the first three throw until initialize() has succeeded.
 #pragma once
 
 #include "../../../gpushim_tllm_host.h"
@@ -31,21 +30,26 @@ inline void requireGdr(char const *file = __builtin_FILE(), int line = __builtin
 
 namespace runtime::gdrcopy {
 
-// Whether GDRCopy 2.1 or later works here. After the first false, gpushim_last_error() says why not.
+// Returns whether GDRCopy 2.1 or later works here. Only the first call looks, and after it
+// gpushim_last_error() says why not.
 inline bool initialize() {
     static bool const works = gpushim_gdr_probe() == 0;
     gpushim_detail::isGdrReady.store(works, std::memory_order_release);
     return works;
 }
 
+// Returns whether initialize() has succeeded.
 inline bool isInitialized() {
     return gpushim_detail::isGdrReady.load(std::memory_order_acquire);
 }
 
+// Pushes this thread's raw stores through a mapping out towards the GPU, ahead of later ones.
 inline void wc_store_fence() {
     gpushim_store_fence();
 }
 
+// Each is gdr_NAME of <gpushim/gdrapi.h>, which tells who owns what. open returns a session or null,
+// and an int is 0 or an errno value. The version calls return nothing, and store 0.0 after a failure.
 #define GPUSHIM_WRAP(result, name, parameters, arguments)                                                    \
     inline result name parameters {                                                                          \
         gpushim_detail::requireGdr();                                                                        \
@@ -67,6 +71,7 @@ GPUSHIM_WRAP(int, copy_from_mapping, (gdr_mh_t pin, void *host, void const *mapp
 // clang-format on
 #undef GPUSHIM_WRAP
 
+// What gdrCudaMalloc made. The caller holds it until gdrCudaFree deletes it.
 struct GdrMemDesc {
     void *gdrDeviceMem;
     void *gdrMap;
