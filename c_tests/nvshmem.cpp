@@ -130,7 +130,8 @@ TEST(a_wrong_cuda_path_fails_only_this_family) {
 TEST(cuda_path_chooses_the_driver) {
     gpushim_library_info info;
     need_simulator();
-    setenv("NVSHMEM_CUDA_PATH", getenv("LD_LIBRARY_PATH"), 1);
+    std::string folders = getenv("LD_LIBRARY_PATH");
+    setenv("NVSHMEM_CUDA_PATH", folders.substr(0, folders.find(':')).c_str(), 1);
     check_table(39);
     OK(gpushim_locate(GPUSHIM_LIBRARY_CUDA, &info, sizeof info));
     OK(strcmp(info.origin, "NVSHMEM_CUDA_PATH"));

@@ -206,6 +206,7 @@ TEST(threads_race_with_the_default_settings) {
 }
 
 TEST(threads_race_for_a_small_pool) {
+    need_native_execution();
     setenv("GPUSHIM_STAGING", "8M", 1);
     setenv("GPUSHIM_THREADS", "4", 1);
     CHECK(race().pinned_bytes <= 8 * MIB);

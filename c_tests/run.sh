@@ -4,12 +4,23 @@
 set -uo pipefail
 
 usage() {
-    echo "usage: $0 --gpu|--sim [BUILD_FOLDER [PROGRAM_PATTERN]]" >&2
+    echo "usage: $0 --gpu|--sim|--valgrind [BUILD_FOLDER [PROGRAM_PATTERN]]" >&2
     exit 2
 }
 
-case ${1:-} in
---gpu | --sim) export TEST_TARGET=${1#--} ;;
+mode=${1:-}
+launcher=()
+at_once=1
+case $mode in
+--gpu | --sim) export TEST_TARGET=${mode#--} ;;
+--valgrind)
+    export TEST_TARGET=sim TEST_UNDER_VALGRIND=1
+    # Without fair scheduling a thread that spins can starve the one that it waits for.
+    launcher=(valgrind --quiet --fair-sched=yes --error-exitcode=99 --leak-check=full --num-callers=30
+        "--show-leak-kinds=definite,indirect" "--errors-for-leak-kinds=definite,indirect"
+        "--suppressions=$(cd "$(dirname "$0")" && pwd)/valgrind.supp")
+    at_once=$(nproc)
+    ;;
 *) usage ;;
 esac
 build=$(cd "${2:-$(dirname "$0")/../build}" && pwd) || usage
@@ -21,14 +32,15 @@ fi
 
 log=$(mktemp)
 trap 'rm -f "$log"' EXIT
-for program in "$build"/c_tests/${3:-*}; do
-    [[ -f $program && -x $program ]] || continue
-    "$program" || [[ $? == 1 ]] || echo "FAILED ${program##*/} did not run"
-done | tee "$log"
+# A program exits with 1 if it has reported a failed test itself.
+# shellcheck disable=SC2016
+find "$build/c_tests" -maxdepth 1 -type f -executable -name "${3:-*}" -print0 | sort -z |
+    xargs -0 -r -n 1 -P "$at_once" bash -c '"$@" || [[ $? == 1 ]] || echo "FAILED ${*: -1} did not run"' _ "${launcher[@]}" |
+    tee "$log"
 
 awk '/^swept / { faults += $2; forks += $4; exits += $6; shortages += $8 }
     END { if (faults) print "sweep:", faults, "faults,", forks, "forks,", exits, "exits,", shortages, "descriptor shortages" }' "$log"
 passed=$(grep -c '^ok ' "$log")
 failed=$(grep -c '^FAILED ' "$log")
-echo "$TEST_TARGET: $passed passed, $failed failed, $(grep -c '^skipped ' "$log") skipped"
+echo "${mode#--}: $passed passed, $failed failed, $(grep -c '^skipped ' "$log") skipped"
 ((passed > 0 && failed == 0))

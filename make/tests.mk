@@ -1,6 +1,6 @@
 # The C and C++ clients, and `make test`.
 
-.PHONY: test test-programs sweep
+.PHONY: test test-programs sweep valgrind
 
 # NVIDIA's headers, which only the tests use.
 NVIDIA := $(CARGO_TARGET_DIR)/nvidia
@@ -74,3 +74,6 @@ test: test-programs
 
 sweep: $(SWEEPS)
 	c_tests/run.sh --sim build 'sweep_*'
+
+valgrind: $(C_TESTS)
+	c_tests/run.sh --valgrind

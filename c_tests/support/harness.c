@@ -7,6 +7,9 @@
 #include <pthread.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
+#if __has_include(<valgrind/valgrind.h>)
+#include <valgrind/valgrind.h>
+#endif
 
 enum { MOST_TESTS = 128, EXIT_SKIPPED = 77, TIME_LIMIT_S = 120 };
 
@@ -65,6 +68,14 @@ bool under_valgrind(void) {
 void need_native_execution(void) {
     if (under_valgrind())
         skip("cannot run under Valgrind");
+}
+
+void expect_lost_memory(void) {
+#ifdef VALGRIND_CLO_CHANGE
+    VALGRIND_CLO_CHANGE("--leak-check=no");
+#else
+    check_equal(__FILE__, __LINE__, "built before Valgrind was installed", under_valgrind(), false);
+#endif
 }
 
 void need_two_devices(void) {
@@ -197,12 +208,21 @@ bool all_bytes_are(const void *bytes, unsigned char value, size_t size) {
     return size == 0 || (*start == value && memcmp(start, start + 1, size - 1) == 0);
 }
 
+unsigned time_limit(void) {
+    return under_valgrind() ? 5 * TIME_LIMIT_S : TIME_LIMIT_S;
+}
+
 int in_child(void (*body)(void)) {
+    static bool is_in_test;
     int status;
     pid_t child = fork();
     CHECK(child >= 0);
     if (child == 0) {
-        alarm(TIME_LIMIT_S);
+        alarm(time_limit());
+        /* A test's own child has lost its parent's threads, and whatever only they pointed to. */
+        if (is_in_test)
+            expect_lost_memory();
+        is_in_test = true;
         body();
         exit(EXIT_SUCCESS);
     }

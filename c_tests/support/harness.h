@@ -49,6 +49,8 @@ void need_gpu(void);
 /* Whether `run.sh --valgrind` is running this. */
 bool under_valgrind(void);
 void need_native_execution(void);
+/* For a process that must lose memory. Valgrind still checks its accesses. */
+void expect_lost_memory(void);
 void need_two_devices(void);
 /* Sets a simulator control, and skips the test on a GPU. */
 void simulate(const char *variable, const char *value);
@@ -80,6 +82,8 @@ unsigned char *random_bytes(size_t size, uint64_t seed);
 bool device_holds(const void *on_device, const void *expected, size_t size);
 bool all_bytes_are(const void *bytes, unsigned char value, size_t size);
 
+/* The seconds after which a test counts as hung. */
+unsigned time_limit(void);
 /* Runs `body` in a forked child, and returns its exit status, or 128 plus the signal that ended it. */
 int in_child(void (*body)(void));
 void in_thread(void (*body)(void));

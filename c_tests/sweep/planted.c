@@ -17,6 +17,7 @@ static void allocate_and_free(void) {
 
 static void expect_complaint(const char *part) {
     char complaints[8192] = "";
+    need_native_execution();
     int log = open("complaints", O_RDWR | O_CREAT | O_APPEND, 0600), usual = dup(STDERR_FILENO);
     dup2(log, STDERR_FILENO);
     int failures = count_failed_trials(allocate_and_free);

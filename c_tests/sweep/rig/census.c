@@ -99,6 +99,8 @@ void check_census(const struct census *usual) {
         long allowed = kind->is_pooled ? usual->count[i] : 0;
         long excused = admitted_refusals(kind->release_needs);
         bool varies = is_threaded && kind->is_pooled && kind->count != entries;
+        /* Valgrind's own mappings would drown the library's. */
+        varies |= under_valgrind() && kind->count == anonymous_mib;
         /* What could not be released still has its descriptor or its pages in the simulator. */
         bool follows_others = excused_so_far && (kind->count == entries || kind->count == anonymous_mib);
         if (now.count[i] > allowed + excused && !varies && !follows_others) {
@@ -107,4 +109,6 @@ void check_census(const struct census *usual) {
         }
         excused_so_far += now.count[i] > allowed ? excused : 0;
     }
+    if (excused_so_far)
+        expect_lost_memory();
 }

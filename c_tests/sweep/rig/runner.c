@@ -6,9 +6,11 @@
 #include <sys/mman.h>
 #include <sys/wait.h>
 
-enum { EXIT_UNTOUCHED = 78, TIME_LIMIT_S = 60, MOST_AT_ONCE = 8, MOST_FREE_DESCRIPTORS = 2 };
+enum { EXIT_UNTOUCHED = 78, MOST_AT_ONCE = 8, MOST_FREE_DESCRIPTORS = 2 };
 /* More would only repeat the same complaint. */
 enum { MOST_FAILURES = 6 };
+/* Valgrind takes a hundred times as long over a trial, so it gets a sample. */
+enum { VALGRIND_STRIDE = 41 };
 
 static const char *const trouble_names[] = {[NO_TROUBLE] = "no fault",
                                             [ONE_FAILURE] = "one failure",
@@ -118,11 +120,11 @@ static void start(struct trial next) {
     if (failures >= MOST_FAILURES)
         return;
     /* The time limit is each trial's, not the whole sweep's. */
-    alarm(2 * TIME_LIMIT_S);
+    alarm(2 * time_limit());
     pid_t process = fork();
     CHECK(process >= 0);
     if (process == 0) {
-        alarm(TIME_LIMIT_S);
+        alarm(time_limit());
         trial = next;
         watch_this_process();
         listen_to_warnings();
@@ -131,17 +133,23 @@ static void start(struct trial next) {
     running[running_count++] = (struct running){process, next};
 }
 
+static void start_if_sampled(struct trial next) {
+    static long offered;
+    if (!under_valgrind() || (offered++ % VALGRIND_STRIDE == 1 && next.trouble != FORKS))
+        start(next);
+}
+
 static void try_everything(void) {
     const struct calls *calls = &findings->calls;
     for (enum trouble trouble = ONE_FAILURE; trouble <= EXIT; trouble++)
         for (const struct function *function = calls->list; function < calls->list + calls->functions;
              function++)
             for (long position = 1; position <= function->in_steps; position++)
-                start((struct trial){trouble, function->name, position, 0});
-    start((struct trial){.trouble = FORKS});
+                start_if_sampled((struct trial){trouble, function->name, position, 0});
+    start_if_sampled((struct trial){.trouble = FORKS});
     for (int left = 0; left <= MOST_FREE_DESCRIPTORS; left++)
         for (long step = 1; step <= findings->steps; step++)
-            start((struct trial){FEW_DESCRIPTORS, NULL, step, left});
+            start_if_sampled((struct trial){FEW_DESCRIPTORS, NULL, step, left});
 }
 
 int count_failed_trials(void (*cycle)(void)) {
@@ -164,7 +172,7 @@ int count_failed_trials(void (*cycle)(void)) {
 
 void sweep(void (*cycle)(void)) {
     CHECK_EQ(count_failed_trials(cycle), 0);
-    CHECK(passed[ONE_FAILURE] > 0 && findings->forks > 0);
+    CHECK(passed[ONE_FAILURE] > 0 && (findings->forks > 0 || under_valgrind()));
     printf("swept %ld faults, %ld forks, %ld exits, %ld descriptor shortages\n",
            passed[ONE_FAILURE] + passed[EXHAUSTION] + passed[OUTAGE], findings->forks, passed[EXIT],
            passed[FEW_DESCRIPTORS]);
