@@ -36,8 +36,8 @@ static void round_trip(void) {
     round_trip_at(0, LARGE, 3);
 }
 
-TEST(sizes_around_the_chunk_boundaries) {
-    const size_t sizes[] = {4 * MIB, 4 * MIB + 1, 6 * MIB - 1, 16 * MIB, 33 * MIB + 4097, 130 * MIB + 7};
+TEST(sizes_around_the_slab_boundaries) {
+    const size_t sizes[] = {2 * MIB, 2 * MIB + 1, 8 * MIB - 1, 16 * MIB, 33 * MIB + 4097, 130 * MIB + 7};
     uint64_t total = 0;
     setenv("GPUSHIM_THREADS", "5", 1);
     for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++) {
@@ -46,7 +46,7 @@ TEST(sizes_around_the_chunk_boundaries) {
     }
     CHECK_EQ(stats().staged_bytes, total);
     CHECK_EQ(stats().workers, 4);
-    CHECK(stats().pinned_bytes <= 5 * 4 * MIB);
+    CHECK_EQ(stats().pinned_bytes, 16 * MIB);
 }
 
 TEST(small_pinned_and_device_copies_start_nothing) {
@@ -164,7 +164,7 @@ TEST(racing_threads_stay_under_the_cap) {
         OK(pthread_join(threads[i], NULL));
     CHECK(stats().staged_bytes > 0 && stats().pinned_bytes <= 8 * MIB);
     if (on_simulator())
-        CHECK_EQ(sim_live("registered") * 4 * MIB, stats().pinned_bytes);
+        CHECK_EQ(sim_live("registered") * 2 * MIB, stats().pinned_bytes);
 }
 
 TEST(the_smallest_pool_works) {
@@ -200,12 +200,12 @@ TEST(a_cuda_11_driver) {
     copies_go_by_the_plain_route();
 }
 
-TEST(pinning_fails_for_the_workers) {
+TEST(pinning_fails_after_the_first_slab) {
     simulate("GPUSHIM_SIM_FAIL", "cuMemHostRegister:2+=2");
-    setenv("GPUSHIM_THREADS", "4", 1);
+    setenv("GPUSHIM_THREADS", "16", 1);
     round_trip();
     CHECK_EQ(stats().staged_bytes, 2 * LARGE);
-    CHECK_EQ(stats().pinned_bytes, 4 * MIB);
+    CHECK_EQ(stats().pinned_bytes, 8 * MIB);
 }
 
 TEST(threads_cannot_be_created) {
@@ -219,9 +219,9 @@ TEST(threads_cannot_be_created) {
     CHECK_EQ(stats().workers, 0);
 }
 
-TEST(a_failed_chunk_fails_the_copy_and_the_next_one_works) {
+TEST(a_failed_part_fails_the_copy_and_the_next_one_works) {
     void *memory, *host = random_bytes(LARGE, 1);
-    simulate("GPUSHIM_SIM_FAIL", "cuMemcpyAsync:5=999");
+    simulate("GPUSHIM_SIM_FAIL", "cuMemcpyAsync:3=999");
     OK(gpushim_alloc(0, LARGE, &memory));
     FAILS(gpushim_copy_to_device(memory, host, LARGE, NULL), GPUSHIM_ERROR_DRIVER, "CUDA_ERROR_UNKNOWN");
     round_trip();
@@ -244,7 +244,7 @@ TEST(workers_fit_the_affinity_mask) {
     OK(sched_setaffinity(0, sizeof one, &one));
     round_trip();
     CHECK_EQ(stats().workers, 0);
-    CHECK_EQ(stats().staged_bytes, 2 * LARGE);
+    CHECK_EQ(stats().unstaged_bytes, 2 * LARGE);
     /* A pinned first caller does not decide for later ones. A CPU quota may still do so. */
     OK(sched_setaffinity(0, sizeof all, &all));
     round_trip();

@@ -28,10 +28,12 @@ pub(crate) const DEVICE: Setting<u32> = Setting {
     parse: |text| text.strip_prefix("cuda:").unwrap_or(text).parse().ok(),
 };
 
+pub(crate) const MOST_THREADS: usize = 256;
+
 pub(crate) const THREADS: Setting<Limit> = Setting {
     variable: "GPUSHIM_THREADS",
     takes: "a number of threads up to 256, auto, or off",
-    parse: |text| limit(text, |number| number.parse().ok().filter(|&threads| threads <= 256)),
+    parse: |text| limit(text, |number| number.parse().ok().filter(|&threads| threads <= MOST_THREADS)),
 };
 
 pub(crate) const STAGING: Setting<Limit> = Setting {

@@ -97,12 +97,26 @@ impl DeviceRange<'_> {
         completion.honour(stream)
     }
 
+    /// The driver's own copy to or from host memory, waited for. The range's context is current.
+    ///
+    /// # Safety
+    /// `host` is valid for the range's length, and for writing if it is the destination.
+    pub(super) unsafe fn copy_plainly(
+        &self,
+        direction: Direction,
+        host: *mut u8,
+        stream: Stream,
+    ) -> Result<()> {
+        let (destination, source) = direction.order(self.address(), host as u64);
+        // SAFETY: this range is allocated, the caller vouches for the other, and the copy is waited for.
+        unsafe { stream.copy(destination, source, self.len()) }?;
+        stream.synchronize()
+    }
+
     fn check_other_side(&self, other: u64) -> Result<MemoryKind> {
         match Allocation::containing(other)? {
             Some(allocation) => check_bounds(&allocation, other, self.len()).map(|()| allocation.kind),
-            None if [other, other + self.len() as u64 - 1].into_iter().all(is_readable) => {
-                Ok(MemoryKind::Pageable)
-            }
+            None if are_readable([other, other + self.len() as u64 - 1]) => Ok(MemoryKind::Pageable),
             None => bail!(
                 InvalidArgument,
                 "the {} bytes at {other:#x} are not all host memory; have they been freed?",
@@ -113,13 +127,15 @@ impl DeviceRange<'_> {
 }
 
 /// Freed device memory looks pageable to the driver. True also if a sandbox forbids the question.
-fn is_readable(address: u64) -> bool {
-    let mut byte = 0_u8;
-    let [ours, theirs] =
-        [(&raw mut byte).cast(), address as *mut _].map(|iov_base| libc::iovec { iov_base, iov_len: 1 });
-    // SAFETY: the kernel writes the one byte above, and checks the other address itself.
-    let read = unsafe { libc::process_vm_readv(libc::getpid(), &ours, 1, &theirs, 1, 0) };
-    read == 1 || std::io::Error::last_os_error().raw_os_error() != Some(libc::EFAULT)
+fn are_readable(addresses: [u64; 2]) -> bool {
+    let mut bytes = [0_u8; 2];
+    let ours = libc::iovec { iov_base: bytes.as_mut_ptr().cast(), iov_len: 2 };
+    let theirs = addresses.map(|address| libc::iovec { iov_base: address as *mut _, iov_len: 1 });
+    // SAFETY: the kernel writes the two bytes above, and checks the other addresses itself.
+    match unsafe { libc::process_vm_readv(libc::getpid(), &ours, 1, theirs.as_ptr(), 2, 0) } {
+        ..0 => std::io::Error::last_os_error().raw_os_error() != Some(libc::EFAULT),
+        read => read == 2,
+    }
 }
 
 impl Completion {

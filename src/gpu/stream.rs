@@ -93,6 +93,14 @@ impl Event {
         Ok(unsafe { cuda::cuEventRecord(self.0, stream.0) }?)
     }
 
+    pub(super) fn has_passed(&self) -> Result<bool> {
+        // SAFETY: the handle is valid.
+        match unsafe { cuda::cuEventQuery(self.0) } {
+            Err(error) if error.code == Some(CUDA_ERROR_NOT_READY) => Ok(false),
+            outcome => Ok(outcome.map(|()| true)?),
+        }
+    }
+
     pub(super) fn wait(&self) -> Result<()> {
         // SAFETY: the handle is valid.
         Ok(unsafe { cuda::cuEventSynchronize(self.0) }?)

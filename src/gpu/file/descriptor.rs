@@ -132,14 +132,14 @@ fn explain(error: io::Error) -> Error {
 }
 
 impl HostSide for Descriptor<'_> {
-    fn produce(&self, offset: usize, chunk: &mut [u8]) -> Progress {
-        // SAFETY: the chunk is borrowed exclusively.
-        unsafe { self.exchange(Direction::ToDevice, offset, chunk.as_mut_ptr(), chunk.len()) }
+    fn produce(&self, offset: usize, piece: &mut [u8]) -> Progress {
+        // SAFETY: the piece is borrowed exclusively.
+        unsafe { self.exchange(Direction::ToDevice, offset, piece.as_mut_ptr(), piece.len()) }
     }
 
-    fn consume(&self, offset: usize, chunk: &[u8]) -> Progress {
-        // SAFETY: the chunk is only read.
-        unsafe { self.exchange(Direction::FromDevice, offset, chunk.as_ptr().cast_mut(), chunk.len()) }
+    fn consume(&self, offset: usize, piece: &[u8]) -> Progress {
+        // SAFETY: the piece is only read.
+        unsafe { self.exchange(Direction::FromDevice, offset, piece.as_ptr().cast_mut(), piece.len()) }
     }
 
     fn move_unstaged(
@@ -151,13 +151,21 @@ impl HostSide for Descriptor<'_> {
     ) -> Result<Progress> {
         let (mut bounce, skew) = aligned(piece.len());
         let bounce = &mut bounce[skew..][..piece.len()];
+        let copy = |bytes: &mut [u8]| {
+            // SAFETY: the bytes are borrowed exclusively, and are as many as the slice of the piece.
+            unsafe { piece.slice(0, bytes.len())?.copy_plainly(direction, bytes.as_mut_ptr(), stream) }
+        };
         match direction {
-            Direction::ToDevice => {
-                let progress = self.produce(offset, bounce);
-                piece.write(&bounce[..progress.count], stream).map(|()| progress)
-            }
-            Direction::FromDevice => piece.read(bounce, stream).map(|()| self.consume(offset, bounce)),
+            Direction::ToDevice => match self.produce(offset, bounce) {
+                progress if progress.count == 0 => Ok(progress),
+                progress => copy(&mut bounce[..progress.count]).map(|()| progress),
+            },
+            Direction::FromDevice => copy(bounce).map(|()| self.consume(offset, bounce)),
         }
+    }
+
+    fn waits_for_storage(&self) -> bool {
+        self.alignment > 1
     }
 }
 

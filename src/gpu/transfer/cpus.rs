@@ -6,7 +6,7 @@ use std::{mem, thread};
 
 use crate::settings::{self, Limit};
 
-/// About twelve threads fill PCIe 5 x16; more only contend for the driver.
+/// It takes about this many server cores to fill PCIe 5 x16.
 const MOST_THREADS_BY_DEFAULT: usize = 16;
 
 /// A thread's affinity mask; empty on a machine with too many CPUs for the type.
@@ -23,12 +23,13 @@ impl Cpus {
         }
     }
 
-    /// Moves this thread onto them, if it is not there.
-    pub(super) fn adopt(&self) {
+    /// Moves this thread, whose mask this is, onto `others`.
+    pub(super) fn move_to(&mut self, others: &Self) {
         // SAFETY: both calls only read the sets, and the kernel is told the size.
         unsafe {
-            if !libc::CPU_EQUAL(&self.0, &Self::of_this_thread().0) {
-                libc::sched_setaffinity(0, size_of_val(&self.0), &self.0);
+            if !libc::CPU_EQUAL(&self.0, &others.0) {
+                libc::sched_setaffinity(0, size_of_val(&others.0), &others.0);
+                *self = *others;
             }
         }
     }

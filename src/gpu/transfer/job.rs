@@ -1,141 +1,99 @@
-//! One staged transfer, and the parts that the caller's thread and the workers play in it.
+//! One staged transfer. Threads move pieces between the host end and the ring, and the bus moves
+//! them between the ring and the device. Only the calling thread talks to the driver, whose locks
+//! would otherwise put the workers to sleep.
 
 use std::ops::Range;
-use std::sync::atomic::Ordering;
 
-use parking_lot::Mutex;
+use super::bus::{Bus, Channel};
+use super::pieces::{self, Lead, Split};
+use super::ring::Ring;
+use super::shape::Shape;
+use super::{HostSide, Progress, cpus, staging};
+use crate::error::{Result, bail};
+use crate::gpu::stream::RelaxedCapture;
+use crate::gpu::{DeviceRange, Direction};
 
-use super::chunks::{Chunks, Progress};
-use super::lane::Lane;
-use super::recycler::{self, Lease};
-use super::workers::{self, Role};
-use super::{STAGED_BYTES, UNSTAGED_BYTES, cpus, staging};
-use crate::error::{Error, Result, bail};
-use crate::gpu::stream::{Event, RelaxedCapture};
-use crate::gpu::{DeviceRange, Direction, Stream};
-
-/// Each chunk costs some 20 µs of driver calls, which threads cannot overlap.
-const SMALLEST_CHUNK: usize = 512 << 10;
-
-/// The host end of a transfer. Offsets count from its start, and no two calls overlap.
-pub(in crate::gpu) trait HostSide: Sync {
-    /// Puts the bytes at `offset` into `chunk`.
-    fn produce(&self, offset: usize, chunk: &mut [u8]) -> Progress;
-
-    /// Takes `chunk` as the bytes at `offset`.
-    fn consume(&self, offset: usize, chunk: &[u8]) -> Progress;
-
-    /// Moves one piece without pinned memory, and waits for it.
-    fn move_unstaged(
-        &self,
-        direction: Direction,
-        offset: usize,
-        piece: &DeviceRange,
-        stream: Stream,
-    ) -> Result<Progress>;
-}
-
+/// A transfer that has all it needs.
 pub(super) struct Job<'a> {
-    pub(super) range: DeviceRange<'a>,
-    pub(super) direction: Direction,
-    pub(super) host: &'a dyn HostSide,
-    /// All chunks share one stream, which measures faster than a stream per thread.
-    pub(super) stream: Lease<Stream>,
-    pub(super) chunks: Chunks,
-}
-
-/// A job that has what it needs to start.
-pub(super) struct Prepared<'a> {
-    job: Job<'a>,
-    earlier_work: Lease<Event>,
-    helpers: usize,
-    first_lane: Option<Lane>,
+    range: DeviceRange<'a>,
+    direction: Direction,
+    host: &'a dyn HostSide,
+    threads: usize,
+    shape: Shape,
+    channel: Channel,
+    ring: Ring,
     _relaxed: RelaxedCapture,
 }
 
 impl<'a> Job<'a> {
-    /// An error here has moved no data, and tells why the engine cannot do this transfer.
+    /// `None` while other transfers hold the whole pool. An error tells why the engine cannot do
+    /// this transfer at all. The range's context is current.
     pub(super) fn prepare(
         range: DeviceRange<'a>,
         direction: Direction,
         host: &'a dyn HostSide,
-        after: Stream,
-    ) -> Result<Prepared<'a>> {
-        let threads = cpus::thread_limit().min(staging::slab_limit());
-        if threads == 0 {
+    ) -> Result<Option<Self>> {
+        let threads = cpus::thread_limit();
+        if threads == 0 || staging::slab_limit() == 0 {
             bail!(Unsupported, "GPUSHIM_THREADS or GPUSHIM_STAGING turns staging off");
         }
-        if after.is_capturing()? {
-            bail!(Unsupported, "the stream is being captured into a graph");
-        }
-        let relaxed = RelaxedCapture::begin()?;
-        let stream = recycler::stream(range.context())?;
-        let earlier_work = recycler::mark_end_of(after, range.context())?;
-        let first_lane = Lane::lease(range.context())?;
-        // Two chunks for each thread, so that its copying overlaps the bus.
-        let share = (range.len() / (2 * threads)).next_multiple_of(SMALLEST_CHUNK);
-        let chunks = Chunks::new(range.len(), share.max(SMALLEST_CHUNK).min(staging::chunk_capacity()));
-        let helpers = threads.min(chunks.count()) - 1;
-        let job = Self { range, direction, host, stream, chunks };
-        Ok(Prepared { job, earlier_work, helpers, first_lane, _relaxed: relaxed })
+        let shape =
+            Shape::new(range.len(), direction, threads, staging::slab_size(), host.waits_for_storage());
+        let _relaxed = RelaxedCapture::begin()?;
+        let channel = Channel::lease(range.context())?;
+        let ring = Ring::lease(shape.ring, threads)?;
+        Ok(ring.map(|ring| Self { range, direction, host, threads, shape, channel, ring, _relaxed }))
     }
 
-    /// Notes what a lane has moved of a chunk.
-    pub(super) fn record(&self, chunk: &Range<usize>, progress: Progress) {
-        STAGED_BYTES.fetch_add(progress.count as u64, Ordering::Relaxed);
-        self.chunks.record(chunk, progress);
-    }
-
-    /// A helper that cannot get a lane leaves; the caller's thread sees the job through.
-    fn help(&self) -> Result<()> {
-        if self.chunks.are_all_claimed() {
-            return Ok(());
-        }
-        let context = self.range.context();
-        let equip = || Ok::<_, Error>((context.enter()?, RelaxedCapture::begin()?, Lane::lease(context)?));
-        match equip() {
-            Ok((_entered, _relaxed, Some(mut lane))) => lane.carry(self),
-            Ok(_) => Ok(()),
-            Err(error) => {
-                log::debug!("a transfer worker stands down: {error}");
-                Ok(())
+    /// The range's first byte is `skipped` bytes into the host end.
+    pub(super) fn run(&self, skipped: usize) -> Progress {
+        let &Self { range, direction, host, threads, shape, ref channel, ref ring, .. } = self;
+        let (preposition, room) = (direction.preposition(), ring.len());
+        log::debug!("staging {preposition} {range} through {room} pinned bytes, on up to {threads} threads");
+        let work = |piece: Range<usize>| {
+            // SAFETY: `conduct` opens a piece only while neither the bus nor another piece uses its place.
+            let (place, offset) = (unsafe { &mut *ring.place(&piece) }, skipped + piece.start);
+            match direction {
+                Direction::ToDevice if piece.start >= shape.tail => host.produce_last(offset, place),
+                Direction::ToDevice => host.produce(offset, place),
+                Direction::FromDevice => host.consume(offset, place),
+            }
+        };
+        let mut bus = Bus::new(range, direction, ring, channel, shape.largest_copy);
+        let split = Split { len: range.len(), piece: shape.piece, threads };
+        match pieces::share(split, &work, |lead| self.conduct(lead, &mut bus)) {
+            (progress, Ok(())) => progress,
+            (progress, Err(error)) => {
+                Progress { count: progress.count.min(bus.arrived()), failure: Some(error) }
             }
         }
     }
 
-    /// While other transfers hold the whole pool, this one goes on without it instead of waiting.
-    fn lead(&self, mut lane: Option<Lane>) -> Result<()> {
+    /// The second stage follows the first, and the first stays less than one ring ahead of it.
+    fn conduct(&self, lead: &mut Lead, bus: &mut Bus) -> Result<()> {
         loop {
-            if let Some(mut lane) = lane {
-                return lane.carry(self);
+            bus.poll()?;
+            let (arrived, done, end) = (bus.arrived(), lead.done(), lead.end());
+            if arrived.min(done) >= end {
+                return Ok(());
             }
-            let Some(chunk) = self.chunks.claim() else { return Ok(()) };
-            let piece = self.range.slice(chunk.start, chunk.len())?;
-            let progress = self.host.move_unstaged(self.direction, chunk.start, &piece, *self.stream)?;
-            UNSTAGED_BYTES.fetch_add(progress.count as u64, Ordering::Relaxed);
-            self.chunks.record(&chunk, progress);
-            lane = Lane::lease(self.range.context()).ok().flatten();
-        }
-    }
-}
-
-impl Prepared<'_> {
-    pub(super) fn run(self) -> Progress {
-        let Self { job, earlier_work, helpers, first_lane, _relaxed } = self;
-        let (preposition, chunks) = (job.direction.preposition(), job.chunks.count());
-        log::debug!("staging {chunks} chunks {preposition} {} on up to {} threads", job.range, helpers + 1);
-        // Earlier work may still be using either end, and the CPU is about to touch the host's.
-        if let Err(error) = earlier_work.wait() {
-            return Err(error).into();
-        }
-        let first_lane = Mutex::new(first_lane);
-        workers::share(helpers, &|role| {
-            let outcome = match role {
-                Role::Caller => job.lead(first_lane.lock().take()),
-                Role::Helper => job.help(),
+            let (thread_limit, bus_limit) = match self.direction {
+                Direction::ToDevice => (arrived + self.ring.len(), done),
+                Direction::FromDevice => (arrived, done + self.ring.len()),
             };
-            outcome.unwrap_or_else(|error| job.chunks.fail(error));
-        });
-        job.chunks.finish()
+            lead.open(thread_limit);
+            // SAFETY: by the two limits, the threads and the bus are never on the same place.
+            unsafe { bus.advance(bus_limit, end) }?;
+            // A request to a disk keeps this thread away for milliseconds, so the bus is seen to first.
+            if self.host.waits_for_storage() && bus.wait()? {
+                continue;
+            }
+            if !lead.work() {
+                match self.direction {
+                    Direction::ToDevice => _ = lead.wait() || bus.wait()?,
+                    Direction::FromDevice => _ = bus.wait()? || lead.wait(),
+                }
+            }
+        }
     }
 }

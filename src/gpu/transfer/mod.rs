@@ -1,33 +1,39 @@
 //! The transfer engine: large copies between host and device, staged through pinned memory.
 //!
 //! The driver stages a pageable copy on one thread, so it runs at the speed of one `memcpy`. Here
-//! several threads each move chunks through a pinned slab of their own, and the bus is the limit.
+//! several threads fill or drain a ring of pinned memory, and the bus is the limit.
 
-mod chunks;
+mod bus;
+mod caches;
 mod cpus;
 mod job;
-mod lane;
 mod pageable;
+mod pieces;
+mod progress;
 mod recycler;
+mod ring;
+mod shape;
+mod signals;
 mod staging;
+mod waiting;
 mod workers;
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use self::chunks::Chunks;
-pub(super) use self::chunks::Progress;
-pub(super) use self::job::HostSide;
 use self::job::Job;
 use self::pageable::Pageable;
+use self::pieces::Split;
+pub(super) use self::progress::Progress;
 use super::context::Context;
+use super::stream::RelaxedCapture;
 use super::{DeviceRange, Direction, MemoryKind, Stream};
 use crate::error::Result;
 
 /// Below this, waking workers costs about as much as they save.
-const SMALLEST_STAGED_COPY: usize = 4 << 20;
+const SMALLEST_STAGED_COPY: usize = 2 << 20;
 
-/// The size of a piece where no pinned chunk sets it.
+/// The size of a piece that does not go through the ring.
 const PIECE: usize = 2 << 20;
 
 static STAGED_BYTES: AtomicU64 = AtomicU64::new(0);
@@ -57,6 +63,36 @@ pub fn stats() -> Stats {
     }
 }
 
+/// The host end of a transfer. Offsets count from its start, and no two calls overlap.
+pub(super) trait HostSide: Sync {
+    /// Puts the bytes at `offset` into `piece`.
+    fn produce(&self, offset: usize, piece: &mut [u8]) -> Progress;
+
+    /// The same for one of a thread's last pieces, which no later one will push out of its cache.
+    fn produce_last(&self, offset: usize, piece: &mut [u8]) -> Progress {
+        let progress = self.produce(offset, piece);
+        caches::demote(piece);
+        progress
+    }
+
+    /// Takes `piece` as the bytes at `offset`.
+    fn consume(&self, offset: usize, piece: &[u8]) -> Progress;
+
+    /// Moves one piece without pinned memory, and waits for it.
+    fn move_unstaged(
+        &self,
+        direction: Direction,
+        offset: usize,
+        piece: &DeviceRange,
+        stream: Stream,
+    ) -> Result<Progress>;
+
+    /// Whether each piece is a request to a disk, which wants them large and many.
+    fn waits_for_storage(&self) -> bool {
+        false
+    }
+}
+
 pub(super) fn is_worthwhile(range: &DeviceRange) -> bool {
     range.len() >= SMALLEST_STAGED_COPY && range.kind() == MemoryKind::Device
 }
@@ -74,16 +110,23 @@ pub(super) unsafe fn copy_pageable(
     host: *mut u8,
     stream: Stream,
 ) -> Result<bool> {
+    let threads = cpus::thread_limit();
     // SAFETY: the caller's promise.
-    let host = unsafe { Pageable::new(host, range.len()) };
-    let Some(progress) = stage(range, direction, &host, stream) else { return Ok(false) };
-    let explain = |error: crate::Error| {
-        error.while_doing(format_args!("cannot copy {} {range}", direction.preposition()))
+    let host = unsafe { Pageable::new(host, range.len(), threads) };
+    let copy = || {
+        // One thread cannot beat the driver, and only the driver's copy can be captured into a graph.
+        if threads < 2 || stream.is_capturing().unwrap_or(true) {
+            UNSTAGED_BYTES.fetch_add(range.len() as u64, Ordering::Relaxed);
+            return Ok(false);
+        }
+        // Earlier work may still be using either end, and the CPU is about to touch the host's.
+        await_stream(stream, Some(range.context()))?;
+        stage(range, direction, &host, stream, range.len())?.into_result().map(|_| true)
     };
-    progress.into_result().map(|_| true).map_err(explain)
+    copy().map_err(|error| error.while_doing(format_args!("cannot copy {} {range}", direction.preposition())))
 }
 
-/// Moves `range` to or from any host end, and waits. It is staged if `is_large` and the engine can.
+/// Moves `range` to or from any host end, and waits. The stream's earlier work has been waited for.
 pub(super) fn exchange(
     range: &DeviceRange,
     direction: Direction,
@@ -92,23 +135,45 @@ pub(super) fn exchange(
     is_large: bool,
 ) -> Result<Progress> {
     let _entered = range.context().enter()?;
-    if let Some(progress) = is_large.then(|| stage(range, direction, host, stream)).flatten() {
-        return Ok(progress);
+    match is_large {
+        true => stage(range, direction, host, stream, PIECE),
+        false => host.move_unstaged(direction, 0, range, stream),
     }
-    let chunks = Chunks::new(range.len(), PIECE);
-    while let Some(chunk) = chunks.claim() {
-        let piece = range.slice(chunk.start, chunk.len())?;
-        chunks.record(&chunk, host.move_unstaged(direction, chunk.start, &piece, stream).into());
-    }
-    Ok(chunks.finish())
 }
 
-fn stage(range: &DeviceRange, direction: Direction, host: &dyn HostSide, stream: Stream) -> Option<Progress> {
-    let prepared = Job::prepare(*range, direction, host, stream).inspect_err(|reason| {
-        log::debug!("copying {} {range} by the plain route: {reason}", direction.preposition());
-        UNSTAGED_BYTES.fetch_add(range.len() as u64, Ordering::Relaxed);
-    });
-    Some(prepared.ok()?.run())
+/// While other transfers hold the whole pool, this one goes on in pieces without it, instead of waiting.
+/// If it cannot be staged at all, its pieces are `plain_piece` long.
+fn stage(
+    range: &DeviceRange,
+    direction: Direction,
+    host: &dyn HostSide,
+    stream: Stream,
+    plain_piece: usize,
+) -> Result<Progress> {
+    let (mut offset, mut can_stage) = (0, true);
+    while offset < range.len() {
+        let rest = range.slice(offset, range.len() - offset)?;
+        match can_stage.then(|| Job::prepare(rest, direction, host)) {
+            Some(Ok(Some(job))) => return Ok(counted(job.run(offset), &STAGED_BYTES).after(offset)),
+            Some(Err(reason)) => {
+                log::debug!("copying {} {rest} by the plain route: {reason}", direction.preposition());
+                can_stage = false;
+            }
+            Some(Ok(None)) | None => {}
+        }
+        let piece = rest.slice(0, rest.len().min(if can_stage { PIECE } else { plain_piece }))?;
+        let progress = counted(host.move_unstaged(direction, offset, &piece, stream).into(), &UNSTAGED_BYTES);
+        if progress.falls_short_of(piece.len()) {
+            return Ok(progress.after(offset));
+        }
+        offset += piece.len();
+    }
+    Ok(Progress::done(offset))
+}
+
+fn counted(progress: Progress, counter: &AtomicU64) -> Progress {
+    counter.fetch_add(progress.count as u64, Ordering::Relaxed);
+    progress
 }
 
 /// Shares work that involves no device among the workers, in pieces of `len`.
@@ -116,17 +181,15 @@ pub(super) fn in_parallel(len: usize, work: &(dyn Fn(Range<usize>) -> Progress +
     if len <= PIECE {
         return work(0..len);
     }
-    let chunks = Chunks::new(len, PIECE);
-    workers::share(cpus::thread_limit().min(chunks.count()).saturating_sub(1), &|_| {
-        while let Some(chunk) = chunks.claim() {
-            chunks.record(&chunk, work(chunk.clone()));
-        }
-    });
-    chunks.finish()
+    pieces::share_all(Split { len, piece: PIECE, threads: cpus::thread_limit() }, work)
 }
 
 /// Waits until a copy on `stream` could start. `context`, if there is one, is current.
 pub(super) fn await_stream(stream: Stream, context: Option<Context>) -> Result<()> {
+    // Waiting must not ruin a graph capture on another stream.
+    let _relaxed = RelaxedCapture::begin();
+    // Other streams take turns with the default one, which only an event on them takes into account.
+    let context = context.filter(|_| !stream.is_default());
     match context.map(|context| recycler::mark_end_of(stream, context)) {
         Some(Ok(mark)) => mark.wait(),
         // An event fails on a stream of another context, and on drivers before CUDA 12.
