@@ -1,17 +1,27 @@
 //! The `gpushim` command.
 
+mod bench;
 mod doctor;
 mod install;
+mod output;
 mod run;
 
 use std::process::ExitCode;
 
 use clap::Parser;
 
-/// Diagnoses this machine's GPU libraries, and runs unchanged programs with libgpushim.
+/// Diagnoses and times this machine's GPU libraries, and runs unchanged programs with libgpushim.
 #[derive(Parser)]
 #[command(name = "gpushim", version)]
 enum Command {
+    /// Time copies and file loads beside the plain driver call and the pinned ceiling
+    #[command(
+        after_help = "Exit status: 0 if all was measured and every byte was right, 1 if not, 2 for bad usage."
+    )]
+    Bench(bench::Options),
+    /// One of the other processes of `bench`
+    #[command(hide = true)]
+    BenchLoader(bench::loader::Share),
     /// Report what works on this machine, and the remedy for what does not
     #[command(
         after_help = "Exit status: 0 if a GPU works (and PATH can be read), 1 if not, 2 for bad usage."
@@ -28,6 +38,8 @@ fn main() -> ExitCode {
     let command = Command::parse();
     gpushim::logging::install();
     match command {
+        Command::Bench(options) => bench::main(&options),
+        Command::BenchLoader(share) => bench::exit_code(bench::loader::serve(&share)),
         Command::Doctor(options) => doctor::main(&options),
         Command::Run(options) => run::main(&options),
     }

@@ -3,11 +3,11 @@
 mod report;
 mod text;
 
-use std::io::{self, ErrorKind, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use self::report::Report;
+use crate::output;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -20,19 +20,12 @@ pub struct Options {
 
 pub fn main(options: &Options) -> ExitCode {
     let report = Report::gather(options.path.as_deref());
-    let mut out = anstream::stdout().lock();
-    let printed = match options.json {
-        true => serde_json::to_writer_pretty(&mut out, &report)
-            .map_err(io::Error::from)
-            .and_then(|()| writeln!(out)),
-        false => text::write(&mut out, &report),
-    };
-    match printed {
-        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+    match output::print(&report, options.json, text::write) {
+        Err(error) => {
             eprintln!("gpushim doctor: cannot print the report: {error}");
             ExitCode::FAILURE
         }
-        _ if report.is_healthy() => ExitCode::SUCCESS,
-        _ => ExitCode::FAILURE,
+        Ok(()) if report.is_healthy() => ExitCode::SUCCESS,
+        Ok(()) => ExitCode::FAILURE,
     }
 }
