@@ -37,6 +37,12 @@ static void *copy_many(void *argument) {
     return NULL;
 }
 
+/* The least that any layer costs which has something left to do after the call. */
+static __typeof__(&gdr_copy_to_mapping) wrapped;
+static int bare_wrapper(gdr_mh_t pin, void *mapped, const void *host, size_t size) {
+    return wrapped(pin, mapped, host, size) ? EXIT_FAILURE : 0;
+}
+
 /* Nanoseconds in which each of the threads makes one copy. */
 static double time_copies(struct window *windows, int threads) {
     pthread_t ids[MOST_THREADS];
@@ -65,21 +71,25 @@ int main(void) {
         OPEN_WINDOW(SHIM, shim[i], address);
     }
 
-    printf("8-byte copies, a mapping per thread, median of %d\n", ROUNDS);
-    printf("%7s %10s %10s %9s %21s\n", "threads", "direct ns", "gpushim ns", "added ns",
-           "gpushim's throughput");
+    struct window bare[MOST_THREADS];
+    wrapped = direct[0].copy;
+    for (int i = 0; i < MOST_THREADS; i++)
+        bare[i] = (struct window){bare_wrapper, direct[i].pin, direct[i].mapped};
+
+    printf("8-byte copies, a mapping per thread, ns, median of %d\n", ROUNDS);
+    printf("threads  direct  C wrapper  gpushim  added  gpushim's throughput\n");
     MUST(sched_getaffinity(0, sizeof cpus, &cpus));
     double alone = 0;
     for (int threads = 1; threads <= MOST_THREADS && threads <= CPU_COUNT(&cpus); threads *= 2) {
-        double direct_samples[ROUNDS], shim_samples[ROUNDS];
-        for (int round = 0; round < ROUNDS; round++) {
-            direct_samples[round] = time_copies(direct, threads);
-            shim_samples[round] = time_copies(shim, threads);
-        }
-        double without = median(direct_samples, ROUNDS), with = median(shim_samples, ROUNDS);
+        struct window *ways[] = {direct, bare, shim};
+        double samples[3][ROUNDS];
+        for (int round = 0; round < ROUNDS; round++)
+            for (int way = 0; way < 3; way++)
+                samples[way][round] = time_copies(ways[way], threads);
+        double without = median(samples[0], ROUNDS), with = median(samples[2], ROUNDS);
         alone = threads == 1 ? with : alone;
-        printf("%7d %10.1f %10.1f %9.1f %20.2fx\n", threads, without, with, with - without,
-               threads * alone / with);
+        printf("%7d %7.1f %10.1f %8.1f %6.1f %20.2fx\n", threads, without, median(samples[1], ROUNDS), with,
+               with - without, threads * alone / with);
     }
     return 0;
 }

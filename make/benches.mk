@@ -15,6 +15,8 @@ build/benches/%: benches/%.cpp benches/timing.h $(HEADERS) | all
 bench-programs: $(BENCHES)
 
 bench: bench-programs
+	build/bin/gpushim bench
 	build/benches/transfer
+	build/benches/forwarding
 	build/benches/engine_load /var/tmp
 	build/benches/mapping

@@ -1,0 +1,208 @@
+"""Loads one 2 GiB safetensors file to the GPU with libgpushim and with each peer.
+
+Each loader runs in fresh processes, at its defaults and at the settings that suit it best. The loaders
+take turns, and every load is compared with what was saved. docs/performance.md has the command.
+"""
+
+import argparse
+import ctypes
+import json
+import multiprocessing
+import os
+import statistics
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import torch
+from safetensors.torch import load_file, save_file
+
+TENSORS, TENSOR_BYTES = 32, 64 << 20
+SIZE = TENSORS * TENSOR_BYTES
+LIBRARY = Path(__file__).resolve().parent.parent / "build/lib/libgpushim.so.1"
+
+Tensors = dict[str, torch.Tensor]
+# Called with the path, untimed. What it returns is the load, which is timed.
+Loader = Callable[[str], Callable[[], Tensors]]
+
+
+def expected_tensors() -> Tensors:
+    words = torch.arange(SIZE // 8, device="cuda").mul_(0x2545F4914F6CDD1D)
+    return as_tensors(words.view(torch.uint8))
+
+
+def as_tensors(file_contents: torch.Tensor) -> Tensors:
+    """The file's tensors lie at its end, in the order of their names."""
+    return {f"t{index:02}": part for index, part in enumerate(file_contents[-SIZE:].chunk(TENSORS))}
+
+
+def room_for(path: str) -> torch.Tensor:
+    return torch.zeros(os.path.getsize(path), dtype=torch.uint8, device="cuda")
+
+
+def gpushim(path: str) -> Callable[[], Tensors]:
+    library, buffer = ctypes.CDLL(str(LIBRARY)), room_for(path)
+    library.gpushim_last_error.restype = ctypes.c_char_p
+    address, size = ctypes.c_void_p(buffer.data_ptr()), ctypes.c_size_t(len(buffer))
+    tensors = as_tensors(buffer)
+
+    def load() -> Tensors:
+        file, count, read_only = ctypes.c_void_p(), ctypes.c_size_t(), 1
+        if (
+            library.gpushim_file_open(os.fsencode(path), read_only, ctypes.byref(file))
+            or library.gpushim_file_read(file, address, size, None, ctypes.byref(count))
+            or library.gpushim_file_close(file)
+        ):
+            raise OSError(library.gpushim_last_error().decode())
+        return tensors
+
+    return load
+
+
+def kvikio(path: str, **settings: object) -> Callable[[], Tensors]:
+    os.environ.update({f"KVIKIO_{name.upper()}": str(value) for name, value in settings.items()})
+    from kvikio import CuFile
+
+    buffer = room_for(path)
+    tensors = as_tensors(buffer)
+
+    def load() -> Tensors:
+        with CuFile(path, "r") as file:
+            file.read(buffer)
+        return tensors
+
+    return load
+
+
+def instanttensor(path: str, **settings: Any) -> Callable[[], Tensors]:
+    from instanttensor import Backend, safe_open
+
+    if "backend" in settings:
+        settings["backend"] = Backend[settings["backend"]]
+
+    def load() -> Tensors:
+        with safe_open(path, framework="pt", device=0, **settings) as file:
+            return dict(file.tensors())
+
+    return load
+
+
+def fastsafetensors(path: str, **settings: Any) -> Callable[[], Tensors]:
+    from fastsafetensors import SafeTensorsFileLoader
+
+    block = {"max_copy_block_size": settings.pop("block")} if "block" in settings else {}
+    owners = []
+
+    def load() -> Tensors:
+        loader = SafeTensorsFileLoader(None, "cuda:0", **settings)
+        loader.add_filenames({0: [path]})
+        owners.append(loader.copy_files_to_device(**block))
+        return {name: owners[-1].get_tensor(name) for name in loader.get_keys()}
+
+    return load
+
+
+def safetensors(path: str, **settings: Any) -> Callable[[], Tensors]:
+    return lambda: load_file(path, device="cuda", **settings)
+
+
+tuned_kvikio = partial(kvikio, compat_mode="ON", auto_direct_io_read=0)
+LOADERS: dict[str, Loader] = {
+    "libgpushim": gpushim,
+    "KvikIO": kvikio,
+    "KvikIO, 14 threads, buffered": partial(tuned_kvikio, nthreads=14),
+    "KvikIO, 16 threads, buffered, 2 MiB": partial(
+        tuned_kvikio, nthreads=16, task_size=2 << 20, bounce_buffer_size=2 << 20
+    ),
+    "KvikIO, 16 threads, direct": partial(tuned_kvikio, nthreads=16, auto_direct_io_read=1),
+    "InstantTensor": instanttensor,
+    "InstantTensor, MMAP": partial(instanttensor, backend="MMAP"),
+    "InstantTensor, MMAP, 16 threads, 2 MiB": partial(
+        instanttensor, backend="MMAP", concurrency=16, chunk_size=2 << 20, io_depth=32
+    ),
+    "fastsafetensors": fastsafetensors,
+    "fastsafetensors, nogds, 128 MiB blocks": partial(
+        fastsafetensors, nogds=True, bbuf_size_kb=64 << 10, block=128 << 20
+    ),
+    "safetensors": safetensors,
+    "safetensors, pread": partial(safetensors, backend="pread"),
+}
+
+
+def save(path: str) -> None:
+    save_file({name: tensor.clone() for name, tensor in expected_tensors().items()}, path)
+    os.sync()
+
+
+def measure(name: str, path: str, repeats: int) -> dict[str, float]:
+    """GB/s of this process's first load, of later ones, and of one with a cold page cache."""
+    expected, load = expected_tensors(), LOADERS[name](path)
+
+    def speed() -> float:
+        torch.cuda.synchronize()
+        start = time.perf_counter()
+        loaded = load()
+        torch.cuda.synchronize()
+        elapsed = time.perf_counter() - start
+        if not all(torch.equal(loaded[key], tensor) for key, tensor in expected.items()):
+            raise ValueError("the bytes are wrong")
+        for tensor in loaded.values():
+            tensor.zero_()
+        return SIZE / elapsed / 1e9
+
+    with open(path, "rb", buffering=0) as file:
+        if not repeats:
+            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+            return {"cold": speed()}
+        return {"first": speed(), "repeated": statistics.median(speed() for _ in range(repeats))}
+
+
+def warm(path: str) -> None:
+    with open(path, "rb", buffering=0) as file:
+        while file.read(1 << 20):
+            pass
+
+
+def in_fresh_process(function: Callable[..., Any], *arguments: object) -> Any:
+    """Forks, which saves importing PyTorch each time. So this process must never start CUDA."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as pool:
+        return pool.submit(function, *arguments).result()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", help="a folder on a disk, for the file")
+    parser.add_argument("--rounds", type=int, default=3, help="processes for each figure")
+    parser.add_argument(
+        "--json", type=lambda name: Path(name).resolve(), help="also write every sample to this file"
+    )
+    options = parser.parse_args()
+    samples: dict[str, dict[str, list[float]]] = {name: {} for name in LOADERS}
+    with tempfile.TemporaryDirectory(dir=options.folder) as folder:
+        os.chdir(folder)  # cuFile leaves its log in the working folder.
+        path = os.path.abspath("model.safetensors")
+        in_fresh_process(save, path)
+        for repeats in [3] * options.rounds + [0] * options.rounds:
+            for name in list(samples):
+                if repeats:
+                    warm(path)
+                try:
+                    for figure, speed in in_fresh_process(measure, name, path, repeats).items():
+                        samples[name].setdefault(figure, []).append(speed)
+                except Exception as error:
+                    print(f"{name} is left out: {error!r}", file=sys.stderr)
+                    del samples[name]
+    print(f"{'GB/s, median of ' + str(options.rounds):42}{'first':>9}{'repeated':>9}{'cold':>9}")
+    for name, figures in samples.items():
+        print(f"{name:42}" + "".join(f"{statistics.median(speeds):9.2f}" for speeds in figures.values()))
+    if options.json:
+        options.json.write_text(json.dumps(samples, indent=1) + "\n")
+
+
+if __name__ == "__main__":
+    main()
