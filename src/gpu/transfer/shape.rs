@@ -29,10 +29,11 @@ impl Shape {
         let largest_piece = (2 * MIB / threads).clamp(128 * KIB, 512 * KIB);
         let piece = if from_disk { 2 * MIB } else { (len / (2 * threads)).clamp(32 * KIB, largest_piece) };
         let piece = 1 << piece.min(slab / 2).ilog2();
-        // A ring that fits in the cores' own caches slows the bus down. A disk wants a deep queue.
+        // A ring that fits in the cores' own caches slows the bus down, and one that overflows the
+        // shared cache slows an upload's threads down. A disk wants a deep queue.
         let ring = match direction {
             _ if from_disk => 64 * MIB,
-            Direction::ToDevice => 2 * threads * CACHED_PER_THREAD,
+            Direction::ToDevice => 3 * threads * CACHED_PER_THREAD / 2,
             Direction::FromDevice => 3 * threads * CACHED_PER_THREAD,
         };
         // Threads can start on a download only once a whole copy has arrived.
