@@ -116,6 +116,9 @@ pub(super) unsafe fn copy_pageable(
     let copy = || {
         // One thread cannot beat the driver, and only the driver's copy can be captured into a graph.
         if threads < 2 || stream.is_capturing().unwrap_or(true) {
+            let reason =
+                if threads < 2 { "fewer than two threads may be used" } else { "a graph is being captured" };
+            log::debug!("copying {} {range} by the plain route: {reason}", direction.preposition());
             UNSTAGED_BYTES.fetch_add(range.len() as u64, Ordering::Relaxed);
             return Ok(false);
         }
