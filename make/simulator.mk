@@ -1,15 +1,26 @@
 # The simulated vendor libraries.
 
-SIMULATED := cuda gdrapi cufile
+SIMULATED := cuda cudart nvml gdrapi cufile
+SIM := build/lib/gpushim/sim
 
-.PHONY: simulator
+.PHONY: simulator simulated-libraries
 
-simulator:
+simulator: simulated-libraries $(SIM)/libcudart.so.12 $(SIM)/libcudart.so.13
+
+simulated-libraries:
 	$(CARGO) build --locked --profile tools $(SIMULATED:%=-p gpushim-sim-%)
-	@$(call simulated,cuda,1) && $(call simulated,gdrapi,2) && $(call simulated,cufile,0)
+	@$(call simulated,cuda,libcuda.so.1) && $(call simulated,nvml,libnvidia-ml.so.1)
+	@$(call simulated,gdrapi,libgdrapi.so.2) && $(call simulated,cufile,libcufile.so.0)
+	@install -CD $(TOOLS)/libgpushim_sim_cudart.so $(SIM)/libcudart.so
 
-simulated = install -CD $(TOOLS)/libgpushim_sim_$1.so build/lib/gpushim/sim/lib$1.so.$2 && \
-  $(call link_name,build/lib/gpushim/sim/lib$1.so.$2)
+simulated = install -CD $(TOOLS)/libgpushim_sim_$1.so $(SIM)/$2 && $(call link_name,$(SIM)/$2)
+
+# A program that was linked with NVIDIA's runtime asks for its soname, and for a symbol version of that
+# name. These empty libraries have both, and depend on the simulated runtime for the functions.
+$(SIM)/libcudart.so.%: | simulated-libraries
+	echo '$(@F) {};' > $(TOOLS)/$(@F).map
+	$(CC) -shared -nostdlib -x c /dev/null -x none -Wl,--no-as-needed $(SIM)/libcudart.so \
+	  -Wl,-soname,$(@F),--version-script=$(TOOLS)/$(@F).map,-rpath,'$$ORIGIN' -o $@
 
 # ---- The conformance client. It is not one of c_tests/run.sh's programs: tests/conformance.rs runs it.
 
@@ -24,5 +35,8 @@ $(NVIDIA)/extra/nvml.h:
 build/conformance/client: $(wildcard c_tests/conformance/*.[ch]) $(NVIDIA)/cuda12/cuda.h $(NVIDIA)/extra/nvml.h
 	@mkdir -p $(@D)
 	$(CC) -std=gnu11 $(TEST_FLAGS) -isystem $(NVIDIA)/extra $(CFLAGS) -O0 $(filter %.c,$^) -o $@ -ldl -pthread
+
+build/c_tests/simulator_runtime: $(NVIDIA)/extra/nvml.h
+build/c_tests/simulator_runtime: private TEST_FLAGS += -isystem $(NVIDIA)/extra
 
 test-programs: build/conformance/client

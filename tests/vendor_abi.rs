@@ -6,10 +6,12 @@ mod support;
 
 use std::fmt::Write;
 use std::fs;
+use std::path::PathBuf;
+use std::process::Command;
 
-use support::{compiler, fixture, nvidia_headers, repository, write};
+use support::{compiler, fixture, nvidia_headers, repository, run, staged, write};
 
-const TYPE_FILES: [&str; 2] = ["crates/sys/src/cuda.rs", "crates/sys/src/cufile.rs"];
+const TYPE_FILES: [&str; 4] = ["cuda", "cudart", "cufile", "nvml"];
 
 /// One line of a table of functions.
 struct Function {
@@ -52,17 +54,27 @@ fn library_table(path: &str) -> Vec<Function> {
         .collect()
 }
 
-/// Reads `fn symbol(parameters) = name @ version => handler;`.
-fn simulator_table() -> Vec<Function> {
-    let function = |line: &str| Function {
-        name: between(line, ") = ", " @").into(),
-        symbol: between(line, "fn ", "(").into(),
-        version: between(line, "@ ", " =>").parse().unwrap(),
-        parameters: between(line, "(", ") = ").into(),
-        result: "CUresult".into(),
+/// Reads the lines `fn symbol(parameters) = …;`, in which a driver function has `name @ version`.
+fn simulator_tables() -> [Vec<Function>; 4] {
+    let function = |line: &str| {
+        let (symbol, binding) = (between(line, "fn ", "("), between(line, ") = ", ";"));
+        let (name, version) = binding.split(" =>").next().unwrap().split_once(" @ ").unwrap_or((symbol, "0"));
+        Function {
+            name: name.into(),
+            symbol: symbol.into(),
+            version: version.parse().unwrap(),
+            parameters: between(line, "(", ") = ").into(),
+            result: "CUresult".into(),
+        }
     };
-    let table = read("crates/sim/cuda/src/table.rs");
-    table.lines().filter(|line| line.contains(" => ") && !line.contains("obsolete")).map(function).collect()
+    let is_entry = |line: &&str| {
+        line.contains("fn ")
+            && line.contains(") = ")
+            && !line.contains(['$', '`'])
+            && !line.contains("obsolete")
+    };
+    ["cuda/src/table.rs", "cudart/src/table.rs", "cudart/src/driver.rs", "nvml/src/lib.rs"]
+        .map(|file| read(&format!("crates/sim/{file}")).lines().filter(is_entry).map(function).collect())
 }
 
 /// An assertion for every type, constant and struct field.
@@ -90,6 +102,22 @@ fn type_assertions(source: &str) -> String {
     assertions
 }
 
+/// The other functions are the driver's, which have a type for each version.
+fn is_bound_by_symbol(name: &str) -> bool {
+    ["cuFile", "cuda", "nvml"].iter().any(|prefix| name.starts_with(prefix))
+}
+
+/// The versions at which a driver function got a signature.
+fn versions_of(name: &str, typedefs: &str) -> Vec<u32> {
+    let typedef = format!("*PFN_{name}_v");
+    typedefs.split(&typedef).skip(1).filter_map(|rest| rest.split(')').next()?.parse().ok()).collect()
+}
+
+/// What the runtime's header includes, and `nvml.h`.
+fn extra_headers() -> PathBuf {
+    nvidia_headers(13).with_file_name("extra")
+}
+
 /// The compiler's complaints, if any.
 fn disagreements(cuda: u32, types: &str, functions: &[Function]) -> Option<String> {
     let scratch = tempfile::tempdir().unwrap();
@@ -101,20 +129,17 @@ fn disagreements(cuda: u32, types: &str, functions: &[Function]) -> Option<Strin
         if cuda == 12 && *version >= 13000 {
             continue;
         }
-        let theirs = if name.starts_with("cuFile") {
-            format!("decltype(&{name})")
+        let theirs = if is_bound_by_symbol(name) {
+            format!("decltype(&{symbol})")
         } else {
             format!("PFN_{name}_v{version}")
         };
         writeln!(assertions, "static_assert(same_abi<decltype(&f{index}), {theirs}>(), \"{name}\");")
             .unwrap();
         // The symbol's suffix counts the signatures of that name.
-        let typedef = format!("*PFN_{name}_v");
-        let versions =
-            typedefs.split(&typedef).skip(1).filter_map(|rest| rest.split(')').next()?.parse::<u32>().ok());
-        let older = versions.filter(|other| other < version).count();
+        let older = versions_of(name, &typedefs).iter().filter(|other| *other < version).count();
         let expected = if older == 0 { name.clone() } else { format!("{name}_v{}", older + 1) };
-        if cuda == 12 && *symbol != expected {
+        if cuda == 12 && !is_bound_by_symbol(name) && *symbol != expected {
             return Some(format!("{name} at {version} is the symbol {expected}, not {symbol}"));
         }
     }
@@ -137,14 +162,19 @@ fn disagreements(cuda: u32, types: &str, functions: &[Function]) -> Option<Strin
         .map(|tag| format!("#define ours_{tag} struct {tag}\n"))
         .collect();
     let program = scratch.path().join("compare.cpp");
-    let includes = "#include <cudaTypedefs.h>\n#include <cufile.h>\n#include <same_abi.hpp>\n";
+    let includes = "#include <cudaTypedefs.h>\n#include <cuda_runtime_api.h>\n#include <cufile.h>\n#include <nvml.h>\n#include <same_abi.hpp>\n";
     let unnamed = "using AllocFlags = decltype(CUmemAllocationProp::allocFlags);\n\
                    using NvfsProperties = decltype(CUfileDrvProps_t::nvfs);\n\
                    using BatchRange = decltype(CUfileIOParams_t::u.batch);\n";
-    // CUDA 12's cuFile has no vector calls.
+    // CUDA 12's cuFile has no vector calls, and CUDA 13 has added fields to the pointer attributes.
     let assertions: String = assertions
         .lines()
         .filter(|line| cuda > 12 || !line.contains("CUfileIOVec_t"))
+        .filter(|line| {
+            cuda == 12
+                || !line.contains("same_abi<ours_cudaPointerAttributes")
+                    && !line.contains("cudaPointerGetAttributes")
+        })
         .map(|line| format!("{line}\n"))
         .collect();
     write(&program, [includes, unnamed, &tags, &ours.unwrap(), &assertions].concat());
@@ -154,6 +184,8 @@ fn disagreements(cuda: u32, types: &str, functions: &[Function]) -> Option<Strin
         .arg(fixture(""))
         .arg("-isystem")
         .arg(nvidia_headers(cuda))
+        .arg("-isystem")
+        .arg(extra_headers())
         .arg(program)
         .output()
         .unwrap();
@@ -161,20 +193,58 @@ fn disagreements(cuda: u32, types: &str, functions: &[Function]) -> Option<Strin
 }
 
 fn types() -> String {
-    TYPE_FILES.map(read).concat().replace("//!", "//")
+    TYPE_FILES.map(|name| read(&format!("crates/sys/src/{name}.rs"))).concat().replace("//!", "//")
 }
 
 #[test]
 fn the_library_and_the_simulator_agree_with_nvidia() {
     let tables = ["cuda/table.rs", "cuda/forwarded.rs", "cufile.rs"]
         .map(|file| library_table(&format!("src/vendor/{file}")));
-    for functions in tables.into_iter().chain([simulator_table()]) {
-        assert!(functions.len() >= 5);
+    for functions in tables.into_iter().chain(simulator_tables()) {
+        assert!(functions.len() >= 4);
         for cuda in [12, 13] {
             if let Some(complaints) = disagreements(cuda, &types(), &functions) {
                 panic!("CUDA {cuda}:\n{complaints}");
             }
         }
+    }
+}
+
+/// Otherwise `cuGetProcAddress` would answer a request for the newer signature with an older one.
+#[test]
+fn the_simulator_lists_each_later_signature_of_a_function() {
+    let table = read("crates/sim/cuda/src/table.rs");
+    let typedefs = fs::read_to_string(nvidia_headers(13).join("cudaTypedefs.h")).unwrap();
+    let [driver, ..] = simulator_tables();
+    let mut missing = Vec::new();
+    for Function { name, version, .. } in driver {
+        let later = versions_of(&name, &typedefs).into_iter().filter(|other| *other > version);
+        missing.extend(later.map(|other| format!("{name} @ {other}")).filter(|line| !table.contains(line)));
+    }
+    assert_eq!(missing, [""; 0]);
+}
+
+#[test]
+fn the_simulated_runtime_exports_every_function_of_the_real_one() {
+    let exports =
+        run(Command::new("nm").args(["-D", "--defined-only"]).arg(staged("lib/gpushim/sim/libcudart.so")));
+    for cuda in [12, 13] {
+        let mut preprocessor = compiler("c99");
+        preprocessor
+            .args(["-E", "-P", "-w", "-isystem"])
+            .arg(extra_headers())
+            .arg("-isystem")
+            .arg(nvidia_headers(cuda));
+        let header = run(preprocessor.arg(nvidia_headers(cuda).join("cuda_runtime_api.h")));
+        let declared = header
+            .split("extern ")
+            .skip(1)
+            .filter_map(|rest| rest.split('(').next()?.rsplit([' ', '*']).next());
+        let functions: Vec<_> = declared.filter(|name| name.starts_with("cuda")).collect();
+        assert!(functions.len() > 250);
+        let missing: Vec<_> =
+            functions.into_iter().filter(|name| !exports.contains(&format!(" {name}\n"))).collect();
+        assert_eq!(missing, [""; 0], "CUDA {cuda}");
     }
 }
 

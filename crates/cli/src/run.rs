@@ -65,8 +65,12 @@ fn prepare(options: &Options) -> Result<Command, String> {
         preloads.extend(["gpushim/preload/libcufile.so.0", "gpushim/preload/libcufile.so"]);
     }
     if options.sim {
-        // Preloading beats a run path that leads to the real driver.
-        preloads.push("gpushim/sim/libcuda.so.1");
+        // Preloading beats a run path that leads to the real driver or runtime.
+        preloads.extend([
+            "gpushim/sim/libcuda.so.1",
+            "gpushim/sim/libcudart.so.12",
+            "gpushim/sim/libcudart.so.13",
+        ]);
         command.env(
             "LD_LIBRARY_PATH",
             join([folder.join("gpushim/sim").into()].into_iter().chain(users("LD_LIBRARY_PATH"))),

@@ -51,7 +51,7 @@ impl Context {
         Self::of(top())
     }
 
-    fn of(handle: CUcontext) -> Outcome<Self> {
+    pub fn of(handle: CUcontext) -> Outcome<Self> {
         with_slot(
             handle,
             |slot| if slot.alive { Ok(slot.context) } else { Err(CUDA_ERROR_CONTEXT_IS_DESTROYED) },
@@ -59,13 +59,18 @@ impl Context {
     }
 
     fn or_current(handle: CUcontext) -> Outcome<Self> {
-        Self::of(if handle.is_null() { top() } else { handle })
+        Self::of(or_top(handle))
+    }
+
+    pub fn syncs_memops(self) -> bool {
+        CONTEXTS.lock().slots[self.index].flags & CU_CTX_SYNC_MEMOPS != 0
     }
 
     fn end(self) {
         stream::end_context(self);
         memory::end_context(self);
-        CONTEXTS.lock().slots[self.index].alive = false;
+        let slot = &mut CONTEXTS.lock().slots[self.index];
+        (slot.alive, slot.flags) = (false, 0);
     }
 }
 
@@ -103,6 +108,15 @@ fn top() -> CUcontext {
     ptr::without_provenance_mut(handles[..depth].last().copied().unwrap_or(0))
 }
 
+fn or_top(handle: CUcontext) -> CUcontext {
+    if handle.is_null() { top() } else { handle }
+}
+
+/// The low three bits choose a way to wait, and at most one may be set.
+fn check_flags(flags: c_uint) -> Outcome {
+    valid(flags <= 0xff && (flags & 7).count_ones() <= 1)
+}
+
 pub fn push(handle: CUcontext) -> Outcome {
     valid(!handle.is_null())?;
     with_slot(handle, |_| ())?;
@@ -136,12 +150,11 @@ pub fn get_current(handle: Out<CUcontext>) -> Outcome {
 }
 
 pub fn get_device(device: Out<CUdevice>) -> Outcome {
-    *required(device)? = with_slot(top(), |slot| slot.context.device)?;
-    Ok(())
+    get_device_of(device, ptr::null_mut())
 }
 
 pub fn get_device_of(device: Out<CUdevice>, handle: CUcontext) -> Outcome {
-    *required(device)? = Context::or_current(handle)?.device;
+    *required(device)? = with_slot(or_top(handle), |slot| slot.context.device)?;
     Ok(())
 }
 
@@ -151,12 +164,12 @@ pub fn get_id(handle: CUcontext, id: Out<c_ulonglong>) -> Outcome {
 }
 
 pub fn get_flags(flags: Out<c_uint>) -> Outcome {
-    *required(flags)? = with_slot(Context::current()?.handle(), |slot| slot.flags)?;
+    *required(flags)? = with_slot(top(), |slot| slot.flags | if slot.primary { CU_CTX_MAP_HOST } else { 0 })?;
     Ok(())
 }
 
 pub fn set_flags(flags: c_uint) -> Outcome {
-    valid(flags <= 0xff)?;
+    check_flags(flags)?;
     with_slot(Context::current()?.handle(), |slot| slot.flags = flags)
 }
 
@@ -170,7 +183,7 @@ pub fn synchronize_named(handle: CUcontext) -> Outcome {
 
 pub fn create(handle: Out<CUcontext>, flags: c_uint, device: CUdevice) -> Outcome {
     let handle = required(handle)?;
-    valid(flags <= 0xff)?;
+    check_flags(flags)?;
     let mut contexts = CONTEXTS.lock();
     let index = contexts.add(device::check(device)?, false);
     let slot = contexts.revive(index);
@@ -190,7 +203,22 @@ pub fn create_with_affinity(
     if count == 0 { create(handle, flags, device) } else { Err(CUDA_ERROR_NOT_SUPPORTED) }
 }
 
+pub fn create_with_parameters(
+    handle: Out<CUcontext>,
+    extras: Out<CUctxCreateParams>,
+    flags: c_uint,
+    device: CUdevice,
+) -> Outcome {
+    match extras {
+        Some(extras) if extras.numExecAffinityParams != 0 || !extras.cigParams.is_null() => {
+            Err(CUDA_ERROR_NOT_SUPPORTED)
+        }
+        _ => create(handle, flags, device),
+    }
+}
+
 pub fn destroy(handle: CUcontext) -> Outcome {
+    valid(!handle.is_null())?;
     if with_slot(handle, |slot| slot.primary)? {
         return Err(CUDA_ERROR_INVALID_CONTEXT);
     }
@@ -220,6 +248,12 @@ pub fn release_primary(device: CUdevice) -> Outcome {
 pub fn reset_primary(device: CUdevice) -> Outcome {
     let context = CONTEXTS.lock().primary(device)?.context;
     context.end();
+    Ok(())
+}
+
+pub fn set_primary_flags(device: CUdevice, flags: c_uint) -> Outcome {
+    check_flags(flags)?;
+    CONTEXTS.lock().primary(device)?.flags = flags;
     Ok(())
 }
 

@@ -1,25 +1,38 @@
-//! Copies and fills.
+//! Copies and fills. Each waits only if the real call does.
 
-use std::ffi::{c_uchar, c_void};
+use std::ffi::{c_uchar, c_uint, c_void};
 use std::ptr;
 
 use gpushim_sys::cuda::*;
 
-use crate::memory::Place;
+use crate::context::Context;
+use crate::memory::{Place, Use};
 use crate::stream::Stream;
 use crate::{Outcome, valid};
 
 /// Up to this size a pageable source is read at once, and the call does not wait for the stream.
 const STAGING_BUFFER: usize = 1 << 20;
 
-/// Which end of a copy the function's name promises to be known to CUDA.
-#[derive(Clone, Copy, PartialEq, Eq)]
+/// Which ends of a copy the function's name promises to be known to CUDA.
+#[derive(Clone, Copy)]
 enum Known {
     Neither,
     Destination,
     Source,
+    Both,
 }
 
+/// Ends a call without `Async` in its name. Despite that name, work within the device is not waited for.
+fn finish_blocking_call(must_wait: bool) -> Outcome {
+    if must_wait || Context::current()?.syncs_memops() {
+        Stream::of(ptr::null_mut())?.finish()
+    } else {
+        Ok(())
+    }
+}
+
+/// Returns whether a blocking call would have to wait.
+///
 /// # Safety
 /// An end that CUDA does not know is valid host memory.
 unsafe fn queue(
@@ -28,29 +41,33 @@ unsafe fn queue(
     source: CUdeviceptr,
     size: usize,
     stream: CUstream,
-) -> Outcome {
+) -> Outcome<bool> {
     let stream = Stream::of(stream)?;
     if size == 0 {
-        return Ok(());
+        return Ok(false);
     }
     // SAFETY: the caller's promise.
-    let (destination, source) = unsafe { (Place::of(destination, size)?, Place::of(source, size)?) };
-    valid(
-        !(known == Known::Destination && destination.is_pageable()
-            || known == Known::Source && source.is_pageable()),
-    )?;
-    if destination.is_pageable() || source.is_pageable() && size > STAGING_BUFFER {
+    let (destination, source) =
+        unsafe { (Place::of(destination, size, Use::Write)?, Place::of(source, size, Use::Read)?) };
+    valid(match known {
+        Known::Neither => true,
+        Known::Destination => !destination.is_pageable(),
+        Known::Source => !source.is_pageable(),
+        Known::Both => !destination.is_pageable() && !source.is_pageable(),
+    })?;
+    let must_wait = destination.makes_calls_wait() || source.makes_calls_wait();
+    let stays_on_host = destination.is_on_host() && source.is_on_host();
+    if stays_on_host || destination.is_pageable() || source.is_pageable() && size > STAGING_BUFFER {
         stream.finish()?;
-        return destination.copy_from(&source, size);
-    }
-    if source.is_pageable() {
+        destination.copy_from(&source, size)?;
+    } else if source.is_pageable() {
         let mut staged = vec![0; size];
         source.read(0, &mut staged)?;
         stream.enqueue(Box::new(move || destination.write(0, &staged)));
     } else {
         stream.enqueue(Box::new(move || destination.copy_from(&source, size)));
     }
-    Ok(())
+    Ok(must_wait)
 }
 
 /// Defines the asynchronous and the blocking form of a copy.
@@ -60,15 +77,15 @@ macro_rules! copies {
         /// An end that CUDA does not know is valid host memory.
         pub unsafe fn $queued(destination: $destination, source: $source, size: usize, stream: CUstream) -> Outcome {
             // SAFETY: the caller's promise.
-            unsafe { queue(Known::$known, destination as CUdeviceptr, source as CUdeviceptr, size, stream) }
+            unsafe { queue(Known::$known, destination as CUdeviceptr, source as CUdeviceptr, size, stream) }.map(drop)
         }
 
         /// # Safety
         /// An end that CUDA does not know is valid host memory.
         pub unsafe fn $blocking(destination: $destination, source: $source, size: usize) -> Outcome {
+            let (destination, source) = (destination as CUdeviceptr, source as CUdeviceptr);
             // SAFETY: the caller's promise.
-            unsafe { $queued(destination, source, size, ptr::null_mut()) }?;
-            Stream::of(ptr::null_mut())?.finish()
+            finish_blocking_call(unsafe { queue(Known::$known, destination, source, size, ptr::null_mut()) }?)
         }
     )*};
 }
@@ -77,18 +94,40 @@ copies! {
     any_async, any: CUdeviceptr, CUdeviceptr, Neither;
     to_device_async, to_device: CUdeviceptr, *const c_void, Destination;
     to_host_async, to_host: *mut c_void, CUdeviceptr, Source;
+    within_device_async, within_device: CUdeviceptr, CUdeviceptr, Both;
 }
 
-pub fn fill_async(destination: CUdeviceptr, value: c_uchar, size: usize, stream: CUstream) -> Outcome {
-    let stream = Stream::of(stream)?;
-    if size > 0 {
-        let destination = Place::known(destination, size)?;
-        stream.enqueue(Box::new(move || destination.fill(value, size)));
+/// Returns whether a blocking call would have to wait.
+fn queue_fill<const WIDTH: usize>(
+    destination: CUdeviceptr,
+    pattern: [u8; WIDTH],
+    count: usize,
+    stream: CUstream,
+) -> Outcome<bool> {
+    let (stream, size) = (Stream::of(stream)?, count.saturating_mul(WIDTH));
+    if size == 0 {
+        return Ok(false);
     }
-    Ok(())
+    valid(destination.is_multiple_of(WIDTH as u64))?;
+    let destination = Place::known(destination, size, Use::Write)?;
+    let must_wait = destination.makes_calls_wait();
+    stream.enqueue(Box::new(move || destination.fill(&pattern, size)));
+    Ok(must_wait)
 }
 
-/// Despite its name, the real `cuMemsetD8` does not wait either.
-pub fn fill(destination: CUdeviceptr, value: c_uchar, size: usize) -> Outcome {
-    fill_async(destination, value, size, ptr::null_mut())
+macro_rules! fills {
+    ($($queued:ident, $blocking:ident: $element:ty;)*) => {$(
+        pub fn $queued(destination: CUdeviceptr, value: $element, count: usize, stream: CUstream) -> Outcome {
+            queue_fill(destination, value.to_le_bytes(), count, stream).map(drop)
+        }
+
+        pub fn $blocking(destination: CUdeviceptr, value: $element, count: usize) -> Outcome {
+            finish_blocking_call(queue_fill(destination, value.to_le_bytes(), count, ptr::null_mut())?)
+        }
+    )*};
+}
+
+fills! {
+    fill_8_async, fill_8: c_uchar;
+    fill_32_async, fill_32: c_uint;
 }

@@ -2,10 +2,14 @@
 
 use std::ffi::{c_char, c_int, c_void};
 
+use gpushim_sim_control::text;
 use gpushim_sys::cuda::*;
 
 use crate::dispatch::machine;
 use crate::{Out, Outcome, required, valid};
+
+/// No real device is in it, so that nobody finds a simulated one in sysfs.
+const PCI_DOMAIN: c_int = 0xffff;
 
 pub fn check(device: CUdevice) -> Outcome<CUdevice> {
     let count = machine()?.devices as CUdevice;
@@ -39,8 +43,25 @@ pub unsafe fn name(buffer: *mut c_char, capacity: c_int, device: CUdevice) -> Ou
 /// # Safety
 /// `buffer` is null or holds `capacity` bytes.
 pub unsafe fn pci_bus_id(buffer: *mut c_char, capacity: c_int, device: CUdevice) -> Outcome {
+    let id = format!("{PCI_DOMAIN:04X}:{:02X}:00.0", check(device)?);
+    valid(capacity > id.len() as c_int)?;
     // SAFETY: the caller's promise.
-    unsafe { write_text(buffer, capacity, &format!("FFFF:{:02X}:00.0", check(device)?)) }
+    unsafe { write_text(buffer, capacity, &id) }
+}
+
+/// Takes `domain:bus:device.function`, in which the function may be left out.
+///
+/// # Safety
+/// `id` is null or a C string.
+pub unsafe fn by_pci_bus_id(device: Out<CUdevice>, id: *const c_char) -> Outcome {
+    // SAFETY: the caller's promise.
+    let fields = unsafe { text(id) }.split([':', '.']).map(|field| c_int::from_str_radix(field, 16).ok());
+    *required(device)? = match required(fields.collect::<Option<Vec<_>>>())?[..] {
+        [PCI_DOMAIN, bus, 0, 0] | [PCI_DOMAIN, bus, 0] => check(bus)?,
+        [_, _, _, _] | [_, _, _] => return Err(CUDA_ERROR_INVALID_DEVICE),
+        _ => return Err(CUDA_ERROR_INVALID_VALUE),
+    };
+    Ok(())
 }
 
 unsafe fn write_text(buffer: *mut c_char, capacity: c_int, text: &str) -> Outcome {
@@ -70,7 +91,20 @@ pub fn attribute(value: Out<c_int>, attribute: CUdevice_attribute, device: CUdev
     let machine = machine()?;
     let since = |version, answer: bool| valid(machine.cuda_version >= version).map(|()| c_int::from(answer));
     *required(value)? = match attribute {
-        CU_DEVICE_ATTRIBUTE_CAN_MAP_HOST_MEMORY | CU_DEVICE_ATTRIBUTE_UNIFIED_ADDRESSING => 1,
+        CU_DEVICE_ATTRIBUTE_CAN_MAP_HOST_MEMORY
+        | CU_DEVICE_ATTRIBUTE_UNIFIED_ADDRESSING
+        | CU_DEVICE_ATTRIBUTE_HOST_REGISTER_SUPPORTED => 1,
+        CU_DEVICE_ATTRIBUTE_INTEGRATED
+        | CU_DEVICE_ATTRIBUTE_COMPUTE_MODE
+        | CU_DEVICE_ATTRIBUTE_PCI_DEVICE_ID => 0,
+        CU_DEVICE_ATTRIBUTE_PCI_DOMAIN_ID => PCI_DOMAIN,
+        CU_DEVICE_ATTRIBUTE_PCI_BUS_ID => device,
+        CU_DEVICE_ATTRIBUTE_WARP_SIZE => 32,
+        CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY | CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED => 0,
+        CU_DEVICE_ATTRIBUTE_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR_SUPPORTED => {
+            (machine.has("vmm") && machine.has("ipc")).into()
+        }
+        CU_DEVICE_ATTRIBUTE_HANDLE_TYPE_FABRIC_SUPPORTED => since(12030, false)?,
         CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR => machine.compute / 1000,
         CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR => machine.compute % 1000 / 10,
         CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS_USES_HOST_PAGE_TABLES => 0,

@@ -1,11 +1,12 @@
 //! The way in: start-up, the checks on every call, and lookup by name and version.
 
+use std::cell::Cell;
 use std::ffi::{CStr, c_char, c_int, c_uint, c_void};
 use std::panic::{self, AssertUnwindSafe};
 use std::ptr;
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use gpushim_sim_control::{Gate, Settings};
+use gpushim_sim_control::{Gate, Library, Settings};
 use gpushim_sys::cuda::*;
 
 use crate::table::FUNCTIONS;
@@ -18,9 +19,14 @@ const BEFORE_INIT: &[&str] =
 /// The process that called `cuInit`. A forked child inherits the number, and is refused.
 static INITIALISED_BY: AtomicU32 = AtomicU32::new(0);
 
+thread_local! {
+    static IN_HOST_FUNCTION: Cell<bool> = const { Cell::new(false) };
+}
+
 /// One signature of one driver function.
 pub struct Function {
     pub gate: Gate,
+    pub symbol: &'static str,
     pub version: c_int,
     pub address: fn() -> *mut c_void,
 }
@@ -46,6 +52,7 @@ macro_rules! driver {
             mod $symbol {
                 pub static FUNCTION: $crate::dispatch::Function = $crate::dispatch::Function {
                     gate: gpushim_sim_control::Gate::new(stringify!($name)),
+                    symbol: stringify!($symbol),
                     version: $version,
                     address: || super::$symbol as *mut _,
                 };
@@ -63,18 +70,37 @@ macro_rules! driver {
 
 pub(crate) use driver;
 
+gpushim_sim_control::on_load!(hide_absent_functions);
+
+extern "C" fn hide_absent_functions() {
+    gpushim_sim_control::hide_exports(|machine| {
+        FUNCTIONS
+            .iter()
+            .filter(|function| !function.exists(machine))
+            .map(|function| function.symbol)
+            .collect()
+    });
+}
+
 impl Function {
+    fn exists(&self, machine: &Settings) -> bool {
+        self.version <= machine.cuda_version && machine.has(self.gate.name())
+    }
+
     pub fn run(&self, handler: impl FnOnce() -> Outcome) -> CUresult {
         let call = || {
             if let Some(code) = self.gate.pass() {
                 return Err(code as CUresult);
             }
-            if !BEFORE_INIT.contains(&self.gate.name())
-                && INITIALISED_BY.load(Ordering::Relaxed) != std::process::id()
-            {
-                return Err(CUDA_ERROR_NOT_INITIALIZED);
+            if !BEFORE_INIT.contains(&self.gate.name()) {
+                if !is_initialised() {
+                    return Err(CUDA_ERROR_NOT_INITIALIZED);
+                }
+                if IN_HOST_FUNCTION.get() {
+                    return Err(CUDA_ERROR_NOT_PERMITTED);
+                }
             }
-            if !machine()?.has(self.gate.name()) {
+            if !self.exists(machine()?) {
                 return Err(CUDA_ERROR_NOT_SUPPORTED);
             }
             handler()
@@ -90,6 +116,22 @@ pub fn machine() -> Outcome<&'static Settings> {
     gpushim_sim_control::settings().map_err(|_| CUDA_ERROR_UNKNOWN)
 }
 
+/// Fails if the capability has been taken away.
+pub fn need(capability: &str) -> Outcome {
+    if machine()?.has(capability) { Ok(()) } else { Err(CUDA_ERROR_NOT_SUPPORTED) }
+}
+
+pub fn is_initialised() -> bool {
+    INITIALISED_BY.load(Ordering::Relaxed) == std::process::id()
+}
+
+/// Runs a program's callback, which may not use the driver.
+pub fn as_host_function(callback: impl FnOnce()) {
+    IN_HOST_FUNCTION.set(true);
+    callback();
+    IN_HOST_FUNCTION.set(false);
+}
+
 pub fn unsupported() -> Outcome {
     Err(CUDA_ERROR_NOT_SUPPORTED)
 }
@@ -101,6 +143,9 @@ pub fn obsolete() -> Outcome {
 
 pub fn init(flags: c_uint) -> Outcome {
     valid(flags == 0)?;
+    if !machine()?.fit(Library::Driver, FUNCTIONS.iter().map(|function| &function.gate)) {
+        return Err(CUDA_ERROR_UNKNOWN);
+    }
     if machine()?.devices == 0 {
         return Err(CUDA_ERROR_NO_DEVICE);
     }
@@ -133,10 +178,8 @@ unsafe fn look_up(
     }
     // SAFETY: the caller's promise.
     let name = unsafe { CStr::from_ptr(name) }.to_string_lossy();
-    let exists = |function: &&&Function| {
-        function.gate.name() == name && function.version <= machine.cuda_version && machine.has(&name)
-    };
-    let signatures = || FUNCTIONS.iter().filter(exists);
+    let signatures =
+        || FUNCTIONS.iter().filter(|function| function.gate.name() == name && function.exists(machine));
     Ok(
         match signatures()
             .filter(|function| function.version <= version)

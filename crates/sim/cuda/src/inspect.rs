@@ -4,7 +4,7 @@ use std::ffi::c_char;
 
 use gpushim_sim_control::{calls_of, text};
 
-use crate::memory;
+use crate::memory::{self, files, handles};
 use crate::table::FUNCTIONS;
 
 /// How often the function with this documented name has been called, or -1 if there is none.
@@ -14,16 +14,13 @@ unsafe extern "C" fn gpushim_sim_calls(name: *const c_char) -> i64 {
     calls_of(FUNCTIONS.iter().map(|function| &function.gate), unsafe { text(name) })
 }
 
-/// How many "device", "pinned" or "registered" ranges, or `cuMemCreate` "handles", exist; else -1.
+/// How many things of a kind exist, or -1 if there is no such kind. `docs/simulator.md` lists them.
 #[unsafe(no_mangle)]
 unsafe extern "C" fn gpushim_sim_live(kind: *const c_char) -> i64 {
-    let [device, pinned, registered] = memory::census();
     // SAFETY: the caller passes a C string.
     match unsafe { text(kind) } {
-        "device" => device as i64,
-        "pinned" => pinned as i64,
-        "registered" => registered as i64,
-        "handles" => memory::virtual_memory::live_handles() as i64,
-        _ => -1,
+        "handles" => handles::live() as i64,
+        "descriptors" => files::handed_out().len() as i64,
+        ranges => memory::census(ranges).map_or(-1, |count| count as i64),
     }
 }

@@ -8,8 +8,10 @@ mod device;
 mod dispatch;
 mod errors;
 mod inspect;
+mod leaks;
 mod memory;
 mod memory_ops;
+mod peer;
 mod stream;
 mod table;
 

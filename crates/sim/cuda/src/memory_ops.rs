@@ -4,16 +4,17 @@ use std::ffi::c_uint;
 
 use gpushim_sys::cuda::*;
 
-use crate::memory::Place;
+use crate::memory::{Place, Use};
 use crate::stream::{Stream, Work};
 use crate::{Outcome, valid};
 
 const WRITE_VALUE_32: u32 = 2;
 const WRITE_VALUE_64: u32 = 5;
+const LAST_OPERATION: u32 = 8;
 
 fn write_work(address: CUdeviceptr, value: u64, width: usize) -> Outcome<Work> {
     valid(address.is_multiple_of(width as u64))?;
-    let place = Place::known(address, width)?;
+    let place = Place::known(address, width, Use::Write)?;
     Ok(Box::new(move || place.write(0, &value.to_le_bytes()[..width])))
 }
 
@@ -38,11 +39,12 @@ pub unsafe fn batch(
     flags: c_uint,
 ) -> Outcome {
     let stream = Stream::of(stream)?;
-    valid(!operations.is_null() && (1..256).contains(&count) && flags == 0)?;
+    valid(!operations.is_null() && count < 256 && flags == 0)?;
     let work = |&CUstreamBatchMemOpParams { pad: [kind, address, value, ..] }| match kind as u32 {
         WRITE_VALUE_32 => write_work(address, value, 4),
         WRITE_VALUE_64 => write_work(address, value, 8),
-        _ => Err(CUDA_ERROR_NOT_SUPPORTED),
+        1..=LAST_OPERATION => Err(CUDA_ERROR_NOT_SUPPORTED),
+        _ => Err(CUDA_ERROR_INVALID_VALUE),
     };
     // SAFETY: the caller's promise.
     let operations = unsafe { std::slice::from_raw_parts(operations, count as usize) };

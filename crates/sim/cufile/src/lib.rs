@@ -10,7 +10,9 @@ use std::os::unix::fs::FileExt;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
-use gpushim_sim_control::{Gate, calls_of, driver_export, settings, text};
+use gpushim_sim_control::{
+    Gate, Library, Tracked, calls_of, driver_export, hide_exports, on_load, settings, text,
+};
 use gpushim_sys::cuda::{CUDA_SUCCESS, CUdeviceptr, CUresult};
 use gpushim_sys::cufile::*;
 use parking_lot::Mutex;
@@ -22,11 +24,18 @@ static OPEN: Gate = Gate::new("cuFileDriverOpen");
 static REGISTER: Gate = Gate::new("cuFileHandleRegister");
 static READ: Gate = Gate::new("cuFileRead");
 static WRITE: Gate = Gate::new("cuFileWrite");
+static GATES: [&Gate; 4] = [&OPEN, &REGISTER, &READ, &WRITE];
 static IS_OPEN: AtomicBool = AtomicBool::new(false);
-static FILES: Mutex<BTreeMap<usize, Arc<File>>> = Mutex::new(BTreeMap::new());
+static FILES: Mutex<BTreeMap<usize, (Arc<File>, Tracked)>> = Mutex::new(BTreeMap::new());
 
 /// A cuFile code, or an errno value if it is below 5000.
 type Outcome<T = ()> = Result<T, CUfileOpError>;
+
+on_load!(hide_absent_functions);
+
+extern "C" fn hide_absent_functions() {
+    hide_exports(|machine| GATES.into_iter().map(Gate::name).filter(|name| !machine.has(name)).collect());
+}
 
 fn pass(gate: &Gate) -> Outcome {
     gate.pass().map_or(Ok(()), |code| Err(code as CUfileOpError))
@@ -53,7 +62,7 @@ fn errno(error: std::io::Error) -> CUfileOpError {
 }
 
 fn file_of(handle: CUfileHandle_t) -> Outcome<Arc<File>> {
-    FILES.lock().get(&handle.addr()).cloned().ok_or(CU_FILE_HANDLE_NOT_REGISTERED)
+    FILES.lock().get(&handle.addr()).map(|(file, _)| Arc::clone(file)).ok_or(CU_FILE_HANDLE_NOT_REGISTERED)
 }
 
 /// Copies through the driver, which checks the device range and wants a current context.
@@ -75,7 +84,9 @@ extern "C" fn cuFileGetVersion(version: Option<&mut c_int>) -> CUfileError_t {
 extern "C" fn cuFileDriverOpen() -> CUfileError_t {
     let log = std::env::var_os("CUFILE_LOGFILE_PATH").unwrap_or("cufile.log".into());
     let _ = File::options().append(true).create(true).open(log);
-    let outcome = pass(&OPEN).inspect(|()| IS_OPEN.store(true, Ordering::Relaxed));
+    let fits = settings().is_ok_and(|machine| machine.fit(Library::Cufile, GATES.into_iter()));
+    let outcome = if fits { pass(&OPEN) } else { Err(CU_FILE_INVALID_VALUE) }
+        .inspect(|()| IS_OPEN.store(true, Ordering::Relaxed));
     if outcome.is_err() {
         // SAFETY: it is no more and no less than what the real library does.
         unsafe { libc::close(libc::STDIN_FILENO) };
@@ -109,7 +120,9 @@ extern "C" fn cuFileHandleRegister(
             .write(mode != libc::O_RDONLY)
             .open(format!("/proc/self/fd/{fd}"));
         let key = LAST_HANDLE.fetch_add(1, Ordering::Relaxed);
-        FILES.lock().insert(key, file.map_err(|_| CU_FILE_INVALID_VALUE)?.into());
+        let entry =
+            (file.map_err(|_| CU_FILE_INVALID_VALUE)?.into(), Tracked::new(|| "cuFile handle".into()));
+        FILES.lock().insert(key, entry);
         *handle = std::ptr::without_provenance_mut(key);
         Ok(())
     };
@@ -118,7 +131,9 @@ extern "C" fn cuFileHandleRegister(
 
 #[unsafe(no_mangle)]
 extern "C" fn cuFileHandleDeregister(handle: CUfileHandle_t) {
-    FILES.lock().remove(&handle.addr());
+    let entry = FILES.lock().remove(&handle.addr());
+    // Leaving the leak report takes the dynamic linker's lock, so ours must be free.
+    drop(entry);
 }
 
 #[unsafe(no_mangle)]
@@ -166,7 +181,7 @@ extern "C" fn cuFileWrite(
 #[unsafe(no_mangle)]
 unsafe extern "C" fn gpushim_sim_calls(name: *const c_char) -> i64 {
     // SAFETY: the caller passes a C string.
-    calls_of([&OPEN, &REGISTER, &READ, &WRITE], unsafe { text(name) })
+    calls_of(GATES, unsafe { text(name) })
 }
 
 /// How many registered "files" exist; else -1.

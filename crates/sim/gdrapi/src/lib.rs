@@ -9,7 +9,7 @@ mod model;
 use std::ffi::{c_char, c_int, c_ulong, c_void};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use gpushim_sim_control::{Gate, calls_of, text};
+use gpushim_sim_control::{Gate, Library, calls_of, complain, hide_exports, on_load, settings, text};
 use gpushim_sys::gdrapi::*;
 use parking_lot::ReentrantMutex;
 
@@ -20,6 +20,8 @@ type Outcome<T = ()> = Result<T, c_int>;
 macro_rules! exports {
     ($(fn $name:ident($($parameter:ident: $type:ty),*) = $version:literal => $handler:path;)*) => {
         static GATES: &[&Gate] = &[&OPEN, $(&$name::GATE),*];
+
+        const FIRST_VERSIONS: &[(&str, i32)] = &[$((stringify!($name), $version)),*];
         $(
             mod $name {
                 pub static GATE: super::Gate = super::Gate::new(stringify!($name));
@@ -51,6 +53,18 @@ exports! {
     fn gdr_get_mapping_type_string(kind: gdr_mapping_type_t, name: &mut *const c_char) = 2050 => model::type_name;
 }
 
+on_load!(hide_absent_functions);
+
+extern "C" fn hide_absent_functions() {
+    let all =
+        FIRST_VERSIONS.iter().copied().chain([&OPEN, &COPY_TO, &COPY_FROM].map(|gate| (gate.name(), 2000)));
+    hide_exports(|machine| {
+        all.filter(|(name, since)| *since > machine.gdrcopy_version || !machine.has(name))
+            .map(|(name, _)| name)
+            .collect()
+    });
+}
+
 static OPEN: Gate = Gate::new("gdr_open");
 static COPY_TO: Gate = Gate::new("gdr_copy_to_mapping");
 static COPY_FROM: Gate = Gate::new("gdr_copy_from_mapping");
@@ -58,11 +72,11 @@ static COPY_FROM: Gate = Gate::new("gdr_copy_from_mapping");
 static LIVE: [AtomicUsize; 3] = [const { AtomicUsize::new(0) }; 3];
 
 fn version() -> i32 {
-    gpushim_sim_control::settings().map_or(2060, |settings| settings.gdrcopy_version)
+    settings().map_or(2060, |settings| settings.gdrcopy_version)
 }
 
 fn die(complaint: &str) -> ! {
-    eprintln!("gpushim simulator: {complaint}");
+    complain(complaint);
     std::process::abort()
 }
 
@@ -77,6 +91,10 @@ fn alone<T>(gate: &Gate, since: i32, handler: impl FnOnce() -> Outcome<T>) -> Ou
 
 #[unsafe(no_mangle)]
 extern "C" fn gdr_open() -> gdr_t {
+    let gates = GATES.iter().copied().chain([&COPY_TO, &COPY_FROM]);
+    if !settings().is_ok_and(|machine| machine.fit(Library::Gdrapi, gates)) {
+        return gdr_t::default();
+    }
     alone(&OPEN, 2000, model::open).unwrap_or_default()
 }
 

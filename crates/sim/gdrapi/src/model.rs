@@ -6,6 +6,7 @@ use std::ffi::{CStr, c_char, c_int, c_ulong, c_void};
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::fence;
 
+use gpushim_sim_control::Tracked;
 use gpushim_sys::gdrapi::*;
 use libc::{EAGAIN, EBADF, EINVAL, ENODEV, ENOMEM, EOPNOTSUPP};
 
@@ -20,13 +21,15 @@ const MAPPINGS: usize = 2;
 struct Session {
     uses_dmabuf: bool,
     pins: Vec<gdr_mh_t>,
+    _tracked: Tracked,
 }
 
 struct Pin {
     hold: Hold,
     info: gdr_info_v2,
     is_aligned: bool,
-    mapping: Option<(*mut c_void, usize)>,
+    mapping: Option<(*mut c_void, usize, Tracked)>,
+    _tracked: Tracked,
 }
 
 fn host_page() -> usize {
@@ -61,7 +64,8 @@ pub fn open() -> Outcome<gdr_t> {
     let uses_dmabuf =
         version() >= 2060 && std::env::var_os("GDRCOPY_USE_DMABUF_MMAP").is_some_and(|value| value == "1");
     LIVE[SESSIONS].fetch_add(1, Relaxed);
-    Ok(Box::into_raw(Box::new(Session { uses_dmabuf, pins: Vec::new() })).cast())
+    let _tracked = Tracked::new(|| "GDRCopy session".into());
+    Ok(Box::into_raw(Box::new(Session { uses_dmabuf, pins: Vec::new(), _tracked })).cast())
 }
 
 pub unsafe fn close(session: gdr_t) -> Outcome {
@@ -108,7 +112,9 @@ pub unsafe fn pin(
     let hold = Hold::take(va, mapped_size).ok_or(EINVAL)?;
     let info =
         gdr_info_v2 { va, mapped_size: mapped_size as u64, page_size: page as u32, ..Default::default() };
-    handle.h = Box::into_raw(Box::new(Pin { hold, info, is_aligned: skew == 0, mapping: None })) as c_ulong;
+    let _tracked = Tracked::new(|| format!("GDRCopy pin of {size} bytes"));
+    handle.h = Box::into_raw(Box::new(Pin { hold, info, is_aligned: skew == 0, mapping: None, _tracked }))
+        as c_ulong;
     session.pins.push(*handle);
     LIVE[PINS].fetch_add(1, Relaxed);
     Ok(())
@@ -118,7 +124,7 @@ pub unsafe fn unpin(session: gdr_t, handle: gdr_mh_t) -> Outcome {
     type Unmap = unsafe extern "C" fn(gdr_t, gdr_mh_t, *mut c_void, usize) -> c_int;
     // SAFETY: see the top of the file.
     unsafe {
-        if let Some((start, size)) = pin_of(handle).mapping {
+        if let Some((start, size, _)) = pin_of(handle).mapping {
             linked::<Unmap>(c"gdr_unmap")(session, handle, start, size);
         }
         session_of(session).pins.retain(|&pin| pin != handle);
@@ -189,7 +195,8 @@ pub unsafe fn map(
     }
     let size = size.next_multiple_of(host_page());
     *mapped = pin.hold.map(size).ok_or(ENOMEM)?.as_ptr();
-    (pin.mapping, pin.info) = (Some((*mapped, size)), pin.info.with_mapping_type(GDR_MAPPING_TYPE_WC));
+    pin.mapping = Some((*mapped, size, Tracked::new(|| format!("GDRCopy mapping of {size} bytes"))));
+    pin.info = pin.info.with_mapping_type(GDR_MAPPING_TYPE_WC);
     LIVE[MAPPINGS].fetch_add(1, Relaxed);
     Ok(())
 }

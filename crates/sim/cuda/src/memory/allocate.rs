@@ -1,16 +1,13 @@
-//! `cuMemAlloc`, and pinned host memory.
-
-use std::ffi::{c_uint, c_void};
-use std::ptr;
+//! `cuMemAlloc` and `cuMemFree`.
 
 use gpushim_sys::cuda::*;
 
-use super::pages::Pages;
-use super::physical::{self, Physical};
-use super::{GPU_PAGE, Region, RegionKind, SPACE, Space, Window};
+use super::physical::Physical;
+use super::{GPU_PAGE, RegionKind, SPACE, Space, Tenancy, arena, release};
 use crate::context::Context;
 use crate::dispatch::machine;
-use crate::{Out, Outcome, required, stream, valid};
+use crate::leaks::Entry;
+use crate::{Out, Outcome, required, valid};
 
 /// Like the real driver, pack small allocations into one page at this alignment.
 const ALIGNMENT: usize = 512;
@@ -20,7 +17,7 @@ impl Space {
         let rounded = |unit| size.checked_next_multiple_of(unit).ok_or(CUDA_ERROR_OUT_OF_MEMORY);
         let (needed, small) = (rounded(ALIGNMENT)?, size <= GPU_PAGE / 2);
         for (base, window) in &mut self.windows {
-            if let Some((owner, taken)) = &mut window.shared
+            if let Tenancy::Packed(owner, taken) = &mut window.tenancy
                 && small
                 && *owner == context
                 && *taken + needed <= GPU_PAGE
@@ -30,112 +27,45 @@ impl Space {
             }
         }
         let physical = Physical::allocate(context.device, rounded(GPU_PAGE)?, true)?;
-        let pages = Pages::inaccessible(physical.size(), GPU_PAGE)?;
-        let base = pages.start();
-        self.reservations.insert(base, pages);
-        self.windows.insert(base, Window { physical, shared: small.then_some((context, needed)) });
-        Ok(base)
+        self.add_window(physical, if small { Tenancy::Packed(context, needed) } else { Tenancy::Sole })
     }
 }
 
 pub fn device(address: Out<CUdeviceptr>, size: usize) -> Outcome {
     let (context, address) = (Context::current()?, required(address)?);
     valid(size > 0)?;
+    let entry = Entry::new(format_args!("{size} bytes of memory on device {}", context.device));
     let mut space = SPACE.lock();
     *address = space.carve(context, size)?;
-    space.regions.insert(
+    space.add_region(
         *address,
-        Region { size, device: context.device, kind: RegionKind::Device { context, sync_memops: false } },
+        size,
+        context.device,
+        Some(context),
+        RegionKind::Device { ticket: None },
+        entry,
     );
     Ok(())
 }
 
-/// Waits for queued work, as the real calls do, and removes the region that starts at `address`.
-fn release(address: u64, is_right_kind: fn(&RegionKind) -> bool, otherwise: CUresult) -> Outcome {
-    stream::finish_everything()?;
-    let mut space = SPACE.lock();
-    space.regions.get(&address).filter(|region| is_right_kind(&region.kind)).ok_or(otherwise)?;
-    space.remove(address);
-    Ok(())
-}
-
-pub fn free_device(address: CUdeviceptr) -> Outcome {
+pub fn free(address: CUdeviceptr) -> Outcome {
     if address == 0 {
         return Ok(());
     }
-    release(address, |kind| matches!(kind, RegionKind::Device { .. }), CUDA_ERROR_INVALID_VALUE)
+    release(address, |kind| matches!(kind, RegionKind::Device { .. })).map_err(
+        |code| match Context::current() {
+            Err(CUDA_ERROR_CONTEXT_IS_DESTROYED) => CUDA_ERROR_CONTEXT_IS_DESTROYED,
+            _ => code,
+        },
+    )
 }
 
 pub fn info(free: Out<usize>, total: Out<usize>) -> Outcome {
     let device = Context::current()?.device;
-    for (variable, value) in [(free, physical::free_bytes(device)?), (total, machine()?.memory)] {
+    for (variable, value) in [(free, arena::free_bytes(device)?), (total, machine()?.memory)] {
         if let Some(variable) = variable {
             *variable = value as usize;
         }
     }
-    Ok(())
-}
-
-pub fn host(address: Out<*mut c_void>, size: usize, flags: c_uint) -> Outcome {
-    let (context, address) = (Context::current()?, required(address)?);
-    valid(flags <= 7)?;
-    *address = ptr::null_mut();
-    if size > 0 {
-        let pages = Pages::accessible(size)?;
-        *address = pages.start() as *mut c_void;
-        let region =
-            Region { size, device: context.device, kind: RegionKind::Pinned { context, pages: Some(pages) } };
-        SPACE.lock().regions.insert(*address as u64, region);
-    }
-    Ok(())
-}
-
-pub fn host_with_default_flags(address: Out<*mut c_void>, size: usize) -> Outcome {
-    host(address, size, 0)
-}
-
-pub fn free_host(address: *mut c_void) -> Outcome {
-    if address.is_null() {
-        return Ok(());
-    }
-    release(
-        address as u64,
-        |kind| matches!(kind, RegionKind::Pinned { pages: Some(_), .. }),
-        CUDA_ERROR_INVALID_VALUE,
-    )
-}
-
-/// # Safety
-/// The memory stays valid while it is registered.
-pub unsafe fn register(address: *mut c_void, size: usize, flags: c_uint) -> Outcome {
-    let (context, address) = (Context::current()?, address as u64);
-    let mut space = SPACE.lock();
-    valid(address != 0 && size > 0 && flags <= 15 && space.reservation(address).is_none())?;
-    if space.overlaps_region(address, size) {
-        return Err(CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED);
-    }
-    space.regions.insert(
-        address,
-        Region { size, device: context.device, kind: RegionKind::Pinned { context, pages: None } },
-    );
-    Ok(())
-}
-
-pub fn unregister(address: *mut c_void) -> Outcome {
-    release(
-        address as u64,
-        |kind| matches!(kind, RegionKind::Pinned { pages: None, .. }),
-        CUDA_ERROR_HOST_MEMORY_NOT_REGISTERED,
-    )
-}
-
-pub fn device_pointer(device_address: Out<CUdeviceptr>, address: *mut c_void, flags: c_uint) -> Outcome {
-    Context::current()?;
-    let is_pinned = matches!(
-        SPACE.lock().region(address as u64),
-        Some((_, Region { kind: RegionKind::Pinned { .. }, .. }))
-    );
-    valid(is_pinned && flags == 0)?;
-    *required(device_address)? = address as CUdeviceptr;
     Ok(())
 }

@@ -1,14 +1,11 @@
 //! dma-buf export.
 
 use std::ffi::{c_int, c_ulonglong, c_void};
-use std::fs::File;
-use std::os::fd::{AsRawFd, IntoRawFd};
 
 use gpushim_sys::cuda::*;
 
-use super::SPACE;
 use super::pages::host_page;
-use super::physical::{memory_file, system_error};
+use super::{SPACE, Use, files};
 use crate::context::Context;
 use crate::dispatch::machine;
 use crate::{Outcome, valid};
@@ -36,21 +33,22 @@ pub unsafe fn export(
     if flags != 0 || !machine()?.has("dmabuf") {
         return Err(CUDA_ERROR_NOT_SUPPORTED);
     }
-    let extents = SPACE.lock().extents(address, size)?;
+    let extents = {
+        let space = SPACE.lock();
+        valid(space.overlaps_region(address, host_page()))?;
+        space.extents(address, size, Use::Export)?
+    };
     let mappable = match &extents[..] {
         [extent] if machine()?.cuda_version >= MAPPABLE_FROM => {
             extent.physical.as_file(extent.offset, size)?
         }
         _ => None,
     };
-    let file = mappable.map_or_else(|| opaque_descriptor(size), Ok)?;
+    let descriptor = match mappable {
+        Some(file) => files::hand_out(&file, true, "dma-buf")?,
+        None => files::hand_out(&files::sealed(size as u64)?, false, "dma-buf")?,
+    };
     // SAFETY: the caller's promise.
-    unsafe { handle.cast::<c_int>().write(file.into_raw_fd()) };
+    unsafe { handle.cast::<c_int>().write(descriptor) };
     Ok(())
-}
-
-/// A descriptor that tells its size, but cannot be read or mapped.
-fn opaque_descriptor(size: usize) -> Outcome<File> {
-    let file = memory_file(size as u64)?;
-    File::options().write(true).open(format!("/proc/self/fd/{}", file.as_raw_fd())).map_err(system_error)
 }

@@ -3,11 +3,18 @@
 use std::ffi::c_void;
 use std::ptr;
 
-use super::SPACE;
 use super::physical::Extent;
+use super::{SPACE, Use};
 
 /// Keeps device memory alive, and where it is, for mappings to alias.
-struct Hold(Vec<Extent>);
+pub struct Hold(Vec<Extent>);
+
+impl Hold {
+    pub fn new(extents: Vec<Extent>) -> Self {
+        extents.iter().for_each(|extent| extent.physical.count_hold(1));
+        Self(extents)
+    }
+}
 
 impl Drop for Hold {
     fn drop(&mut self) {
@@ -18,10 +25,8 @@ impl Drop for Hold {
 /// Null unless the range is RDMA-capable device memory.
 #[unsafe(no_mangle)]
 extern "C" fn gpushim_sim_hold(address: u64, size: usize) -> Option<Box<Hold>> {
-    let extents = SPACE.lock().extents(address, size).ok()?;
-    extents.iter().all(|extent| extent.physical.rdma_capable).then_some(())?;
-    extents.iter().for_each(|extent| extent.physical.count_hold(1));
-    Some(Box::new(Hold(extents)))
+    let extents = SPACE.lock().extents(address, size, Use::Read).ok()?;
+    extents.iter().all(|extent| extent.physical.rdma_capable).then(|| Box::new(Hold::new(extents)))
 }
 
 #[unsafe(no_mangle)]

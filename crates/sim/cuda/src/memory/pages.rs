@@ -12,6 +12,17 @@ pub fn host_page() -> usize {
     unsafe { libc::sysconf(libc::_SC_PAGESIZE) as usize }
 }
 
+/// Faults pages in, as pinning them does. False if one is unmapped, or does not allow the access.
+pub fn fault_in(address: u64, size: usize, for_writing: bool) -> bool {
+    let advice = if for_writing { libc::MADV_POPULATE_WRITE } else { libc::MADV_POPULATE_READ };
+    let skew = address as usize % host_page();
+    // SAFETY: this advice changes the contents of no page.
+    let succeeds =
+        |size| unsafe { libc::madvise((address as usize - skew) as *mut c_void, size, advice) } == 0;
+    // A kernel from before Linux 5.14 refuses the advice even for no bytes, and leaves us unable to tell.
+    size.checked_add(skew).is_some_and(|size| succeeds(size) || !succeeds(0))
+}
+
 /// A range of this process's addresses, unmapped on drop.
 pub struct Pages {
     mapping: usize,

@@ -1,49 +1,20 @@
-//! The contents of device memory: one sparse in-memory file, which takes RAM only where written.
+//! The contents of device memory. They are in sparse files, and take RAM only where written.
 
 use std::collections::BTreeMap;
 use std::ffi::c_void;
 use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io;
 use std::ops::Range;
-use std::os::fd::{AsRawFd, FromRawFd};
+use std::os::fd::AsRawFd;
 use std::os::unix::fs::FileExt;
 use std::sync::Arc;
 
 use gpushim_sys::cuda::*;
-use parking_lot::{Mutex, RwLock};
+use parking_lot::RwLock;
 
+use super::arena::{Charge, Slot};
+use super::files::{self, system_error};
 use crate::Outcome;
-use crate::dispatch::machine;
-
-static ARENA: Mutex<Arena> = Mutex::new(Arena { file: None, end: 0, used: [0; 64] });
-
-struct Arena {
-    file: Option<Arc<File>>,
-    /// Offsets are never reused.
-    end: u64,
-    /// Bytes allocated on each device.
-    used: [u64; 64],
-}
-
-pub fn system_error(_: io::Error) -> CUresult {
-    CUDA_ERROR_OPERATING_SYSTEM
-}
-
-pub fn memory_file(size: u64) -> Outcome<File> {
-    // SAFETY: the name is a C string.
-    let fd = unsafe { libc::memfd_create(c"gpushim-sim".as_ptr(), libc::MFD_CLOEXEC) };
-    if fd < 0 {
-        return Err(CUDA_ERROR_OPERATING_SYSTEM);
-    }
-    // SAFETY: the descriptor is new, and ours.
-    let file = unsafe { File::from_raw_fd(fd) };
-    file.set_len(size).map_err(system_error)?;
-    Ok(file)
-}
-
-pub fn free_bytes(device: CUdevice) -> Outcome<u64> {
-    Ok(machine()?.memory - ARENA.lock().used[device as usize])
-}
 
 /// One allocation of a device's memory.
 pub struct Physical {
@@ -53,31 +24,55 @@ pub struct Physical {
     size: usize,
     pub device: CUdevice,
     pub rdma_capable: bool,
+    /// Memory of another process has neither.
+    slot: Option<Slot>,
+    _charge: Option<Charge>,
 }
+
+/// Ranges that have moved to a file of their own, because a dma-buf must start with its range.
+pub type Moved = BTreeMap<usize, (usize, File)>;
 
 #[derive(Default)]
 struct Layout {
-    /// Ranges that have moved to a file of their own, because a dma-buf must start with its range.
-    moved: BTreeMap<usize, (usize, File)>,
+    moved: Moved,
     /// While there are holds, nothing may move.
     holds: isize,
 }
 
 impl Physical {
     pub fn allocate(device: CUdevice, size: usize, rdma_capable: bool) -> Outcome<Arc<Self>> {
-        let mut arena = ARENA.lock();
-        if size as u64 > machine()?.memory - arena.used[device as usize] {
-            return Err(CUDA_ERROR_OUT_OF_MEMORY);
-        }
-        let file = match &arena.file {
-            Some(file) => Arc::clone(file),
-            None => Arc::clone(arena.file.insert(Arc::new(memory_file(0)?))),
-        };
-        let start = arena.end;
-        file.set_len(start + size as u64).map_err(system_error)?;
-        arena.end += size as u64;
-        arena.used[device as usize] += size as u64;
-        Ok(Arc::new(Self { file, start, layout: RwLock::default(), size, device, rdma_capable }))
+        let (_charge, slot) = (Some(Charge::new(device, size)?), Slot::new(size)?);
+        let (file, start, layout) = (Arc::clone(&slot.file), slot.start, RwLock::default());
+        Ok(Arc::new(Self { file, start, layout, size, device, rdma_capable, slot: Some(slot), _charge }))
+    }
+
+    /// Memory at `range` of a file that other processes have, or may get.
+    pub fn shared(
+        file: File,
+        range: Range<u64>,
+        moved: Moved,
+        device: CUdevice,
+        rdma_capable: bool,
+        charge: Option<Charge>,
+    ) -> Arc<Self> {
+        let (file, layout) = (Arc::new(file), RwLock::new(Layout { moved, holds: 0 }));
+        let (start, size) = (range.start, (range.end - range.start) as usize);
+        Arc::new(Self { file, start, layout, size, device, rdma_capable, slot: None, _charge: charge })
+    }
+
+    /// Its file, and where in that it starts.
+    pub fn home(&self) -> (&File, u64) {
+        (&self.file, self.start)
+    }
+
+    /// The offset, size and descriptor of each range that has moved.
+    pub fn moved(&self) -> Vec<[u64; 3]> {
+        let layout = self.layout.read();
+        layout
+            .moved
+            .iter()
+            .map(|(at, (size, file))| [*at as u64, *size as u64, file.as_raw_fd() as u64])
+            .collect()
     }
 
     pub fn size(&self) -> usize {
@@ -150,31 +145,20 @@ impl Physical {
     /// A file that is exactly this range; `None` if the range is tied to other files already.
     pub fn as_file(&self, offset: usize, len: usize) -> Outcome<Option<File>> {
         let mut layout = self.layout.write();
-        let is_free = layout.holds == 0
+        let is_free = self.slot.is_some()
+            && layout.holds == 0
             && layout
                 .moved
                 .range(..offset + len)
                 .next_back()
                 .is_none_or(|(start, (size, _))| start + size <= offset);
         if is_free {
-            let file = memory_file(0)?;
-            let mut arena =
-                File::open(format!("/proc/self/fd/{}", self.file.as_raw_fd())).map_err(system_error)?;
-            arena.seek(SeekFrom::Start(self.start + offset as u64)).map_err(system_error)?;
-            io::copy(&mut arena.take(len as u64), &mut &file).map_err(system_error)?;
+            let (file, start) = (files::create("dma-buf", len as u64)?, self.start + offset as u64);
+            files::move_range(&self.file, start..start + len as u64, &file).map_err(system_error)?;
             layout.moved.insert(offset, (len, file));
         }
         let exact = layout.moved.get(&offset).filter(|(size, _)| *size == len);
         exact.map(|(_, file)| file.try_clone().map_err(system_error)).transpose()
-    }
-}
-
-impl Drop for Physical {
-    fn drop(&mut self) {
-        let punch = libc::FALLOC_FL_PUNCH_HOLE | libc::FALLOC_FL_KEEP_SIZE;
-        // SAFETY: this only discards our own part of the file.
-        unsafe { libc::fallocate(self.file.as_raw_fd(), punch, self.start as i64, self.size as i64) };
-        ARENA.lock().used[self.device as usize] -= self.size as u64;
     }
 }
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 use gpushim_sys::cuda::CUdeviceptr;
 
 use super::physical::{Extent, Physical};
-use super::{RegionKind, SPACE};
+use super::{RegionKind, SPACE, Use};
 use crate::{Outcome, required, valid};
 
 /// Device-to-device copies and fills go through a buffer of this size.
@@ -15,7 +15,7 @@ pub struct Place(Kind);
 
 enum Kind {
     Host { address: usize, pageable: bool },
-    Device(Vec<Extent>),
+    Device { extents: Vec<Extent>, sync_memops: bool },
 }
 
 impl Place {
@@ -23,7 +23,7 @@ impl Place {
     ///
     /// # Safety
     /// If CUDA does not know the address, it is valid host memory while the place is used.
-    pub unsafe fn of(address: CUdeviceptr, size: usize) -> Outcome<Self> {
+    pub unsafe fn of(address: CUdeviceptr, size: usize, purpose: Use) -> Outcome<Self> {
         valid(address != 0 && address.checked_add(size as u64).is_some())?;
         let space = SPACE.lock();
         let pageable = space.region(address).is_none() && space.reservation(address).is_none();
@@ -31,12 +31,12 @@ impl Place {
         if pageable {
             Ok(Self(Kind::Host { address: address as usize, pageable }))
         } else {
-            Self::known(address, size)
+            Self::known(address, size, purpose)
         }
     }
 
     /// Device or pinned memory.
-    pub fn known(address: CUdeviceptr, size: usize) -> Outcome<Self> {
+    pub fn known(address: CUdeviceptr, size: usize, purpose: Use) -> Outcome<Self> {
         let space = SPACE.lock();
         let (base, region) = required(space.region(address))?;
         // Only `cuMemMap` segments may be crossed.
@@ -46,12 +46,24 @@ impl Place {
         )?;
         Ok(Self(match region.kind {
             RegionKind::Pinned { .. } => Kind::Host { address: address as usize, pageable: false },
-            _ => Kind::Device(space.extents(address, size)?),
+            _ => Kind::Device {
+                extents: space.extents(address, size, purpose)?,
+                sync_memops: region.sync_memops,
+            },
         }))
+    }
+
+    pub fn is_on_host(&self) -> bool {
+        matches!(self.0, Kind::Host { .. })
     }
 
     pub fn is_pageable(&self) -> bool {
         matches!(self.0, Kind::Host { pageable: true, .. })
+    }
+
+    /// Whether a blocking call that involves it returns only when its work is done.
+    pub fn makes_calls_wait(&self) -> bool {
+        !matches!(self.0, Kind::Device { sync_memops: false, .. })
     }
 
     pub fn read(&self, offset: usize, bytes: &mut [u8]) -> Outcome {
@@ -60,7 +72,7 @@ impl Place {
             Kind::Host { address, .. } => unsafe {
                 bytes.as_mut_ptr().copy_from((address + offset) as *const u8, bytes.len())
             },
-            Kind::Device(extents) => {
+            Kind::Device { extents, .. } => {
                 parts(extents, offset, bytes.len())
                     .try_for_each(|(physical, at, part)| physical.read(at, &mut bytes[part]))?;
             }
@@ -74,7 +86,7 @@ impl Place {
             Kind::Host { address, .. } => unsafe {
                 bytes.as_ptr().copy_to((address + offset) as *mut u8, bytes.len())
             },
-            Kind::Device(extents) => {
+            Kind::Device { extents, .. } => {
                 parts(extents, offset, bytes.len())
                     .try_for_each(|(physical, at, part)| physical.write(at, &bytes[part]))?;
             }
@@ -84,27 +96,27 @@ impl Place {
 
     pub fn copy_from(&self, source: &Self, size: usize) -> Outcome {
         match (&self.0, &source.0) {
-            (Kind::Device(_), &Kind::Host { address, .. }) => {
+            (Kind::Device { .. }, &Kind::Host { address, .. }) => {
                 // SAFETY: as in `read`.
                 self.write(0, unsafe { std::slice::from_raw_parts(address as *const u8, size) })
             }
-            (&Kind::Host { address, .. }, Kind::Device(_)) => {
+            (&Kind::Host { address, .. }, Kind::Device { .. }) => {
                 // SAFETY: as in `read`.
                 source.read(0, unsafe { std::slice::from_raw_parts_mut(address as *mut u8, size) })
             }
-            _ => through_bounce(0, size, |offset, bounce| {
+            _ => through_bounce(&[0], size, |offset, bounce| {
                 source.read(offset, bounce).and_then(|()| self.write(offset, bounce))
             }),
         }
     }
 
-    pub fn fill(&self, value: u8, size: usize) -> Outcome {
-        through_bounce(value, size, |offset, bounce| self.write(offset, bounce))
+    pub fn fill(&self, pattern: &[u8], size: usize) -> Outcome {
+        through_bounce(pattern, size, |offset, bounce| self.write(offset, bounce))
     }
 }
 
-fn through_bounce(value: u8, size: usize, mut step: impl FnMut(usize, &mut [u8]) -> Outcome) -> Outcome {
-    let mut bounce = vec![value; size.min(BOUNCE)];
+fn through_bounce(pattern: &[u8], size: usize, mut step: impl FnMut(usize, &mut [u8]) -> Outcome) -> Outcome {
+    let mut bounce = pattern.repeat(size.min(BOUNCE) / pattern.len());
     (0..size).step_by(BOUNCE).try_for_each(|offset| step(offset, &mut bounce[..BOUNCE.min(size - offset)]))
 }
 

@@ -1,98 +1,91 @@
-//! `cuMemCreate`, `cuMemMap` and their relatives.
+//! Reserving addresses, and mapping `cuMemCreate`'s allocations at them.
 
-use std::collections::BTreeMap;
 use std::ffi::c_ulonglong;
 use std::sync::Arc;
 
 use gpushim_sys::cuda::*;
-use parking_lot::Mutex;
 
+use super::handles::Allocation;
 use super::pages::Pages;
-use super::physical::Physical;
-use super::{GPU_PAGE, Region, RegionKind, SPACE, Space, Window};
-use crate::dispatch::machine;
+use super::{GPU_PAGE, RegionKind, Reservation, SPACE, Space, Tenancy, Use, Window, whole_pages};
+use crate::leaks::Entry;
 use crate::{Out, Outcome, device, required, valid};
 
-/// Live handles, and the last one given out.
-static HANDLES: Mutex<(BTreeMap<u64, Arc<Physical>>, u64)> = Mutex::new((BTreeMap::new(), 0));
-
-fn whole_pages(size: usize) -> Outcome {
-    valid(size > 0 && size.is_multiple_of(GPU_PAGE))
+/// One bit for each device.
+#[derive(Clone, Copy, Default)]
+pub struct Access {
+    readers: u64,
+    writers: u64,
 }
 
-fn device_for(properties: Option<&CUmemAllocationProp>) -> Outcome<CUdevice> {
-    let properties = required(properties)?;
-    valid(properties.r#type == CU_MEM_ALLOCATION_TYPE_PINNED)?;
-    match properties.location.r#type {
-        _ if !machine()?.has("vmm") => Err(CUDA_ERROR_NOT_SUPPORTED),
-        CU_MEM_LOCATION_TYPE_DEVICE => device::check(properties.location.id),
-        // Such memory can be created, but not mapped.
-        CU_MEM_LOCATION_TYPE_HOST_NUMA if machine()?.cuda_version >= 12020 => {
-            valid(properties.location.id == 0).map(|()| 0)
+impl Access {
+    /// A copy needs no more than one device that can do it.
+    pub fn allows(self, purpose: Use) -> bool {
+        match purpose {
+            Use::Read => self.readers != 0,
+            Use::Write => self.writers != 0,
+            Use::Export => true,
         }
-        _ => Err(CUDA_ERROR_INVALID_VALUE),
+    }
+
+    pub fn of(self, device: CUdevice) -> CUmemAccess_flags {
+        ((self.readers >> device & 1) | (self.writers >> device & 1) << 1) as CUmemAccess_flags
+    }
+
+    fn set(&mut self, device: CUdevice, flags: CUmemAccess_flags) {
+        for (devices, bit) in [(&mut self.readers, flags & 1), (&mut self.writers, flags >> 1)] {
+            *devices = *devices & !(1 << device) | u64::from(bit) << device;
+        }
     }
 }
 
-pub fn granularity(
-    granularity: Out<usize>,
-    properties: Option<&CUmemAllocationProp>,
-    option: CUmemAllocationGranularity_flags,
-) -> Outcome {
-    device_for(properties)?;
-    valid(option <= 1)?;
-    *required(granularity)? = GPU_PAGE;
-    Ok(())
-}
+impl Space {
+    /// Whether the caller's reservations, of which several may adjoin, cover a range.
+    fn is_reserved(&self, address: u64, size: usize) -> bool {
+        let mut at = address;
+        while let Some((base, Reservation { pages, entry: Some(_) })) = self.reservation(at) {
+            at = base + pages.size() as u64;
+            if at - address >= size as u64 {
+                return size > 0;
+            }
+        }
+        false
+    }
 
-/// Set in the handles of host memory.
-const ON_HOST: u64 = 1 << 63;
-
-pub fn create(
-    handle: Out<CUmemGenericAllocationHandle>,
-    size: usize,
-    properties: Option<&CUmemAllocationProp>,
-    flags: c_ulonglong,
-) -> Outcome {
-    let (handle, device, properties) = (required(handle)?, device_for(properties)?, required(properties)?);
-    whole_pages(size)?;
-    valid(flags == 0)?;
-    let physical = Physical::allocate(device, size, properties.allocFlags.gpuDirectRDMACapable != 0)?;
-    let (handles, last) = &mut *HANDLES.lock();
-    *last += 1;
-    *handle = *last | if properties.location.r#type == CU_MEM_LOCATION_TYPE_HOST_NUMA { ON_HOST } else { 0 };
-    handles.insert(*handle, physical);
-    Ok(())
-}
-
-pub fn release(handle: CUmemGenericAllocationHandle) -> Outcome {
-    required(HANDLES.lock().0.remove(&handle)).map(drop)
-}
-
-pub fn live_handles() -> usize {
-    HANDLES.lock().0.len()
+    /// The start and size of each segment in a reserved range, which must not cut through one.
+    fn segments(&self, address: u64, size: usize) -> Outcome<Vec<(u64, usize)>> {
+        valid(self.is_reserved(address, size))?;
+        let whole = |start: u64, len: usize| start >= address && (start - address) as usize + len <= size;
+        self.regions_in(address, size)
+            .map(|(&start, region)| valid(whole(start, region.size)).map(|()| (start, region.size)))
+            .collect()
+    }
 }
 
 pub fn reserve(
     address: Out<CUdeviceptr>,
     size: usize,
     alignment: usize,
-    _hint: CUdeviceptr,
+    hint: CUdeviceptr,
     flags: c_ulonglong,
 ) -> Outcome {
     let address = required(address)?;
     whole_pages(size)?;
-    valid(flags == 0 && (alignment == 0 || alignment.is_power_of_two()))?;
+    valid(
+        flags == 0 && (alignment == 0 || alignment.is_power_of_two()) && hint.is_multiple_of(GPU_PAGE as u64),
+    )?;
     let pages = Pages::inaccessible(size, alignment.max(GPU_PAGE))?;
+    let entry = Some(Entry::new(format_args!("{size} bytes of reserved addresses")));
     *address = pages.start();
-    SPACE.lock().reservations.insert(*address, pages);
+    SPACE.lock().reservations.insert(*address, Reservation { pages, entry });
     Ok(())
 }
 
 pub fn free_addresses(address: CUdeviceptr, size: usize) -> Outcome {
     let mut space = SPACE.lock();
     valid(
-        required(space.reservations.get(&address))?.size() == size && !space.overlaps_region(address, size),
+        required(space.reservations.get(&address))?.pages.size() == size
+            && !space.overlaps_region(address, size),
     )?;
     space.reservations.remove(&address);
     Ok(())
@@ -105,67 +98,81 @@ pub fn map(
     handle: CUmemGenericAllocationHandle,
     flags: c_ulonglong,
 ) -> Outcome {
-    let physical = Arc::clone(required(HANDLES.lock().0.get(&handle))?);
-    let mut space = SPACE.lock();
-    let (base, pages) = required(space.reservation(address))?;
-    let into = (address - base) as usize;
+    let (allocation, entry) =
+        (Allocation::of(handle)?, Entry::new(format_args!("cuMemMap mapping of {size} bytes")));
+    let (physical, mut space) = (Arc::clone(&allocation.physical), SPACE.lock());
     valid(
-        flags == 0
-            && into.is_multiple_of(GPU_PAGE)
-            && size <= pages.size() - into
-            && !space.overlaps_region(address, size),
+        flags == 0 && address.is_multiple_of(GPU_PAGE as u64) && space.segments(address, size)?.is_empty(),
     )?;
-    if offset != 0 || size != physical.size() || handle & ON_HOST != 0 {
+    if offset != 0 || size != physical.size() || allocation.location.r#type != CU_MEM_LOCATION_TYPE_DEVICE {
         return Err(CUDA_ERROR_NOT_SUPPORTED);
     }
-    space.regions.insert(
-        address,
-        Region { size, device: physical.device, kind: RegionKind::Segment { accessible: false } },
-    );
-    space.windows.insert(address, Window { physical, shared: None });
+    let kind = RegionKind::Segment { allocation, access: Access::default() };
+    space.add_region(address, size, physical.device, None, kind, entry);
+    space.windows.insert(address, Window { physical, tenancy: Tenancy::Sole });
     Ok(())
-}
-
-impl Space {
-    /// The starts of the whole segments that make up exactly this range.
-    fn segments(&self, address: u64, size: usize) -> Outcome<Vec<u64>> {
-        let (mut starts, mut covered) = (Vec::new(), 0);
-        while covered < size {
-            let start = address + covered as u64;
-            let region =
-                self.regions.get(&start).filter(|region| matches!(region.kind, RegionKind::Segment { .. }));
-            covered += required(region)?.size;
-            starts.push(start);
-        }
-        valid(size > 0 && covered == size).map(|()| starts)
-    }
 }
 
 pub fn unmap(address: CUdeviceptr, size: usize) -> Outcome {
     let mut space = SPACE.lock();
-    for start in space.segments(address, size)? {
+    for (start, _) in space.segments(address, size)? {
         space.regions.remove(&start);
         space.windows.remove(&start);
     }
     Ok(())
 }
 
-/// Access is modelled for all devices at once, so one descriptor is the most that is taken.
-pub fn set_access(
+fn device_at(location: &CUmemLocation) -> Outcome<CUdevice> {
+    match location.r#type {
+        CU_MEM_LOCATION_TYPE_DEVICE => device::check(location.id),
+        0 => Err(CUDA_ERROR_INVALID_VALUE),
+        _ => Err(CUDA_ERROR_NOT_SUPPORTED),
+    }
+}
+
+/// # Safety
+/// `grants` is null or has `count` entries.
+pub unsafe fn set_access(
     address: CUdeviceptr,
     size: usize,
-    descriptor: Option<&CUmemAccessDesc>,
+    grants: *const CUmemAccessDesc,
     count: usize,
 ) -> Outcome {
-    let descriptor = required(descriptor)?;
-    device::check(descriptor.location.id)?;
-    if count != 1 || ![0, CU_MEM_ACCESS_FLAGS_PROT_READWRITE].contains(&descriptor.flags) {
-        return Err(CUDA_ERROR_NOT_SUPPORTED);
+    valid(!grants.is_null() && count > 0)?;
+    // SAFETY: the caller's promise.
+    let grants = unsafe { std::slice::from_raw_parts(grants, count) };
+    for CUmemAccessDesc { location, flags } in grants {
+        valid(device_at(location) != Err(CUDA_ERROR_INVALID_DEVICE))?;
+        device_at(location)?;
+        valid(
+            [
+                CU_MEM_ACCESS_FLAGS_PROT_NONE,
+                CU_MEM_ACCESS_FLAGS_PROT_READ,
+                CU_MEM_ACCESS_FLAGS_PROT_READWRITE,
+            ]
+            .contains(flags),
+        )?;
     }
     let mut space = SPACE.lock();
-    for start in space.segments(address, size)? {
-        required(space.regions.get_mut(&start))?.kind =
-            RegionKind::Segment { accessible: descriptor.flags != 0 };
+    let segments = space.segments(address, size)?;
+    valid(segments.iter().map(|(_, len)| len).sum::<usize>() == size)?;
+    for (start, _) in segments {
+        if let RegionKind::Segment { access, .. } = &mut space.region_mut(start)?.kind {
+            grants.iter().for_each(|grant| access.set(grant.location.id, grant.flags));
+        }
+    }
+    Ok(())
+}
+
+pub fn get_access(
+    flags: Out<c_ulonglong>,
+    location: Option<&CUmemLocation>,
+    address: CUdeviceptr,
+) -> Outcome {
+    let (flags, gpu) = (required(flags)?, device_at(required(location)?)?);
+    match required(SPACE.lock().region(address))?.1.kind {
+        RegionKind::Segment { access, .. } => *flags = access.of(gpu).into(),
+        _ => return Err(CUDA_ERROR_INVALID_VALUE),
     }
     Ok(())
 }

@@ -1,0 +1,145 @@
+//! The report, at exit, of what a program has not given back.
+
+mod origin;
+
+use std::collections::BTreeMap;
+use std::ffi::{c_char, c_int, c_void};
+use std::fmt::{self, Write};
+use std::ptr;
+
+use gpushim_sim_control::{Leaks, complain, settings, text};
+use parking_lot::Mutex;
+
+use self::origin::{Origin, Symbols};
+use crate::dispatch;
+use crate::memory::files::{self, FileId};
+
+/// The status that LeakSanitizer also uses.
+const EXIT_LEAKED: c_int = 23;
+
+/// Records by their serial number, and the last such number.
+static LEDGER: Mutex<(BTreeMap<u64, Record>, u64)> = Mutex::new((BTreeMap::new(), 0));
+
+struct Record {
+    what: String,
+    origin: Origin,
+    kind: Kind,
+}
+
+enum Kind {
+    Plain,
+    /// libgpushim's own are its staging pool, which it keeps on purpose.
+    Registration,
+    /// Nobody tells us when one is closed, so it counts only if it is open at exit.
+    Descriptor(FileId),
+}
+
+/// A line of the report, until it is dropped. Making one takes the dynamic linker's lock, so hold no other.
+pub struct Entry(Option<u64>);
+
+impl Entry {
+    pub fn new(what: fmt::Arguments) -> Self {
+        Self(record(what, Kind::Plain))
+    }
+
+    pub fn registration(size: usize) -> Self {
+        Self(record(format_args!("{size} bytes of registered host memory"), Kind::Registration))
+    }
+}
+
+impl Drop for Entry {
+    fn drop(&mut self) {
+        self.0.into_iter().for_each(|serial| gpushim_sim_forget(serial));
+    }
+}
+
+pub fn watch_descriptor(what: fmt::Arguments, file: FileId) {
+    record(what, Kind::Descriptor(file));
+}
+
+fn policy() -> Leaks {
+    settings().map_or(Leaks::Ignore, |settings| settings.leaks)
+}
+
+fn record(what: fmt::Arguments, kind: Kind) -> Option<u64> {
+    if policy() == Leaks::Ignore {
+        return None;
+    }
+    let record = Record { what: what.to_string(), origin: Origin::here(), kind };
+    let (records, last) = &mut *LEDGER.lock();
+    *last += 1;
+    records.insert(*last, record);
+    Some(*last)
+}
+
+/// With the next function, this lets the other simulated libraries add to the report.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn gpushim_sim_track(what: *const c_char) -> u64 {
+    // SAFETY: the caller passes a C string.
+    record(format_args!("{}", unsafe { text(what) }), Kind::Plain).unwrap_or(0)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn gpushim_sim_forget(serial: u64) {
+    LEDGER.lock().0.remove(&serial);
+}
+
+/// One paragraph for each distinct leak, with how often it occurs, in the order of their making.
+fn leaks() -> Vec<(String, usize)> {
+    let (mut open, mut symbols) = (files::handed_out(), Symbols::default());
+    let (mut found, mut positions) = (Vec::new(), BTreeMap::new());
+    for Record { what, origin, kind } in LEDGER.lock().0.values() {
+        let count = match kind {
+            Kind::Registration if origin.is_libgpushim(&mut symbols) => 0,
+            Kind::Descriptor(file) => open.extract_if(.., |other| other == file).count(),
+            _ => 1,
+        };
+        if count > 0 {
+            let paragraph = format!("{what}{}", origin.describe(&mut symbols));
+            let position = *positions.entry(paragraph.clone()).or_insert_with(|| {
+                found.push((paragraph, 0));
+                found.len() - 1
+            });
+            found[position].1 += count;
+        }
+    }
+    found
+}
+
+extern "C" fn report(status: c_int, _: *mut c_void) {
+    let leaks = leaks();
+    if leaks.is_empty() {
+        return;
+    }
+    let total: usize = leaks.iter().map(|(_, count)| count).sum();
+    let plural = if total == 1 { "" } else { "s" };
+    let mut text = format!("process {} exits with {total} leak{plural}", std::process::id());
+    for (paragraph, count) in leaks {
+        let _ = write!(text, "\n  {count} x {paragraph}");
+    }
+    complain(&text);
+    if policy() == Leaks::Fail && status == 0 {
+        // SAFETY: all that `exit` has left to do is to flush the streams.
+        unsafe {
+            libc::fflush(ptr::null_mut());
+            libc::_exit(EXIT_LEAKED);
+        }
+    }
+}
+
+/// Other libraries may free their memory in destructors that run after this one. A handler that is
+/// registered now runs after them all.
+extern "C" fn schedule_report() {
+    unsafe extern "C" {
+        fn on_exit(handler: extern "C" fn(c_int, *mut c_void), argument: *mut c_void) -> c_int;
+    }
+    // A forked child has its parent's records, and cannot free anything.
+    if dispatch::is_initialised() && policy() != Leaks::Ignore {
+        // SAFETY: the handler stays loaded, since this library is never unloaded.
+        unsafe { on_exit(report, ptr::null_mut()) };
+    }
+}
+
+#[used]
+#[unsafe(link_section = ".fini_array")]
+static DESTRUCTOR: extern "C" fn() = schedule_report;

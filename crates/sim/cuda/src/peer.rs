@@ -1,0 +1,43 @@
+//! Access from one device to another. With no kernels, enabling it changes only what these calls return.
+
+use std::ffi::{c_int, c_uint};
+
+use gpushim_sys::cuda::*;
+use parking_lot::Mutex;
+
+use crate::context::Context;
+use crate::dispatch::machine;
+use crate::{Out, Outcome, device, required, valid};
+
+/// Each context with one that it has enabled.
+static ENABLED: Mutex<Vec<(Context, Context)>> = Mutex::new(Vec::new());
+
+pub fn is_reachable(from: CUdevice, to: CUdevice) -> Outcome<bool> {
+    Ok(device::check(from)? != device::check(to)? && machine()?.has("peer"))
+}
+
+pub fn can_access(answer: Out<c_int>, from: CUdevice, to: CUdevice) -> Outcome {
+    *required(answer)? = is_reachable(from, to)?.into();
+    Ok(())
+}
+
+pub fn enable(peer: CUcontext, flags: c_uint) -> Outcome {
+    valid(flags == 0)?;
+    let (pair, mut enabled) = ((Context::current()?, Context::of(peer)?), ENABLED.lock());
+    if !is_reachable(pair.0.device, pair.1.device)? {
+        return Err(CUDA_ERROR_PEER_ACCESS_UNSUPPORTED);
+    }
+    if enabled.contains(&pair) {
+        return Err(CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED);
+    }
+    enabled.push(pair);
+    Ok(())
+}
+
+pub fn disable(peer: CUcontext) -> Outcome {
+    let (pair, mut enabled) = ((Context::current()?, Context::of(peer)?), ENABLED.lock());
+    let position =
+        enabled.iter().position(|other| *other == pair).ok_or(CUDA_ERROR_PEER_ACCESS_NOT_ENABLED)?;
+    enabled.swap_remove(position);
+    Ok(())
+}
