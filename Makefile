@@ -25,7 +25,7 @@ HEADERS := $(shell find include -name '*.h')
 ADAPTERS := -Ibuild/include/gpushim/compat -Ic_tests/fixtures/tensorrt
 LINK := -Lbuild/lib -lgpushim -Wl,-rpath,'$$ORIGIN/../lib' -pthread
 
-.PHONY: all ask-cargo libraries demo lint headers abi clean
+.PHONY: all ask-cargo libraries demo headers abi clean
 .DELETE_ON_ERROR:
 
 # ---- The staged tree
@@ -106,15 +106,7 @@ demo: build/examples/round_trip
 	  echo 'Running on the simulator instead. These speeds say nothing about a GPU.' && \
 	  GPUSHIM_LIBCUDA=build/lib/gpushim/sim $<; }
 
-include make/benches.mk make/tests.mk make/simulator.mk make/install.mk
-
-SHELL_SCRIPTS = $(shell grep -rlE $(addprefix --exclude-dir=,.git build target) '^.!/.*sh$$' .)
-
-lint:
-	$(CARGO) fmt --all --check
-	$(CARGO) clippy --locked --workspace --all-targets -- -D warnings
-	shellcheck $(SHELL_SCRIPTS)
-	clang-format --dry-run --Werror $(shell find benches c_tests examples include/gpushim/compat -name '*.[ch]' -o -name '*.[ch]pp')
+include make/benches.mk make/tests.mk make/simulator.mk make/install.mk make/lint.mk
 
 clean:
 	rm -rf build

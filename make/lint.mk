@@ -1,0 +1,23 @@
+# `make lint`.
+
+.PHONY: lint
+
+SHELL_SCRIPTS = $(shell grep -rlE $(addprefix --exclude-dir=,.git build target) '^.!/.*sh$$' .)
+PYTHON_FILES = $(shell find * -name '*.py' -not -path 'build/*' -not -path 'target/*')
+
+RUFF_VERSION := 0.17.8
+MYPY_VERSION := 2.5.0
+LINTERS := $(CARGO_TARGET_DIR)/ruff-$(RUFF_VERSION)-mypy-$(MYPY_VERSION)
+RUFF_OPTIONS := --no-cache --line-length 110
+
+$(LINTERS)/bin/ruff:
+	$(PYTHON) -m pip install --quiet --upgrade --target $(LINTERS) ruff==$(RUFF_VERSION) mypy==$(MYPY_VERSION)
+
+lint: $(LINTERS)/bin/ruff
+	$(CARGO) fmt --all --check
+	$(CARGO) clippy --locked --workspace --all-targets -- -D warnings
+	shellcheck $(SHELL_SCRIPTS)
+	clang-format --dry-run --Werror $(shell find benches c_tests examples include/gpushim/compat -name '*.[ch]' -o -name '*.[ch]pp')
+	$< check $(RUFF_OPTIONS) $(PYTHON_FILES)
+	$< format --check $(RUFF_OPTIONS) $(PYTHON_FILES)
+	PYTHONPATH=$(LINTERS) $(PYTHON) -m mypy --ignore-missing-imports --cache-dir $(LINTERS)/cache $(PYTHON_FILES)
