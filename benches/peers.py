@@ -194,7 +194,7 @@ def main() -> None:
                 try:
                     for figure, speed in in_fresh_process(measure, name, path, repeats).items():
                         samples[name].setdefault(figure, []).append(speed)
-                except Exception as error:
+                except Exception as error:  # noqa: BLE001 (each peer fails in its own way)
                     print(f"{name} is left out: {error!r}", file=sys.stderr)
                     del samples[name]
     print(f"{'GB/s, median of ' + str(options.rounds):42}{'first':>9}{'repeated':>9}{'cold':>9}")
