@@ -2,6 +2,7 @@
 
 use super::pointer::Allocation;
 use super::range::{check_bounds, end_of};
+use super::stream::RelaxedCapture;
 use super::{DeviceRange, Direction, MemoryKind, Stream, transfer};
 use crate::error::{Result, bail};
 
@@ -107,6 +108,8 @@ impl DeviceRange<'_> {
         host: *mut u8,
         stream: Stream,
     ) -> Result<()> {
+        // Waiting must not ruin a graph capture on another stream.
+        let _relaxed = RelaxedCapture::begin();
         let (destination, source) = direction.order(self.address(), host as u64);
         // SAFETY: this range is allocated, the caller vouches for the other, and the copy is waited for.
         unsafe { stream.copy(destination, source, self.len()) }?;

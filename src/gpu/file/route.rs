@@ -36,6 +36,11 @@ impl File {
         }
     }
 
+    /// Whether most of the first `len` bytes are in the page cache. True also if there is no telling.
+    pub fn is_mostly_cached(&self, len: usize) -> bool {
+        page_cache::holds_most_of(&self.buffered, 0, len)
+    }
+
     /// The first route that a transfer would try now.
     pub(super) fn choose(&self, direction: Direction, on_device: bool, offset: u64, len: usize) -> Choice {
         let is_read = direction == Direction::ToDevice;

@@ -1,8 +1,9 @@
 //! The CPUs that a transfer may use: those of the thread that asked for it.
 
 use std::cell::Cell;
-use std::sync::LazyLock;
 use std::{mem, thread};
+
+use once_cell::race::OnceBox;
 
 use crate::settings::{self, Limit};
 
@@ -37,12 +38,12 @@ impl Cpus {
 
 /// How many threads may carry a transfer for this thread, itself included.
 pub(super) fn thread_limit() -> usize {
-    static SETTING: LazyLock<Limit> = LazyLock::new(|| settings::THREADS.get_or_default());
+    static SETTING: OnceBox<Limit> = OnceBox::new();
     thread_local! {
         /// The limit, and the size of the mask that it was worked out for. The quota is slow to read.
         static KNOWN: Cell<Option<(i32, usize)>> = const { Cell::new(None) };
     }
-    if let Limit::AtMost(threads) = *SETTING {
+    if let Limit::AtMost(threads) = *SETTING.get_or_init(|| settings::THREADS.get_or_default().into()) {
         return threads;
     }
     // SAFETY: it only reads the set.

@@ -184,7 +184,9 @@ pub(super) fn in_parallel(len: usize, work: &(dyn Fn(Range<usize>) -> Progress +
     if len <= PIECE {
         return work(0..len);
     }
-    pieces::share_all(Split { len, piece: PIECE, threads: cpus::thread_limit() }, work)
+    // Each piece takes a flag, and nobody has checked that this much memory exists.
+    let piece = PIECE.max((len >> 20).next_power_of_two());
+    pieces::share_all(Split { len, piece, threads: cpus::thread_limit() }, work)
 }
 
 /// Waits until a copy on `stream` could start. `context`, if there is one, is current.

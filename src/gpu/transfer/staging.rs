@@ -6,10 +6,10 @@
 
 use std::io;
 use std::ptr::{self, NonNull};
-use std::sync::LazyLock;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 use gpushim_sys::cuda::CU_MEMHOSTREGISTER_PORTABLE;
+use once_cell::race::OnceBox;
 use parking_lot::Mutex;
 
 use crate::error::{Error, Result, bail};
@@ -23,10 +23,6 @@ const DEFAULT_CAP: usize = 128 * MIB;
 const LARGEST_SLAB: usize = 8 * MIB;
 pub(super) const HUGE_PAGE: usize = 2 * MIB;
 
-static CAP: LazyLock<usize> = LazyLock::new(|| match settings::STAGING.get_or_default() {
-    Limit::Automatic => DEFAULT_CAP,
-    Limit::AtMost(bytes) => bytes,
-});
 static POOL: Mutex<Pool> = Mutex::new(Pool { idle: Vec::new(), leased: 0 });
 static PINNED_BYTES: AtomicUsize = AtomicUsize::new(0);
 
@@ -35,14 +31,22 @@ struct Pool {
     leased: usize,
 }
 
+fn cap() -> usize {
+    static SETTING: OnceBox<Limit> = OnceBox::new();
+    match *SETTING.get_or_init(|| settings::STAGING.get_or_default().into()) {
+        Limit::Automatic => DEFAULT_CAP,
+        Limit::AtMost(bytes) => bytes,
+    }
+}
+
 /// A power of two.
 pub(super) fn slab_size() -> usize {
-    1 << (*CAP / 4).clamp(MIB, LARGEST_SLAB).ilog2()
+    1 << (cap() / 4).clamp(MIB, LARGEST_SLAB).ilog2()
 }
 
 /// The most slabs that can exist.
 pub(super) fn slab_limit() -> usize {
-    *CAP / slab_size()
+    cap() / slab_size()
 }
 
 pub(super) fn pinned_bytes() -> usize {
