@@ -15,6 +15,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -31,52 +32,52 @@ Tensors = dict[str, torch.Tensor]
 Loader = Callable[[str], Callable[[], Tensors]]
 
 
+class UnsoundError(Exception):
+    """The run's figures cannot be trusted."""
+
+
 def expected_tensors() -> Tensors:
     words = torch.arange(SIZE // 8, device="cuda").mul_(0x2545F4914F6CDD1D)
-    return as_tensors(words.view(torch.uint8))
+    return {f"t{index:02}": part for index, part in enumerate(words.view(torch.uint8).chunk(TENSORS))}
 
 
-def as_tensors(file_contents: torch.Tensor) -> Tensors:
-    """The file's tensors lie at its end, in the order of their names."""
-    return {f"t{index:02}": part for index, part in enumerate(file_contents[-SIZE:].chunk(TENSORS))}
-
-
-def room_for(path: str) -> torch.Tensor:
-    return torch.zeros(os.path.getsize(path), dtype=torch.uint8, device="cuda")
+def through_one_buffer(path: str, fill: Callable[[torch.Tensor], object]) -> Tensors:
+    """For readers of bytes. It allocates and reads the header, as the readers of tensors have to."""
+    with open(path, "rb") as file:
+        header = json.loads(file.read(int.from_bytes(file.read(8), "little")))
+        data_start = file.tell()
+    buffer = torch.empty(os.path.getsize(path), dtype=torch.uint8, device="cuda")
+    fill(buffer)
+    data = buffer[data_start:]
+    return {name: data[slice(*entry["data_offsets"])] for name, entry in header.items()}
 
 
 def gpushim(path: str) -> Callable[[], Tensors]:
-    library, buffer = ctypes.CDLL(str(LIBRARY)), room_for(path)
+    library = ctypes.CDLL(str(LIBRARY))
     library.gpushim_last_error.restype = ctypes.c_char_p
-    address, size = ctypes.c_void_p(buffer.data_ptr()), ctypes.c_size_t(len(buffer))
-    tensors = as_tensors(buffer)
 
-    def load() -> Tensors:
-        file, count, read_only = ctypes.c_void_p(), ctypes.c_size_t(), 1
+    def fill(buffer: torch.Tensor) -> None:
+        address, size = ctypes.c_void_p(buffer.data_ptr()), ctypes.c_size_t(len(buffer))
+        file, count, read_only = ctypes.c_uint64(), ctypes.c_size_t(), 1
         if (
             library.gpushim_file_open(os.fsencode(path), read_only, ctypes.byref(file))
             or library.gpushim_file_read(file, address, size, None, ctypes.byref(count))
             or library.gpushim_file_close(file)
         ):
-            raise OSError(library.gpushim_last_error().decode())
-        return tensors
+            raise UnsoundError(library.gpushim_last_error().decode())
 
-    return load
+    return lambda: through_one_buffer(path, fill)
 
 
 def kvikio(path: str, **settings: object) -> Callable[[], Tensors]:
     os.environ.update({f"KVIKIO_{name.upper()}": str(value) for name, value in settings.items()})
     from kvikio import CuFile
 
-    buffer = room_for(path)
-    tensors = as_tensors(buffer)
-
-    def load() -> Tensors:
+    def fill(buffer: torch.Tensor) -> None:
         with CuFile(path, "r") as file:
             file.read(buffer)
-        return tensors
 
-    return load
+    return lambda: through_one_buffer(path, fill)
 
 
 def instanttensor(path: str, **settings: Any) -> Callable[[], Tensors]:
@@ -96,9 +97,11 @@ def fastsafetensors(path: str, **settings: Any) -> Callable[[], Tensors]:
     from fastsafetensors import SafeTensorsFileLoader
 
     block = {"max_copy_block_size": settings.pop("block")} if "block" in settings else {}
-    owners = []
+    owners: list[Any] = []
 
     def load() -> Tensors:
+        while owners:
+            owners.pop().close()
         loader = SafeTensorsFileLoader(None, "cuda:0", **settings)
         loader.add_filenames({0: [path]})
         owners.append(loader.copy_files_to_device(**block))
@@ -150,16 +153,24 @@ def measure(name: str, path: str, repeats: int) -> dict[str, float]:
         torch.cuda.synchronize()
         elapsed = time.perf_counter() - start
         if not all(torch.equal(loaded[key], tensor) for key, tensor in expected.items()):
-            raise ValueError("the bytes are wrong")
+            raise UnsoundError(f"{name} loaded wrong bytes")
         for tensor in loaded.values():
             tensor.zero_()
         return SIZE / elapsed / 1e9
 
-    with open(path, "rb", buffering=0) as file:
-        if not repeats:
-            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
-            return {"cold": speed()}
-        return {"first": speed(), "repeated": statistics.median(speed() for _ in range(repeats))}
+    if not repeats:
+        chill(path)
+        return {"cold": speed()}
+    return {"first": speed(), "repeated": statistics.median(speed() for _ in range(repeats))}
+
+
+def chill(path: str) -> None:
+    with open(path, "rb") as file:
+        os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+        with suppress(BlockingIOError):
+            sample = bytearray(4 << 20)
+            if os.preadv(file.fileno(), [sample], SIZE - len(sample), os.RWF_NOWAIT) == len(sample):
+                raise UnsoundError("the file stays in the page cache; give a folder on a disk")
 
 
 def warm(path: str) -> None:
@@ -176,7 +187,7 @@ def in_fresh_process(function: Callable[..., Any], *arguments: object) -> Any:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", help="a folder on a disk, for the file")
+    parser.add_argument("folder", type=os.path.abspath, help="a folder on a disk, for the file")
     parser.add_argument("--rounds", type=int, default=3, help="processes for each figure")
     parser.add_argument(
         "--json", type=lambda name: Path(name).resolve(), help="also write every sample to this file"
@@ -194,7 +205,9 @@ def main() -> None:
                 try:
                     for figure, speed in in_fresh_process(measure, name, path, repeats).items():
                         samples[name].setdefault(figure, []).append(speed)
-                except Exception as error:  # noqa: BLE001 (each peer fails in its own way)
+                except Exception as error:
+                    if isinstance(error, UnsoundError) or LOADERS[name] is gpushim:
+                        raise
                     print(f"{name} is left out: {error!r}", file=sys.stderr)
                     del samples[name]
     print(f"{'GB/s, median of ' + str(options.rounds):42}{'first':>9}{'repeated':>9}{'cold':>9}")

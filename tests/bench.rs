@@ -23,7 +23,7 @@ fn assert_fails(command: &mut Command, code: i32, part: &str) {
 
 #[test]
 fn json_has_every_way_of_every_row_and_nothing_is_left_behind() {
-    let scratch = tempfile::tempdir().unwrap();
+    let scratch = tempfile::tempdir_in("/var/tmp").unwrap();
     let report: Value =
         serde_json::from_str(&run(bench(scratch.path()).args(["--json", "--max-size", " 2 mib"]))).unwrap();
     assert_eq!(report["device"], "gpushim simulated GPU");
@@ -58,6 +58,13 @@ fn a_given_file_is_loaded_and_left_as_it_was() {
     assert_has(&text, "on gpushim simulated GPU");
     assert_has(&text, "\nwarm file, 1 MiB reads      1 MiB");
     assert!(!text.contains('\x1b') && std::fs::read(path).unwrap() == bytes);
+}
+
+#[test]
+fn a_file_in_memory_is_not_called_cold() {
+    let text = run(bench(Path::new("/dev/shm")).arg("--max-size=1M"));
+    assert_has(&text, "no cold load is timed: the file cannot be dropped from the page cache");
+    assert!(text.contains("warm file") && !text.contains("cold file"), "{text}");
 }
 
 #[test]

@@ -49,13 +49,19 @@ pub fn measure(plain: &Plain, file: &SampleFile, progress: &ProgressBar) -> Resu
     })?;
     drop(loaders);
 
+    let mut rows = vec![warm, first, small, threads, processes];
+    if let Err(reason) = file.drop_from_page_cache() {
+        progress.suspend(|| eprintln!("gpushim bench: no cold load is timed: {reason:#}"));
+        return Ok(rows);
+    }
     let cold_ways = [Plain, Gpushim, ParallelBuffered, ParallelDirect];
     let usable = cold_ways.len() - usize::from(loads.read_in_parallel(ParallelDirect).is_err());
-    let cold = race("cold file", 3, &cold_ways[..usable]).run(progress, |way| {
+    let cold = race("cold file", 5, &cold_ways[..usable]).run(progress, |way| {
         file.drop_from_page_cache()?;
         loads.sample(way, bytes)
     })?;
-    Ok(Vec::from([warm, first, small, threads, processes, cold] as [Row; ROWS]))
+    rows.push(cold);
+    Ok(rows)
 }
 
 struct Loads<'a> {

@@ -58,16 +58,15 @@ impl SampleFile {
         Self { file, path, len: len / MIB * MIB }
     }
 
+    /// Fails if the file stays there, as one on tmpfs does.
     pub fn drop_from_page_cache(&self) -> Result<()> {
         // Dirty pages would stay. A file system that cannot flush has none.
         let _ = self.file.sync_data();
         // SAFETY: the call touches no memory.
-        match unsafe { libc::posix_fadvise(self.file.as_raw_fd(), 0, 0, libc::POSIX_FADV_DONTNEED) } {
-            0 => Ok(()),
-            code => {
-                Err(io::Error::from_raw_os_error(code)).context("cannot drop the file from the page cache")
-            }
-        }
+        unsafe { libc::posix_fadvise(self.file.as_raw_fd(), 0, 0, libc::POSIX_FADV_DONTNEED) };
+        let stays = file::File::open(&self.path, Access::READ)?.is_mostly_cached(self.len);
+        ensure!(!stays, "the file cannot be dropped from the page cache");
+        Ok(())
     }
 
     /// Opens the file with libgpushim, and fills `range` from `offset` in reads of `step` bytes.
