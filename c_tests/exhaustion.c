@@ -54,6 +54,24 @@ TEST(files_are_opened_until_no_descriptor_is_left) {
     OK(gpushim_file_close(last) || gpushim_file_open("data", GPUSHIM_FILE_READ, &next));
 }
 
+TEST(the_direct_route_returns_once_a_descriptor_is_free) {
+    struct gpushim_route_info route;
+    prepare();
+    int probe = open("data", O_RDONLY | O_DIRECT);
+    if (probe < 0 || close(probe) != 0)
+        skip("needs O_DIRECT");
+    OK(gpushim_file_set_route(file, GPUSHIM_ROUTE_DIRECT));
+    rlim_t usual = limit(RLIMIT_NOFILE, 0);
+    transfer();
+    OK(gpushim_file_get_route(file, &route, sizeof route));
+    CHECK_EQ(route.route, GPUSHIM_ROUTE_BUFFERED);
+    CHECK_HAS(route.reason, "Too many open files");
+    limit(RLIMIT_NOFILE, usual);
+    transfer();
+    OK(gpushim_file_get_route(file, &route, sizeof route));
+    CHECK_EQ(route.route, GPUSHIM_ROUTE_DIRECT);
+}
+
 TEST(workers_start_once_threads_can_be_created_again) {
     prepare();
     /* The limit does not bind root. */

@@ -130,7 +130,7 @@ impl DeviceRange<'_> {
 }
 
 /// Freed device memory looks pageable to the driver. True also if a sandbox forbids the question.
-fn are_readable(addresses: [u64; 2]) -> bool {
+pub(super) fn are_readable(addresses: [u64; 2]) -> bool {
     let mut bytes = [0_u8; 2];
     let ours = libc::iovec { iov_base: bytes.as_mut_ptr().cast(), iov_len: 2 };
     let theirs = addresses.map(|address| libc::iovec { iov_base: address as *mut _, iov_len: 1 });

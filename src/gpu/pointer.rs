@@ -7,6 +7,7 @@ use gpushim_sys::cuda::*;
 
 use super::Device;
 use super::context::Context;
+use super::copy::are_readable;
 use crate::error::Result;
 use crate::vendor::cuda;
 
@@ -83,11 +84,16 @@ impl Allocation {
     }
 
     /// Whether CUDA is running in this process and knows `address`. This never starts it.
-    pub(super) fn is_known(address: u64) -> bool {
+    ///
+    /// If the driver cannot tell, only memory that the CPU can read is taken for host memory.
+    pub(super) fn is_known(address: u64) -> Result<bool> {
         let mut memory_type: CUmemorytype = 0;
         // SAFETY: the variable has the type that cuda.h gives its attribute.
-        unsafe { query(address, [(CU_POINTER_ATTRIBUTE_MEMORY_TYPE, (&raw mut memory_type).cast())]) }.is_ok()
-            && memory_type != 0
+        match unsafe { query(address, [(CU_POINTER_ATTRIBUTE_MEMORY_TYPE, (&raw mut memory_type).cast())]) } {
+            // Files need no driver for host memory, also while the process exits.
+            Err(error) if cuda::is_running() && !are_readable([address; 2]) => Err(error),
+            answer => Ok(answer.is_ok() && memory_type != 0),
+        }
     }
 
     /// A context in which the memory can be used.

@@ -73,7 +73,6 @@ impl Request {
             Err(shim::INVALID_ARGUMENT) => Err(CU_FILE_CUDA_POINTER_INVALID.into()),
             Err(shim::OUT_OF_RANGE) => Err(CU_FILE_CUDA_POINTER_RANGE_ERROR.into()),
             Err(shim::DRIVER) => Err(CU_FILE_CUDA_DRIVER_ERROR.into()),
-            Err(shim::INVALID_STATE) => Err(Failure::Errno(libc::EBADF)),
             Err(_) => Err(Failure::Errno(shim::gpushim_last_errno())),
         }
     }

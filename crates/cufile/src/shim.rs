@@ -12,7 +12,6 @@ pub const OK: Status = 0;
 pub const INVALID_ARGUMENT: Status = 1;
 pub const OUT_OF_RANGE: Status = 2;
 pub const DRIVER: Status = 8;
-pub const INVALID_STATE: Status = 10;
 
 unsafe extern "C" {
     pub safe fn gpushim_file_adopt(fd: c_int, file: &mut File) -> Status;

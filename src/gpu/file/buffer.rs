@@ -49,7 +49,7 @@ impl<'memory> Buffer<'memory> {
             bail!(InvalidArgument, "the buffer is NULL");
         }
         end_of(address, len)?;
-        if len > 0 && Allocation::is_known(address) {
+        if len > 0 && Allocation::is_known(address)? {
             // SAFETY: the caller's promise.
             return unsafe { DeviceRange::from_raw(address, len) }.map(Self::from);
         }

@@ -36,10 +36,12 @@ pub fn check_storage_is_direct() -> Result<()> {
 }
 
 /// Opens cuFile's driver, once. It is never closed, since other users in the process share it.
-fn start() -> Result<()> {
+pub(super) fn start() -> Result<()> {
     static STARTED: FirstUse<Result<()>> = FirstUse::new();
+    // Not remembered with the rest: the search fails only for a shortage that may pass.
+    let search = cufile::search()?;
     let open = || {
-        cufile::search()?.library()?;
+        search.library()?;
         let _tidy = SideEffects::watch();
         Ok(cufile::cuFileDriverOpen()?)
     };
@@ -85,8 +87,8 @@ unsafe impl Send for Registration {}
 unsafe impl Sync for Registration {}
 
 impl Registration {
+    /// cuFile has been started.
     pub(super) fn new(file: &File) -> Result<Self> {
-        start()?;
         let mut handle = ptr::null_mut();
         let mut description = CUfileDescr_t {
             r#type: CU_FILE_HANDLE_TYPE_OPAQUE_FD,

@@ -20,7 +20,7 @@ pub use self::open::Access;
 pub use self::route::{Choice, Route};
 use super::transfer::Progress;
 use super::{Direction, Stream};
-use crate::error::{Error, Result, bail, error};
+use crate::error::{Error, ErrorKind, Result, bail, error};
 
 /// An open file. All methods are thread-safe, and those that take an offset run side by side.
 #[derive(Debug)]
@@ -140,8 +140,8 @@ impl File {
     /// Checks the request. A large read is cut to the file's size, so that its route suits what it moves.
     fn usable_part<'a>(&self, direction: Direction, buffer: &Buffer<'a>, offset: u64) -> Result<Buffer<'a>> {
         match direction {
-            Direction::ToDevice if !self.access.read => bail!(InvalidState, "it is not open for reading"),
-            Direction::FromDevice if !self.access.write => bail!(InvalidState, "it is not open for writing"),
+            Direction::ToDevice if !self.access.read => Err(not_open_for("reading")),
+            Direction::FromDevice if !self.access.write => Err(not_open_for("writing")),
             _ if offset.checked_add(buffer.len() as u64).is_none_or(|end| end > i64::MAX as u64) => {
                 bail!(OutOfRange, "that is past the largest offset of any file")
             }
@@ -187,6 +187,7 @@ impl File {
     fn by_cufile(&self, direction: Direction, buffer: &Buffer, offset: u64) -> Result<Progress> {
         let range = buffer.on_device().ok_or_else(|| error!(Unsupported, "it serves only device memory"))?;
         let _entered = range.context().enter()?;
+        cufile::start()?;
         let register = || cufile::Registration::new(self.direct_file().unwrap_or(&self.buffered));
         self.cufile.get_or_init(register).as_ref().map_err(Error::clone)?.exchange(direction, &range, offset)
     }
@@ -234,6 +235,18 @@ impl File {
             open::reopen(&self.buffered, self.access, libc::O_DIRECT)
                 .map_err(|error| error.while_doing("cannot open it with O_DIRECT"))
         };
-        self.direct.get_or_init(open).as_ref().map_err(Error::clone)
+        let opened = match self.direct.get() {
+            Some(known) => known,
+            None => match open() {
+                // A shortage of descriptors may pass, so it is not remembered.
+                Err(error) if error.kind() == ErrorKind::OutOfMemory => return Err(error),
+                outcome => self.direct.get_or_init(|| outcome),
+            },
+        };
+        opened.as_ref().map_err(Error::clone)
     }
+}
+
+fn not_open_for(purpose: &str) -> Error {
+    error!(InvalidState, "it is not open for {purpose}").with_errno(libc::EBADF)
 }
