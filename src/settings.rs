@@ -220,6 +220,9 @@ fn log_filter(text: &str) -> Option<env_filter::Filter> {
 }
 
 #[cfg(test)]
+mod properties;
+
+#[cfg(test)]
 mod tests {
     use log::LevelFilter;
 
