@@ -5,7 +5,7 @@ mod support;
 use std::path::Path;
 use std::process::Command;
 
-use support::{compiler, fixture, nvidia_headers, run, staged, write};
+use support::{compiler, fixture, link_flags, nvidia_headers, run, staged, write};
 
 fn on_simulator(program: &Path) -> Command {
     let mut command = Command::new(program);
@@ -27,4 +27,19 @@ fn dlclose_during_any_vendor_call_does_no_harm() {
     let libraries = ["lib/libgpushim.so.1", "lib/gpushim/preload/libcufile.so.0"].map(staged);
     let moments = run(on_simulator(&program).args(libraries).arg(data));
     assert!(moments.trim().parse::<u32>().unwrap() > 20, "{moments}");
+}
+
+#[test]
+fn a_plugin_may_transfer_from_its_constructor_and_destructor() {
+    let scratch = tempfile::tempdir().unwrap();
+    let (program, plugin) = (scratch.path().join("host"), scratch.path().join("plugin.so"));
+    let source = fixture("eager_plugin.c");
+    run(compiler("gnu11").arg(&source).args(["-DHOST", "-ldl", "-o"]).arg(&program));
+    run(compiler("gnu11").arg(&source).args(["-shared", "-fPIC", "-o"]).arg(&plugin).args(link_flags()));
+    for moments in ["opening\n", "closing\n", "opening\nclosing\n"] {
+        assert_eq!(
+            run(on_simulator(&program).arg(&plugin).env("MOMENTS", moments).current_dir(&scratch)),
+            moments
+        );
+    }
 }
