@@ -238,6 +238,7 @@ TEST(the_pool_survives_a_device_reset) {
 
 TEST(workers_fit_the_affinity_mask) {
     cpu_set_t one, all;
+    unsetenv("GPUSHIM_THREADS");
     OK(sched_getaffinity(0, sizeof all, &all));
     CPU_ZERO(&one);
     CPU_SET(sched_getcpu(), &one);

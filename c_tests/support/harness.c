@@ -284,6 +284,9 @@ int main(int argc, char **argv) {
     /* Some tests fault on purpose, and many make calls that would print their failure. */
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     setenv("GPUSHIM_LOG", "off", 0);
+    /* With one CPU the engine would leave copies to the driver. */
+    if (on_simulator())
+        setenv("GPUSHIM_THREADS", "2", 0);
     for (int i = 0; i < test_count; i++) {
         running = tests[i].name;
         int status = is_selected(running, argc, argv) ? in_scratch_folder(tests[i].run) : EXIT_SKIPPED;

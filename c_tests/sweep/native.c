@@ -152,6 +152,5 @@ TEST(large_copies) {
 }
 
 TEST(large_copies_with_workers) {
-    setenv("GPUSHIM_THREADS", "3", 1);
-    sweep(copy_large);
+    sweep_with_workers(copy_large);
 }

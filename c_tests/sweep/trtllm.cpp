@@ -75,3 +75,29 @@ static void allocate_mapped_memory() {
 TEST(the_gdrcopy_wrapper) {
     sweep(allocate_mapped_memory);
 }
+
+// The size of the read, or else the -1 of a failure.
+static int64_t unless_whole(int64_t count) {
+    return count == SMALL ? 0 : count;
+}
+
+static void load_an_engine() {
+    const unsigned char *bytes = fresh_bytes();
+    unsigned char *back = large_host_memory();
+    char *memory = large_device_memory();
+    std::optional<StreamReader> plain;
+    STEP(throws([&] { plain.emplace(SOURCE_FILE); }), true);
+    STEP(unless_whole(plain->read(memory, SMALL)), -1);
+    CHECK(device_holds(memory, bytes - source_offset(bytes), SMALL));
+
+    GDSStreamReader reader(SOURCE_FILE);
+    STEP(!reader.open(SOURCE_FILE), true);
+    CHECK(reader.seek(source_offset(bytes), nvinfer1::SeekPosition::kSET));
+    STEP(unless_whole(reader.read(back, SMALL, nullptr)), -1);
+    STEP(unless_whole(reader.read(memory, SMALL, nullptr)), -1);
+    CHECK(memcmp(back, bytes, SMALL) == 0 && device_holds(memory, bytes + SMALL, SMALL));
+}
+
+TEST(the_stream_readers) {
+    sweep(load_an_engine);
+}

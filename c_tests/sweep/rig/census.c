@@ -98,9 +98,9 @@ void check_census(const struct census *usual) {
         const struct kind *kind = &kinds[i];
         long allowed = kind->is_pooled ? usual->count[i] : 0;
         long excused = admitted_refusals(kind->release_needs);
-        bool varies = is_threaded && kind->is_pooled && kind->count != entries;
-        /* Valgrind's own mappings would drown the library's. */
-        varies |= under_valgrind() && kind->count == anonymous_mib;
+        bool varies = !has_one_caller() && kind->is_pooled && kind->count != entries;
+        /* Threads' stacks, or Valgrind's own mappings, would drown the library's. */
+        varies |= (is_threaded || under_valgrind()) && kind->count == anonymous_mib;
         /* What could not be released still has its descriptor or its pages in the simulator. */
         bool follows_others = excused_so_far && (kind->count == entries || kind->count == anonymous_mib);
         if (now.count[i] > allowed + excused && !varies && !follows_others) {

@@ -9,7 +9,8 @@ enum { CUFILE_INTERNAL_ERROR = 5030 };
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct calls calls;
 static long armed_step, struck_step, forks;
-static bool is_stood_down;
+static bool is_stood_down, has_other_callers;
+static pthread_t own_thread;
 /* A forked child may have inherited the lock in its held state. */
 static pid_t watched_process;
 
@@ -61,6 +62,7 @@ int gpushim_sim_hook(const char *name) {
         return 0;
     pthread_mutex_lock(&lock);
     struct function *function = record_of(name);
+    has_other_callers |= !pthread_equal(pthread_self(), own_thread) && !starts_with(name, "pthread_");
     enum trouble trouble = trouble_for(function);
     if (trouble == ONE_FAILURE || trouble == EXHAUSTION || trouble == OUTAGE) {
         code = function->refused_with = code_for(name);
@@ -102,6 +104,7 @@ void in_unwatched_thread(void *(*body)(void *)) {
 
 void watch_this_process(void) {
     watched_process = getpid();
+    own_thread = pthread_self();
 }
 
 void arm(long step) {
@@ -126,6 +129,10 @@ long forks_made(void) {
 
 struct calls calls_so_far(void) {
     return LOCKED(calls);
+}
+
+bool has_one_caller(void) {
+    return LOCKED(!has_other_callers);
 }
 
 bool has_served(const char *function) {

@@ -23,6 +23,7 @@ static const char *const trouble_names[] = {[NO_TROUBLE] = "no fault",
 struct trial trial;
 bool is_threaded;
 static void (*life_cycle)(void);
+static const char *threads = "1";
 
 /* What trials tell the runner and each other. */
 static struct findings {
@@ -155,7 +156,7 @@ static void try_everything(void) {
 int count_failed_trials(void (*cycle)(void)) {
     need_simulator();
     life_cycle = cycle;
-    setenv("GPUSHIM_THREADS", "1", 0);
+    setenv("GPUSHIM_THREADS", threads, 1);
     mallopt(M_MMAP_MAX, 0);
     mallopt(M_TRIM_THRESHOLD, -1);
     make_source();
@@ -176,4 +177,9 @@ void sweep(void (*cycle)(void)) {
     printf("swept %ld faults, %ld forks, %ld exits, %ld descriptor shortages\n",
            passed[ONE_FAILURE] + passed[EXHAUSTION] + passed[OUTAGE], findings->forks, passed[EXIT],
            passed[FEW_DESCRIPTORS]);
+}
+
+void sweep_with_workers(void (*cycle)(void)) {
+    threads = "3";
+    sweep(cycle);
 }

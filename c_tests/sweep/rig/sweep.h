@@ -13,8 +13,9 @@ extern "C" {
 #define LARGE (8 * MIB + 4099)
 #define SMALL ((size_t)70001)
 
-/* Fails the test unless every trial passes. Without a GPUSHIM_THREADS, transfers get no workers. */
+/* Fails the test unless every trial passes. Transfers get no workers, so that the calls repeat exactly. */
 void sweep(void (*life_cycle)(void));
+void sweep_with_workers(void (*life_cycle)(void));
 int count_failed_trials(void (*life_cycle)(void));
 /* Adds a family's own calls to those of each child that is forked in mid-call. */
 void after_fork(void (*calls)(void));

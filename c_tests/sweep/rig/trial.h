@@ -32,7 +32,7 @@ struct trial {
     int free_descriptors;
 };
 extern struct trial trial;
-/* The library starts threads in this life cycle, so neither its calls nor its pools are the same each time.
+/* The library starts threads in this life cycle, so its calls may not be the same each time.
  */
 extern bool is_threaded;
 
@@ -60,6 +60,8 @@ void stand_down(void);
 bool trouble_has_struck(void);
 long forks_made(void);
 struct calls calls_so_far(void);
+/* Whether only the life cycle's own thread has made vendor calls. */
+bool has_one_caller(void);
 bool has_served(const char *function);
 void admit_refusal(const char *function);
 /* Starts a thread that the rig does not count or refuse. */
