@@ -61,7 +61,7 @@ fn count_forks() {
 /// Has `handler`, which must take no lock, run in every child from now on.
 pub(crate) fn on_fork_once(registered: &AtomicBool, handler: extern "C" fn()) {
     if !registered.swap(true, Ordering::Relaxed) {
-        // SAFETY: this library is never unloaded, so the handler stays valid.
+        // SAFETY: the shared library is never unloaded, and glibc forgets the handler of an unloaded plug-in.
         unsafe { libc::pthread_atfork(None, None, Some(handler)) };
     }
 }
