@@ -25,6 +25,7 @@ fn it_survives_dlclose() {
     let output = run(Command::new(program)
         .arg(staged("lib/libgpushim.so.1"))
         .env_clear()
+        .env("GPUSHIM_THREADS", "2")
         .env("GPUSHIM_LIBCUDA", staged("lib/gpushim/sim")));
     assert_eq!(output, "16 MiB staged\n32 MiB staged\n");
 }

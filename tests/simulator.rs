@@ -25,6 +25,8 @@ static LEAKER: LazyLock<PathBuf> = LazyLock::new(|| build_leaker("leaker", &link
 fn simulate(program: &Path, arguments: &[&str], settings: &[(&str, &str)]) -> (Option<i32>, String, String) {
     let mut command = Command::new(program);
     command.args(arguments).env_clear().env("LD_LIBRARY_PATH", staged("lib/gpushim/sim"));
+    // With one CPU the engine would leave copies to the driver.
+    command.env("GPUSHIM_THREADS", "2");
     let output = command
         .envs(settings.iter().map(|(name, value)| (format!("GPUSHIM_SIM_{name}"), value)))
         .output()
