@@ -187,6 +187,32 @@ TEST(direct_io_fails_at_open_and_the_size_is_a_lie) {
     OK(gpushim_file_read(file, text, 5, NULL, &count));
     OK(strcmp(text, "Linux"));
     check_route(GPUSHIM_ROUTE_BUFFERED, "cannot open it with O_DIRECT");
+    char *large = calloc(1, 3 * MIB);
+    OK(gpushim_file_pread(file, large, 3 * MIB, 0, NULL, &count));
+    CHECK(count == strlen(large) && strncmp(large, "Linux", 5) == 0);
+    free(large);
+}
+
+TEST(a_refused_direct_write_leaves_reads_direct) {
+    start(GPUSHIM_FILE_READ | GPUSHIM_FILE_WRITE);
+    need_direct_io();
+    OK(gpushim_file_set_route(file, GPUSHIM_ROUTE_DIRECT));
+    meddle = refuse_direct_io;
+    OK(gpushim_file_pwrite(file, bytes, SIZE, 0, NULL, &count));
+    meddle = NULL;
+    read_all_by(GPUSHIM_ROUTE_DIRECT, "asked for");
+}
+
+static ssize_t find_no_memory(long call, int fd, void *memory, size_t size, off_t offset) {
+    (void)call, (void)fd, (void)memory, (void)size, (void)offset;
+    return errno = EFAULT, -1;
+}
+
+TEST(a_wild_length_is_an_error) {
+    start(GPUSHIM_FILE_WRITE);
+    meddle = find_no_memory;
+    FAILS(gpushim_file_pwrite(file, bytes, (size_t)1 << 62, 0, NULL, &count), GPUSHIM_ERROR_INVALID_ARGUMENT,
+          "neither host memory");
 }
 
 static ssize_t stutter(long call, int fd, void *memory, size_t size, off_t offset) {

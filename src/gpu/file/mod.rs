@@ -9,6 +9,7 @@ mod route;
 
 use std::fs;
 use std::io::{Seek, SeekFrom};
+use std::os::unix::fs::FileExt;
 use std::sync::OnceLock;
 
 use parking_lot::Mutex;
@@ -33,7 +34,7 @@ pub struct File {
     buffered: fs::File,
     /// The same file with `O_DIRECT`, opened at first need.
     direct: OnceLock<Result<fs::File>>,
-    /// Set once the file system has refused a direct transfer.
+    /// Set once the file system has refused a direct read.
     direct_refusal: OnceLock<Error>,
     preference: Mutex<Option<Route>>,
     last_choice: Mutex<Option<Choice>>,
@@ -145,9 +146,13 @@ impl File {
             _ if offset.checked_add(buffer.len() as u64).is_none_or(|end| end > i64::MAX as u64) => {
                 bail!(OutOfRange, "that is past the largest offset of any file")
             }
-            Direction::ToDevice if buffer.len() >= buffer::SMALLEST_SHARED => {
-                buffer.slice(0, self.size()?.saturating_sub(offset).min(buffer.len() as u64) as usize)
-            }
+            Direction::ToDevice if buffer.len() >= buffer::SMALLEST_SHARED => match self.size()? {
+                // A file in /proc has contents, but no size.
+                0 if matches!(self.buffered.read_at(&mut [0], offset), Ok(1)) => {
+                    buffer.slice(0, buffer.len())
+                }
+                size => buffer.slice(0, size.saturating_sub(offset).min(buffer.len() as u64) as usize),
+            },
             _ => buffer.slice(0, buffer.len()),
         }
     }
@@ -215,7 +220,8 @@ impl File {
                 .exchange(direction, &descriptor, stream)
                 .into_result()
                 .inspect_err(|error| {
-                    if is_direct && error.errno() == libc::EINVAL {
+                    // A write also gets this where a size limit cuts it off within a block.
+                    if is_direct && direction == Direction::ToDevice && error.errno() == libc::EINVAL {
                         self.direct_refusal.get_or_init(|| error.clone());
                     }
                 })?;
