@@ -71,7 +71,7 @@ fn fits(offset: usize, len: usize, size: usize) -> bool {
 
 fn load_gdrcopy() {
     static LIBRARY: LazyLock<libloading::Library> = LazyLock::new(|| {
-        // SAFETY: the simulator's constructors do nothing.
+        // SAFETY: the simulator's constructors touch only its own state.
         unsafe { libloading::Library::new(support::staged("lib/gpushim/sim/libgdrapi.so.2")) }.unwrap()
     });
     LazyLock::force(&LIBRARY);

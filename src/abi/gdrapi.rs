@@ -11,7 +11,8 @@ use log::Level;
 
 use super::arguments::{store, store_version};
 use super::boundary::guard;
-use crate::error::{Error, Result, bail};
+use super::mapping_copy::MappingCopy;
+use crate::error::{Result, bail};
 use crate::gpu::Direction;
 use crate::gpu::gdr::{self, PinOptions, registry};
 use crate::handles;
@@ -52,53 +53,37 @@ fn call(function: &str, body: impl FnOnce() -> Result<()>) -> c_int {
     guard(function, Level::Warn, body).map_or_else(|error| error.errno(), |()| 0)
 }
 
-#[inline(always)]
-unsafe fn copy(
-    handle: gdr_mh_t,
-    mapped: *const c_void,
-    host: *const c_void,
-    size: usize,
-    direction: Direction,
-) -> c_int {
-    // SAFETY: the header's rule for pointers.
-    match unsafe { registry::copy_quickly(handle, direction, mapped, host, size) } {
-        Some(Ok(())) => 0,
-        Some(Err(error)) => report_copy(direction, error),
-        // SAFETY: as above.
-        None => unsafe { copy_carefully(handle, mapped, host, size, direction) },
+struct Gdrapi;
+
+impl MappingCopy for Gdrapi {
+    fn call(direction: Direction, body: impl FnOnce() -> Result<()>) -> c_int {
+        call(
+            if direction == Direction::ToDevice { "gdr_copy_to_mapping" } else { "gdr_copy_from_mapping" },
+            body,
+        )
     }
-}
 
-fn name_of_copy(direction: Direction) -> &'static str {
-    if direction == Direction::ToDevice { "gdr_copy_to_mapping" } else { "gdr_copy_from_mapping" }
-}
-
-#[cold]
-#[inline(never)]
-fn report_copy(direction: Direction, error: Error) -> c_int {
-    call(name_of_copy(direction), || Err(error))
-}
-
-#[cold]
-#[inline(never)]
-unsafe fn copy_carefully(
-    handle: gdr_mh_t,
-    mapped: *const c_void,
-    host: *const c_void,
-    size: usize,
-    direction: Direction,
-) -> c_int {
-    match direction {
-        Direction::ToDevice => serve!(
-            handle.h,
-            gdr_copy_to_mapping(handle, mapped.cast_mut(), host, size),
-            registry::copy(handle, direction, mapped, host, size)
-        ),
-        Direction::FromDevice => serve!(
-            handle.h,
-            gdr_copy_from_mapping(handle, host.cast_mut(), mapped, size),
-            registry::copy(handle, direction, mapped, host, size)
-        ),
+    #[cold]
+    #[inline(never)]
+    unsafe fn copy_carefully(
+        handle: gdr_mh_t,
+        mapped: *const c_void,
+        host: *const c_void,
+        size: usize,
+        direction: Direction,
+    ) -> c_int {
+        match direction {
+            Direction::ToDevice => serve!(
+                handle.h,
+                gdr_copy_to_mapping(handle, mapped.cast_mut(), host, size),
+                registry::copy(handle, direction, mapped, host, size)
+            ),
+            Direction::FromDevice => serve!(
+                handle.h,
+                gdr_copy_from_mapping(handle, host.cast_mut(), mapped, size),
+                registry::copy(handle, direction, mapped, host, size)
+            ),
+        }
     }
 }
 
@@ -226,7 +211,7 @@ pub unsafe extern "C" fn gdr_copy_to_mapping(
     size: usize,
 ) -> c_int {
     // SAFETY: the header's rule for pointers.
-    unsafe { copy(handle, map_d_ptr, h_ptr, size, Direction::ToDevice) }
+    unsafe { Gdrapi::copy(handle, map_d_ptr, h_ptr, size, Direction::ToDevice) }
 }
 
 /// Copies from a mapping to host memory. Takes no lock. The caller keeps `h_ptr`.
@@ -239,7 +224,7 @@ pub unsafe extern "C" fn gdr_copy_from_mapping(
     size: usize,
 ) -> c_int {
     // SAFETY: the header's rule for pointers.
-    unsafe { copy(handle, map_d_ptr, h_ptr, size, Direction::FromDevice) }
+    unsafe { Gdrapi::copy(handle, map_d_ptr, h_ptr, size, Direction::FromDevice) }
 }
 
 /// Stores the version of the installed libgdrapi, or with none, that of this header. Thread-safe.

@@ -12,6 +12,7 @@ mod arguments;
 mod boundary;
 pub mod fabtests;
 pub mod gdrapi;
+mod mapping_copy;
 pub mod native;
 pub mod nccl;
 pub mod nvshmem;

@@ -29,7 +29,7 @@ pub fn staged(path: &str) -> PathBuf {
 
 /// A device of the simulator, whose libraries the search finds because they are loaded already.
 pub fn simulated_device(number: usize) -> Device {
-    // SAFETY: the simulator's constructors do nothing.
+    // SAFETY: the simulator's constructors touch only its own state.
     static SIMULATOR: LazyLock<[Library; 2]> = LazyLock::new(|| unsafe {
         ["libcuda.so.1", "libcufile.so.0"]
             .map(|name| Library::new(staged("lib/gpushim/sim").join(name)).unwrap())

@@ -10,7 +10,8 @@ use log::Level;
 use super::{INTERNAL_ERROR, SUCCESS, SYSTEM_ERROR};
 use crate::abi::arguments::{store, store_version};
 use crate::abi::boundary::guard;
-use crate::error::{Error, Result, bail};
+use crate::abi::mapping_copy::MappingCopy;
+use crate::error::{Result, bail};
 use crate::gpu::Direction;
 use crate::gpu::gdr::{self, PinOptions, registry};
 use crate::loader::Version;
@@ -49,44 +50,13 @@ fn call_if(function: &str, ready: impl FnOnce() -> Result<()>, body: impl FnOnce
     outcome.map_or(failure, |()| SUCCESS)
 }
 
-#[inline(always)]
-unsafe fn copy(
-    handle: gdr_mh_t,
-    mapped: *const c_void,
-    host: *const c_void,
-    size: usize,
-    direction: Direction,
-) -> c_int {
-    // SAFETY: the header's rule for pointers.
-    match unsafe { registry::copy_quickly(handle, direction, mapped, host, size) } {
-        Some(Ok(())) => SUCCESS,
-        Some(Err(error)) => report_copy(direction, error),
-        // SAFETY: as above.
-        None => unsafe { copy_carefully(handle, mapped, host, size, direction) },
+struct Gdrwrap;
+
+impl MappingCopy for Gdrwrap {
+    fn call(direction: Direction, body: impl FnOnce() -> Result<()>) -> c_int {
+        let is_write = direction == Direction::ToDevice;
+        call(if is_write { "wrap_gdr_copy_to_mapping" } else { "wrap_gdr_copy_from_mapping" }, body)
     }
-}
-
-fn name_of_copy(direction: Direction) -> &'static str {
-    if direction == Direction::ToDevice { "wrap_gdr_copy_to_mapping" } else { "wrap_gdr_copy_from_mapping" }
-}
-
-#[cold]
-#[inline(never)]
-fn report_copy(direction: Direction, error: Error) -> c_int {
-    call(name_of_copy(direction), || Err(error))
-}
-
-#[cold]
-#[inline(never)]
-unsafe fn copy_carefully(
-    handle: gdr_mh_t,
-    mapped: *const c_void,
-    host: *const c_void,
-    size: usize,
-    direction: Direction,
-) -> c_int {
-    // SAFETY: the header's rule for pointers.
-    call(name_of_copy(direction), || unsafe { registry::copy(handle, direction, mapped, host, size) })
 }
 
 /// Loads libgdrapi. Returns 0, or 2 if it is absent; the other calls then return 3. Thread-safe.
@@ -222,7 +192,7 @@ pub unsafe extern "C" fn wrap_gdr_copy_to_mapping(
     size: usize,
 ) -> c_int {
     // SAFETY: the header's rule for pointers.
-    unsafe { copy(handle, map_d_ptr, h_ptr, size, Direction::ToDevice) }
+    unsafe { Gdrwrap::copy(handle, map_d_ptr, h_ptr, size, Direction::ToDevice) }
 }
 
 /// Copies from a mapping to host memory. Takes no lock. The caller keeps `h_ptr`.
@@ -235,5 +205,5 @@ pub unsafe extern "C" fn wrap_gdr_copy_from_mapping(
     size: usize,
 ) -> c_int {
     // SAFETY: the header's rule for pointers.
-    unsafe { copy(handle, map_d_ptr, h_ptr, size, Direction::FromDevice) }
+    unsafe { Gdrwrap::copy(handle, map_d_ptr, h_ptr, size, Direction::FromDevice) }
 }
