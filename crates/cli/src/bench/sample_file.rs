@@ -4,7 +4,7 @@ use std::fs::File;
 use std::os::fd::AsRawFd;
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
-use std::{env, io, process};
+use std::{env, process};
 
 use anyhow::{Context, Result, ensure};
 use gpushim::gpu::file::{self, Access};
