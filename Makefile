@@ -3,6 +3,7 @@
 # make install    copy build/ to PREFIX; `make uninstall` undoes it (docs/install.md)
 # make dist       a tarball and a .deb in build/dist/, for glibc 2.28 and later
 # make test       Rust tests and C clients, on the simulator
+# make sweep      the fault sweep alone; `make valgrind` runs the clients under Valgrind
 # make lint       formatters and linters
 # make bench      benchmarks; they need a GPU, and the last one GDRCopy
 # make headers    rewrite include/ after a change to src/abi/

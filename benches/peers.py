@@ -17,6 +17,7 @@ from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
 from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -142,7 +143,7 @@ def save(path: str) -> None:
     os.sync()
 
 
-def measure(name: str, path: str, repeats: int) -> dict[str, float]:
+def measure(name: str, path: str, state: str) -> dict[str, float]:
     """GB/s of this process's first load, of later ones, and of one with a cold page cache."""
     expected, load = expected_tensors(), LOADERS[name](path)
 
@@ -158,10 +159,10 @@ def measure(name: str, path: str, repeats: int) -> dict[str, float]:
             tensor.zero_()
         return SIZE / elapsed / 1e9
 
-    if not repeats:
+    if state == "cold":
         chill(path)
         return {"cold": speed()}
-    return {"first": speed(), "repeated": statistics.median(speed() for _ in range(repeats))}
+    return {"first": speed(), "repeated": statistics.median(speed() for _ in range(3))}
 
 
 def chill(path: str) -> None:
@@ -192,27 +193,32 @@ def main() -> None:
     parser.add_argument(
         "--json", type=lambda name: Path(name).resolve(), help="also write every sample to this file"
     )
+    parser.add_argument("--only", choices=["warm", "cold"], help="one state of the page cache")
     options = parser.parse_args()
     samples: dict[str, dict[str, list[float]]] = {name: {} for name in LOADERS}
     with tempfile.TemporaryDirectory(dir=options.folder) as folder:
         os.chdir(folder)  # cuFile leaves its log in the working folder.
         path = os.path.abspath("model.safetensors")
         in_fresh_process(save, path)
-        for repeats in [3] * options.rounds + [0] * options.rounds:
+        states = [options.only] if options.only else ["warm", "cold"]
+        for state, _ in product(states, range(options.rounds)):
             for name in list(samples):
-                if repeats:
+                if state == "warm":
                     warm(path)
                 try:
-                    for figure, speed in in_fresh_process(measure, name, path, repeats).items():
+                    figures = in_fresh_process(measure, name, path, state)
+                    print(name, figures, file=sys.stderr)
+                    for figure, speed in figures.items():
                         samples[name].setdefault(figure, []).append(speed)
                 except Exception as error:
                     if isinstance(error, UnsoundError) or LOADERS[name] is gpushim:
                         raise
                     print(f"{name} is left out: {error!r}", file=sys.stderr)
                     del samples[name]
-    print(f"{'GB/s, median of ' + str(options.rounds):42}{'first':>9}{'repeated':>9}{'cold':>9}")
-    for name, figures in samples.items():
-        print(f"{name:42}" + "".join(f"{statistics.median(speeds):9.2f}" for speeds in figures.values()))
+    headings = "".join(f"{figure:>9}" for figure in samples["libgpushim"])
+    print(f"{f'GB/s, median of {options.rounds}':42}{headings}")
+    for name, series in samples.items():
+        print(f"{name:42}" + "".join(f"{statistics.median(speeds):9.2f}" for speeds in series.values()))
     if options.json:
         options.json.write_text(json.dumps(samples, indent=1) + "\n")
 
