@@ -18,6 +18,7 @@ pub(super) struct Job<'a> {
     range: DeviceRange<'a>,
     direction: Direction,
     host: &'a dyn HostSide,
+    threads: usize,
     shape: Shape,
     channel: Channel,
     ring: Ring,
@@ -40,14 +41,14 @@ impl<'a> Job<'a> {
             Shape::new(range.len(), direction, threads, staging::slab_size(), host.waits_for_storage());
         let _relaxed = RelaxedCapture::begin()?;
         let channel = Channel::lease(range.context())?;
-        let ring = Ring::lease(shape.ring, shape.threads)?;
-        Ok(ring.map(|ring| Self { range, direction, host, shape, channel, ring, _relaxed }))
+        let ring = Ring::lease(shape.ring, threads)?;
+        Ok(ring.map(|ring| Self { range, direction, host, threads, shape, channel, ring, _relaxed }))
     }
 
     /// The range's first byte is `skipped` bytes into the host end.
     pub(super) fn run(&self, skipped: usize) -> Progress {
-        let &Self { range, direction, host, shape, ref channel, ref ring, .. } = self;
-        let (preposition, room, threads) = (direction.preposition(), ring.len(), shape.threads);
+        let &Self { range, direction, host, threads, shape, ref channel, ref ring, .. } = self;
+        let (preposition, room) = (direction.preposition(), ring.len());
         log::debug!("staging {preposition} {range} through {room} pinned bytes, on up to {threads} threads");
         let work = |piece: Range<usize>| {
             // SAFETY: `conduct` opens a piece only while neither the bus nor another piece uses its place.

@@ -9,7 +9,6 @@ const CACHED_PER_THREAD: usize = MIB;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Shape {
-    pub(super) threads: usize,
     /// What a thread claims at once: a power of two, so that no piece straddles two slabs.
     pub(super) piece: usize,
     pub(super) ring: usize,
@@ -26,16 +25,14 @@ impl Shape {
         slab: usize,
         from_disk: bool,
     ) -> Self {
-        // Half of a large crew keeps a disk's queue deep enough. More requests would need a larger ring.
-        let threads = if from_disk { (threads / 2).max(threads.min(4)) } else { threads };
         // Small pieces let the bus start early, but few threads would spend too much on handing them over.
         let largest_piece = (2 * MIB / threads).clamp(128 * KIB, 512 * KIB);
         let piece = if from_disk { 2 * MIB } else { (len / (2 * threads)).clamp(32 * KIB, largest_piece) };
         let piece = 1 << piece.min(slab / 2).ilog2();
         // A ring that fits in the cores' own caches slows the bus down, and one that overflows the
-        // shared cache slows down whoever fills it.
+        // shared cache slows an upload's threads down. A disk wants a deep queue.
         let ring = match direction {
-            _ if from_disk => 2 * threads * piece,
+            _ if from_disk => 64 * MIB,
             Direction::ToDevice => 3 * threads * CACHED_PER_THREAD / 2,
             Direction::FromDevice => 3 * threads * CACHED_PER_THREAD,
         };
@@ -45,7 +42,7 @@ impl Shape {
             Direction::FromDevice => (len / 8).min(ring / 4).max(1).next_multiple_of(piece),
         };
         let tail = if from_disk { len } else { len.saturating_sub(threads * CACHED_PER_THREAD) };
-        Self { threads, piece, ring: ring.min(len), largest_copy, tail }
+        Self { piece, ring: ring.min(len), largest_copy, tail }
     }
 }
 
@@ -63,7 +60,7 @@ mod tests {
         fn pieces_tile_slabs_and_copies(digits in 0..40_u32, more in 0..1_usize << 20, threads in 1..=256_usize, slab_digits in 20..24_u32, is_upload: bool, from_disk: bool) {
             let direction = if is_upload { Direction::ToDevice } else { Direction::FromDevice };
             let (len, slab) = ((1 << digits) + more, 1_usize << slab_digits);
-            let Shape { piece, ring, largest_copy, tail, .. } = Shape::new(len, direction, threads, slab, from_disk);
+            let Shape { piece, ring, largest_copy, tail } = Shape::new(len, direction, threads, slab, from_disk);
             prop_assert!(piece.is_multiple_of(4096) && slab.is_multiple_of(2 * piece));
             prop_assert!(largest_copy >= piece && largest_copy.is_multiple_of(piece));
             prop_assert!((1..=len).contains(&ring) && tail <= len);
