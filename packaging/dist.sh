@@ -16,6 +16,18 @@ build() {
     packaging/check-glibc.sh "$OLDEST_GLIBC" build
 }
 
+# The binaries have these crates inside, and their licences ask that the notices go along.
+collect_notices() {
+    local name release folder notices
+    cargo tree --locked --workspace --exclude gpushim-headers --edges normal,no-proc-macro --prefix none |
+        grep -v ' (/\|^$' | cut -d' ' -f1,2 | sort -u | while read -r name release; do
+        folder=$(find "${CARGO_HOME:-$HOME/.cargo}/registry/src" -maxdepth 2 -name "$name-${release#v}" -print -quit)
+        mapfile -t notices < <(find "$folder" -maxdepth 1 -type f \( -iname 'licen[cs]e*' -o -iname 'copy*' \))
+        ((${#notices[@]})) || { echo "make dist: $name $release has no licence file" >&2 && exit 1; }
+        install -D -m 644 -t "build/share/doc/gpushim/third-party/$name-${release#v}" "${notices[@]}"
+    done
+}
+
 # install_into ROOT PREFIX LIBDIR. Whatever unpacks the archive also removes it, so it needs no manifest.
 install_into() {
     DESTDIR=$source/$1 PREFIX=$2 LIBDIR=$3 packaging/install.sh install
@@ -53,6 +65,7 @@ pack_deb() {
 }
 
 build
+collect_notices
 pack_tarball
 try_tarball
 if command -v dpkg-deb >/dev/null; then
