@@ -4,7 +4,7 @@ mod support;
 
 use std::process::Command;
 
-use support::{assert_has, compiler, fixture, run, staged};
+use support::{assert_has, fixture, run, staged};
 
 #[test]
 fn it_needs_only_the_c_runtime() {
@@ -15,19 +15,6 @@ fn it_needs_only_the_c_runtime() {
         let allowed = ["[libc.so", "[libm.so", "[libdl.so", "[libpthread.so", "[libgcc_s.so", "[ld-linux"];
         assert!(allowed.iter().any(|name| needed.contains(name)), "{needed}");
     }
-}
-
-#[test]
-fn it_survives_dlclose() {
-    let scratch = tempfile::tempdir().unwrap();
-    let program = scratch.path().join("unloader");
-    run(compiler("gnu11").arg(fixture("unloader.c")).arg("-o").arg(&program).arg("-ldl"));
-    let output = run(Command::new(program)
-        .arg(staged("lib/libgpushim.so.1"))
-        .env_clear()
-        .env("GPUSHIM_THREADS", "2")
-        .env("GPUSHIM_LIBCUDA", staged("lib/gpushim/sim")));
-    assert_eq!(output, "16 MiB staged\n32 MiB staged\n");
 }
 
 #[test]

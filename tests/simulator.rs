@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
 
-use support::{assert_has, compiler, fixture, link_flags, nvidia_headers, run, staged};
+use support::{assert_has, compiler, extra_headers, fixture, link_flags, nvidia_headers, run, staged};
 
 fn scratch(name: &str) -> PathBuf {
     Path::new(env!("CARGO_TARGET_TMPDIR")).join(name)
@@ -129,7 +129,7 @@ fn the_simulated_runtime_replaces_the_one_that_a_program_was_linked_with() {
             .arg(&library)
             .arg(fixture("runtime_user.c")));
         let mut command = compiler("c11");
-        for headers in [nvidia_headers(12), nvidia_headers(12).with_file_name("extra")] {
+        for headers in [nvidia_headers(12), extra_headers()] {
             command.arg("-isystem").arg(headers);
         }
         command.arg(format!("-Wl,-z,now,--disable-new-dtags,-rpath,{}", scratch("").display()));

@@ -14,6 +14,19 @@ fn on_simulator(program: &Path) -> Command {
 }
 
 #[test]
+fn it_survives_dlclose() {
+    let scratch = tempfile::tempdir().unwrap();
+    let program = scratch.path().join("unloader");
+    run(compiler("gnu11").arg(fixture("unloader.c")).arg("-o").arg(&program).arg("-ldl"));
+    let output = run(Command::new(program)
+        .arg(staged("lib/libgpushim.so.1"))
+        .env_clear()
+        .env("GPUSHIM_THREADS", "2")
+        .env("GPUSHIM_LIBCUDA", staged("lib/gpushim/sim")));
+    assert_eq!(output, "16 MiB staged\n32 MiB staged\n");
+}
+
+#[test]
 fn dlclose_during_any_vendor_call_does_no_harm() {
     let scratch = tempfile::tempdir().unwrap();
     let (program, data) = (scratch.path().join("host"), scratch.path().join("data"));

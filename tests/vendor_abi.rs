@@ -6,10 +6,9 @@ mod support;
 
 use std::fmt::Write;
 use std::fs;
-use std::path::PathBuf;
 use std::process::Command;
 
-use support::{compiler, fixture, nvidia_headers, repository, run, staged, write};
+use support::{compiler, extra_headers, fixture, nvidia_headers, repository, run, staged, write};
 
 const TYPE_FILES: [&str; 4] = ["cuda", "cudart", "cufile", "nvml"];
 
@@ -111,11 +110,6 @@ fn is_bound_by_symbol(name: &str) -> bool {
 fn versions_of(name: &str, typedefs: &str) -> Vec<u32> {
     let typedef = format!("*PFN_{name}_v");
     typedefs.split(&typedef).skip(1).filter_map(|rest| rest.split(')').next()?.parse().ok()).collect()
-}
-
-/// What the runtime's header includes, and `nvml.h`.
-fn extra_headers() -> PathBuf {
-    nvidia_headers(13).with_file_name("extra")
 }
 
 /// The compiler's complaints, if any.

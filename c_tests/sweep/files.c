@@ -3,8 +3,6 @@
 
 #include <fcntl.h>
 
-#define NATIVE(call) STEP(call, fault_status())
-
 static int route;
 static size_t size = LARGE;
 

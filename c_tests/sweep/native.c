@@ -1,8 +1,6 @@
 /* The native API's life cycles, other than those of files. */
 #include "rig/sweep.h"
 
-#define NATIVE(call) STEP(call, fault_status())
-
 static void ask_questions(void) {
     struct gpushim_library_info library;
     struct gpushim_device_info device;

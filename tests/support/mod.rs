@@ -45,6 +45,11 @@ pub fn nvidia_headers(major: u32) -> PathBuf {
     repository().join(target).join(format!("nvidia/cuda{major}"))
 }
 
+/// The folder with what the runtime's header includes, and `nvml.h`.
+pub fn extra_headers() -> PathBuf {
+    nvidia_headers(13).with_file_name("extra")
+}
+
 pub fn fixture(name: &str) -> PathBuf {
     repository().join("c_tests/fixtures").join(name)
 }

@@ -48,6 +48,8 @@ enum step_kind {
     while (!ATTEMPT_AS(kind, call, code))                                                                    \
     continue
 #define STEP(call, code) STEP_AS(STEP_PLAIN, call, code)
+/* A step that returns a gpushim_status. */
+#define NATIVE(call) STEP(call, fault_status())
 
 void begin_step(enum step_kind kind);
 void end_step(const char *file, int line, const char *call, long long result);

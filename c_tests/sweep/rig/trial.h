@@ -32,8 +32,7 @@ struct trial {
     int free_descriptors;
 };
 extern struct trial trial;
-/* The library starts threads in this life cycle, so its calls may not be the same each time.
- */
+/* The library starts threads in this life cycle, so its calls may differ from run to run. */
 extern bool is_threaded;
 
 struct calls {

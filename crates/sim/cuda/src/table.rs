@@ -1,4 +1,6 @@
-//! Every driver function that the simulator exports. `tests/vendor_abi.rs` holds each line to NVIDIA's headers.
+//! Every driver function that the simulator exports.
+//!
+//! `tests/vendor_abi.rs` holds each signature to NVIDIA's headers. Obsolete and unsupported functions give none.
 
 use std::ffi::{c_char, c_int, c_uchar, c_uint, c_ulonglong, c_void};
 
