@@ -128,10 +128,6 @@ long sim_live(const char *kind) {
     return inspect("libcuda.so.1", "gpushim_sim_live", kind);
 }
 
-long gdr_calls(const char *function) {
-    return inspect("libgdrapi.so.2", "gpushim_sim_calls", function);
-}
-
 long gdr_live(const char *kind) {
     return inspect("libgdrapi.so.2", "gpushim_sim_live", kind);
 }

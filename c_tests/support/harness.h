@@ -57,11 +57,10 @@ void simulate(const char *variable, const char *value);
 long sim_calls(const char *function);
 long sim_live(const char *kind);
 
-/* The same two, for the simulated libgdrapi. */
-long gdr_calls(const char *function);
+/* What is live in the simulated libgdrapi. */
 long gdr_live(const char *kind);
 void need_gdrcopy(void);
-/* And for the simulated libcufile. */
+/* Calls of the simulated libcufile, and what is live in it. */
 long cufile_calls(const char *function);
 long cufile_live(const char *kind);
 
