@@ -1,6 +1,6 @@
 //! Copies and fills, and the choice between the driver's own copy and the transfer engine.
 
-use super::pointer::Allocation;
+use super::pointer::{Allocation, are_readable};
 use super::range::{check_bounds, end_of};
 use super::stream::RelaxedCapture;
 use super::{DeviceRange, Direction, MemoryKind, Stream, transfer};
@@ -126,18 +126,6 @@ impl DeviceRange<'_> {
                 self.len()
             ),
         }
-    }
-}
-
-/// Freed device memory looks pageable to the driver. True also if a sandbox forbids the question.
-pub(super) fn are_readable(addresses: [u64; 2]) -> bool {
-    let mut bytes = [0_u8; 2];
-    let ours = libc::iovec { iov_base: bytes.as_mut_ptr().cast(), iov_len: 2 };
-    let theirs = addresses.map(|address| libc::iovec { iov_base: address as *mut _, iov_len: 1 });
-    // SAFETY: the kernel writes the two bytes above, and checks the other addresses itself.
-    match unsafe { libc::process_vm_readv(libc::getpid(), &ours, 1, theirs.as_ptr(), 2, 0) } {
-        ..0 => std::io::Error::last_os_error().raw_os_error() != Some(libc::EFAULT),
-        read => read == 2,
     }
 }
 

@@ -7,7 +7,6 @@ use gpushim_sys::cuda::*;
 
 use super::Device;
 use super::context::Context;
-use super::copy::are_readable;
 use crate::error::Result;
 use crate::vendor::cuda;
 
@@ -126,4 +125,16 @@ pub(super) unsafe fn query<const N: usize>(
     Ok(unsafe {
         cuda::cuPointerGetAttributes(N as c_uint, attributes.as_mut_ptr(), values.as_mut_ptr(), address)
     }?)
+}
+
+/// Freed device memory looks pageable to the driver. True also if a sandbox forbids the question.
+pub(super) fn are_readable(addresses: [u64; 2]) -> bool {
+    let mut bytes = [0_u8; 2];
+    let ours = libc::iovec { iov_base: bytes.as_mut_ptr().cast(), iov_len: 2 };
+    let theirs = addresses.map(|address| libc::iovec { iov_base: address as *mut _, iov_len: 1 });
+    // SAFETY: the kernel writes the two bytes above, and checks the other addresses itself.
+    match unsafe { libc::process_vm_readv(libc::getpid(), &ours, 1, theirs.as_ptr(), 2, 0) } {
+        ..0 => std::io::Error::last_os_error().raw_os_error() != Some(libc::EFAULT),
+        read => read == 2,
+    }
 }

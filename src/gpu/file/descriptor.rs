@@ -172,12 +172,11 @@ impl HostSide for Descriptor<'_> {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+        #![proptest_config(crate::seeded())]
 
         #[test]
         fn the_middle_is_whole_blocks_and_the_ends_are_short(blocks in 0..1_u64 << 40, skew in prop_oneof![Just(0), 0..4096_u64], len in 1..20_000_usize, lead_in: bool) {

@@ -179,7 +179,7 @@ fn counted(progress: Progress, counter: &AtomicU64) -> Progress {
     progress
 }
 
-/// Shares work that involves no device among the workers, in pieces of `len`.
+/// Shares `len` bytes of work that involves no device among the workers.
 pub(super) fn in_parallel(len: usize, work: &(dyn Fn(Range<usize>) -> Progress + Sync)) -> Progress {
     if len <= PIECE {
         return work(0..len);

@@ -204,13 +204,12 @@ mod tests {
     use std::thread;
 
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
     use crate::error::error;
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+        #![proptest_config(crate::seeded())]
 
         /// Every piece past `stop` fails too, as the pieces past a full disk's last byte do.
         #[test]
