@@ -6,7 +6,7 @@ use std::ffi::{CStr, c_char, c_int, c_ulong, c_void};
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::fence;
 
-use gpushim_sim_control::Tracked;
+use gpushim_sim_control::{Tracked, host_page};
 use gpushim_sys::gdrapi::*;
 use libc::{EAGAIN, EBADF, EINVAL, ENODEV, ENOMEM, EOPNOTSUPP};
 
@@ -30,11 +30,6 @@ struct Pin {
     is_aligned: bool,
     mapping: Option<(*mut c_void, usize, Tracked)>,
     _tracked: Tracked,
-}
-
-fn host_page() -> usize {
-    // SAFETY: sysconf only reads a system constant.
-    unsafe { libc::sysconf(libc::_SC_PAGESIZE) as usize }
 }
 
 unsafe fn session_of<'a>(handle: gdr_t) -> &'a mut Session {

@@ -3,11 +3,11 @@
 use std::fs::File;
 use std::sync::Arc;
 
+use gpushim_sim_control::host_page;
 use gpushim_sys::cuda::*;
 use parking_lot::Mutex;
 
 use super::files::{self, system_error};
-use super::pages::host_page;
 use crate::Outcome;
 use crate::dispatch::machine;
 

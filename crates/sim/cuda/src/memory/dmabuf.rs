@@ -2,9 +2,9 @@
 
 use std::ffi::{c_int, c_ulonglong, c_void};
 
+use gpushim_sim_control::host_page;
 use gpushim_sys::cuda::*;
 
-use super::pages::host_page;
 use super::{SPACE, Use, files};
 use crate::context::Context;
 use crate::dispatch::machine;

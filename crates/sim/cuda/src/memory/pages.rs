@@ -3,14 +3,10 @@
 use std::ffi::{c_int, c_void};
 use std::ptr;
 
+use gpushim_sim_control::host_page;
 use gpushim_sys::cuda::CUDA_ERROR_OUT_OF_MEMORY;
 
 use crate::Outcome;
-
-pub fn host_page() -> usize {
-    // SAFETY: sysconf only reads a system constant.
-    unsafe { libc::sysconf(libc::_SC_PAGESIZE) as usize }
-}
 
 /// Faults pages in, as pinning them does. False if one is unmapped, or does not allow the access.
 pub fn fault_in(address: u64, size: usize, for_writing: bool) -> bool {
