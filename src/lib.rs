@@ -1,7 +1,7 @@
 //! One library in place of the hand-written `dlopen` wrappers around CUDA, GDRCopy and cuFile.
 //!
-//! The layers import one way: [`abi`] (the C exports) → [`gpu`] (the work, as a safe Rust API)
-//! → [`vendor`] (entry-point tables) → [`loader`] (finding libraries).
+//! This package holds the C exports, in [`abi`]. The Rust API is that of `gpushim-core`, re-exported:
+//! start at [`gpu`].
 //!
 //! ```no_run
 //! use gpushim::gpu::{Device, DeviceBuffer, Stream};
@@ -16,18 +16,8 @@
 //! ```
 
 pub mod abi;
-pub mod gpu;
-pub mod loader;
-pub mod logging;
-pub mod vendor;
 
-mod error;
-mod first_use;
-mod fork;
-mod handles;
-mod settings;
-
-pub use error::{Error, ErrorKind, Result};
+pub use gpushim_core::{Error, ErrorKind, Result, gpu, loader, logging, vendor};
 
 /// Makes a property test try the same cases on every run.
 #[cfg(test)]

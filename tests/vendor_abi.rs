@@ -72,8 +72,9 @@ fn simulator_tables() -> [Vec<Function>; 4] {
             && !line.contains(['$', '`'])
             && !line.contains("obsolete")
     };
-    ["cuda/src/table.rs", "cudart/src/table.rs", "cudart/src/driver.rs", "nvml/src/lib.rs"]
-        .map(|file| read(&format!("crates/sim/{file}")).lines().filter(is_entry).map(function).collect())
+    ["cuda/src/table.rs", "cudart/src/table.rs", "cudart/src/driver.rs", "nvml/src/lib.rs"].map(|file| {
+        read(&format!("crates/simulator/{file}")).lines().filter(is_entry).map(function).collect()
+    })
 }
 
 /// An assertion for every type, constant and struct field.
@@ -187,13 +188,13 @@ fn disagreements(cuda: u32, types: &str, functions: &[Function]) -> Option<Strin
 }
 
 fn types() -> String {
-    TYPE_FILES.map(|name| read(&format!("crates/sys/src/{name}.rs"))).concat().replace("//!", "//")
+    TYPE_FILES.map(|name| read(&format!("crates/base/sys/src/{name}.rs"))).concat().replace("//!", "//")
 }
 
 #[test]
 fn the_library_and_the_simulator_agree_with_nvidia() {
     let tables = ["cuda/table.rs", "cuda/forwarded.rs", "cufile.rs"]
-        .map(|file| library_table(&format!("src/vendor/{file}")));
+        .map(|file| library_table(&format!("crates/base/core/src/vendor/{file}")));
     for functions in tables.into_iter().chain(simulator_tables()) {
         assert!(functions.len() >= 4);
         for cuda in [12, 13] {
@@ -207,7 +208,7 @@ fn the_library_and_the_simulator_agree_with_nvidia() {
 /// Otherwise `cuGetProcAddress` would answer a request for the newer signature with an older one.
 #[test]
 fn the_simulator_lists_each_later_signature_of_a_function() {
-    let table = read("crates/sim/cuda/src/table.rs");
+    let table = read("crates/simulator/cuda/src/table.rs");
     let typedefs = fs::read_to_string(nvidia_headers(13).join("cudaTypedefs.h")).unwrap();
     let [driver, ..] = simulator_tables();
     let mut missing = Vec::new();

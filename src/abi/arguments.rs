@@ -4,9 +4,9 @@ use std::ffi::{CStr, c_char, c_int, c_void};
 use std::mem::MaybeUninit;
 use std::ptr;
 
-use crate::error::{Result, bail, error};
-use crate::gpu::DeviceRange;
-use crate::loader::Version;
+use gpushim_core::error::{Result, bail, error};
+use gpushim_core::gpu::DeviceRange;
+use gpushim_core::loader::Version;
 
 /// The caller's variable for a result. It is set to `unset` at once, so a failure leaves no garbage.
 ///

@@ -8,8 +8,8 @@ use std::panic::{self, AssertUnwindSafe};
 use log::Level;
 
 use super::arguments::write_c_string;
-use crate::error::{Error, Result, error};
-use crate::logging;
+use gpushim_core::error::{Error, Result, error};
+use gpushim_core::logging;
 
 const MESSAGE_CAPACITY: usize = 2048;
 
@@ -101,7 +101,7 @@ mod tests {
     #[test]
     fn a_panic_becomes_an_error() {
         let outcome = guard::<()>("f", Level::Debug, || panic!("broken {}", "promise"));
-        assert_eq!(outcome.unwrap_err().kind(), crate::ErrorKind::Internal);
+        assert_eq!(outcome.unwrap_err().kind(), gpushim_core::ErrorKind::Internal);
         assert_eq!(message(), "f: a bug in libgpushim; please report it: broken promise");
     }
 

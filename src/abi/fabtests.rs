@@ -9,8 +9,8 @@ use log::Level;
 
 use super::arguments::{output, with_range};
 use super::boundary::guard;
-use crate::error::{ErrorKind, Result, bail};
-use crate::gpu::{Completion, Device, DeviceBuffer, DeviceRange, DmaBufMapping, PinnedBuffer, Stream};
+use gpushim_core::error::{ErrorKind, Result, bail};
+use gpushim_core::gpu::{Completion, Device, DeviceBuffer, DeviceRange, DmaBufMapping, PinnedBuffer, Stream};
 
 // libfabric's codes are Linux's errno values.
 const FI_EIO: c_int = libc::EIO;

@@ -12,11 +12,11 @@ use log::Level;
 use super::arguments::{store, store_version};
 use super::boundary::guard;
 use super::mapping_copy::MappingCopy;
-use crate::error::{Result, bail};
-use crate::gpu::Direction;
-use crate::gpu::gdr::{self, PinOptions, registry};
-use crate::handles;
-use crate::vendor::gdrapi as real;
+use gpushim_core::error::{Result, bail};
+use gpushim_core::gpu::Direction;
+use gpushim_core::gpu::gdr::{self, PinOptions, registry};
+use gpushim_core::sync::handles;
+use gpushim_core::vendor::gdrapi as real;
 
 /// The version of libgdrapi's API that this header declares.
 pub const GDR_API_MAJOR_VERSION: c_int = 2;
@@ -230,7 +230,8 @@ pub unsafe extern "C" fn gdr_copy_from_mapping(
 /// Stores the version of the installed libgdrapi, or with none, that of this header. Thread-safe.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gdr_runtime_get_version(major: *mut c_int, minor: *mut c_int) {
-    let declared = crate::loader::Version { major: GDR_API_MAJOR_VERSION, minor: GDR_API_MINOR_VERSION };
+    let declared =
+        gpushim_core::loader::Version { major: GDR_API_MAJOR_VERSION, minor: GDR_API_MINOR_VERSION };
     // SAFETY: the header's rule for pointers.
     call("gdr_runtime_get_version", || unsafe {
         store_version(major, minor, || Ok(real::version().unwrap_or(declared)))

@@ -6,9 +6,9 @@ use std::ffi::{c_int, c_void};
 
 use gpushim_sys::gdrapi::gdr_mh_t;
 
-use crate::error::{Error, Result};
-use crate::gpu::Direction;
-use crate::gpu::gdr::registry;
+use gpushim_core::error::{Error, Result};
+use gpushim_core::gpu::Direction;
+use gpushim_core::gpu::gdr::registry;
 
 /// Each `unsafe` function here needs `host` to be null, or valid for the size and direction.
 pub(super) trait MappingCopy {

@@ -7,9 +7,9 @@ use std::ptr::NonNull;
 use log::Level;
 
 use super::boundary::guard;
-use crate::error::{Result, bail};
-use crate::vendor::{EntryPoint, cuda, entry_point};
-use crate::{loader, settings};
+use gpushim_core::error::{Result, bail};
+use gpushim_core::vendor::{EntryPoint, cuda, entry_point};
+use gpushim_core::{loader, settings};
 
 const SYMBOL: &str = "_Z26nvshmemi_cuda_library_initP22nvshmemi_cuda_fn_table";
 const NVSHMEMI_SYSTEM_ERROR: c_int = 2;

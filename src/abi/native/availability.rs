@@ -3,17 +3,17 @@
 use std::ffi::{CString, c_char, c_int};
 use std::os::unix::ffi::OsStrExt;
 
-use parking_lot::Mutex;
+use gpushim_core::sync::Mutex;
 
 use super::call;
 use super::device::device_or_implied;
 use super::status::gpushim_status;
 use crate::abi::arguments::fill_growable;
-use crate::error::{Result, bail};
-use crate::fork::PerProcess;
-use crate::gpu::Feature;
-use crate::loader::Search;
-use crate::vendor::VendorLibrary;
+use gpushim_core::error::{Result, bail};
+use gpushim_core::gpu::Feature;
+use gpushim_core::loader::Search;
+use gpushim_core::sync::PerProcess;
+use gpushim_core::vendor::VendorLibrary;
 
 /// libcuda, the driver.
 pub const GPUSHIM_LIBRARY_CUDA: c_int = 0;

@@ -7,8 +7,8 @@ use gpushim_sys::cuda::CUstream_st;
 use super::call;
 use super::status::gpushim_status;
 use crate::abi::arguments::{fill_growable, with_range};
-use crate::gpu::Completion::{self, Queue, Wait};
-use crate::gpu::{Stream, transfer};
+use gpushim_core::gpu::Completion::{self, Queue, Wait};
+use gpushim_core::gpu::{Stream, transfer};
 
 /// A `CUstream` or `cudaStream_t`. NULL is the legacy default stream of the device that owns the memory.
 pub type gpushim_stream = *mut CUstream_st;
@@ -169,7 +169,7 @@ pub unsafe extern "C" fn gpushim_get_transfer_stats(
     stats_size: usize,
 ) -> gpushim_status {
     let read = || {
-        let transfer::Stats { staged_bytes, unstaged_bytes, pinned_bytes, workers } = transfer::stats();
+        let transfer::Stats { staged_bytes, unstaged_bytes, pinned_bytes, workers, .. } = transfer::stats();
         Ok(gpushim_transfer_stats {
             staged_bytes,
             unstaged_bytes,

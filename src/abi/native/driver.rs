@@ -6,7 +6,7 @@ use std::ptr;
 use super::call;
 use super::status::gpushim_status;
 use crate::abi::arguments::{output, text};
-use crate::vendor::cuda;
+use gpushim_core::vendor::cuda;
 
 /// Finds a driver function by its documented name, such as "cuMemAlloc", with the signature that it had in
 /// CUDA `abi_version`. Use the number in the name of the function's type in cudaTypedefs.h: 3020 for

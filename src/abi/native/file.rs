@@ -9,10 +9,10 @@ use super::call;
 use super::copy::gpushim_stream;
 use super::status::gpushim_status;
 use crate::abi::arguments::{c_array, fill_growable, output, text};
-use crate::error::{Result, bail, error};
-use crate::gpu::Stream;
-use crate::gpu::file::{Access, Buffer, Choice, File, PartialWrite, Route};
-use crate::handles::Handles;
+use gpushim_core::error::{Result, bail, error};
+use gpushim_core::gpu::Stream;
+use gpushim_core::gpu::file::{Access, Buffer, Choice, File, PartialWrite, Route};
+use gpushim_core::sync::Handles;
 
 /// Opens for reading.
 pub const GPUSHIM_FILE_READ: u32 = 1;

@@ -6,9 +6,9 @@ use super::call;
 use super::device::device_or_implied;
 use super::status::gpushim_status;
 use crate::abi::arguments::{buffer, fill_growable, output};
-use crate::error::{Result, bail};
-use crate::gpu::{self, DeviceRange, Mapping, Provider, StandIn};
-use crate::handles::Handles;
+use gpushim_core::error::{Result, bail};
+use gpushim_core::gpu::{self, DeviceRange, Mapping, Provider, StandIn};
+use gpushim_core::sync::Handles;
 
 /// Lets `gpushim_alloc_mapped` use pinned host memory where GDRCopy is absent.
 pub const GPUSHIM_MAP_ALLOW_HOST: u32 = 1;
@@ -44,8 +44,8 @@ fn describe(mapping: &Mapping) -> gpushim_mapping_info {
         device: mapping.range().address() as *mut c_void,
         size: mapping.range().len() as u64,
         provider: match mapping.provider() {
-            Provider::GdrCopy => GPUSHIM_PROVIDER_GDRCOPY,
             Provider::HostMemory => GPUSHIM_PROVIDER_HOST,
+            _ => GPUSHIM_PROVIDER_GDRCOPY,
         },
         ordinal: mapping.range().device().ordinal() as i32,
     }

@@ -12,7 +12,7 @@ pub mod status;
 
 use self::status::gpushim_status;
 use super::boundary::guard;
-use crate::error::Result;
+use gpushim_core::error::Result;
 
 /// Callers of this family get a status and can ask for the message, so it logs failures quietly.
 #[inline]

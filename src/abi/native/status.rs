@@ -3,7 +3,7 @@
 use std::ffi::{CStr, c_char, c_int};
 
 use crate::abi::boundary;
-use crate::error::ErrorKind;
+use gpushim_core::error::ErrorKind;
 
 /// The version of this header.
 pub const GPUSHIM_VERSION_MAJOR: u32 = 0;
@@ -58,12 +58,12 @@ macro_rules! statuses {
     ($($kind:ident => $status:ident,)*) => {
         impl From<ErrorKind> for gpushim_status {
             fn from(kind: ErrorKind) -> Self {
-                match kind { $(ErrorKind::$kind => Self::$status,)* }
+                match kind { $(ErrorKind::$kind => Self::$status,)* _ => Self::GPUSHIM_ERROR_INTERNAL }
             }
         }
 
         const NAMES: &[(gpushim_status, &CStr)] =
-            &[(gpushim_status::GPUSHIM_OK, c"GPUSHIM_OK"), $((gpushim_status::$status, crate::vendor::c_name!($status)),)*];
+            &[(gpushim_status::GPUSHIM_OK, c"GPUSHIM_OK"), $((gpushim_status::$status, gpushim_core::vendor::c_name!($status)),)*];
     };
 }
 

@@ -5,7 +5,7 @@ use std::mem::MaybeUninit;
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 
-use crate::settings;
+use gpushim_core::settings;
 
 /// The first release that reads `NCCL_CONF_FILE`.
 const CONF_FILE_FROM: u32 = 23;

@@ -7,8 +7,8 @@ use log::Level;
 
 use super::{SUCCESS, SYSTEM_ERROR, UNHANDLED_CUDA_ERROR, features};
 use crate::abi::boundary::guard;
-use crate::error::bail;
-use crate::vendor::cuda;
+use gpushim_core::error::bail;
+use gpushim_core::vendor::cuda;
 
 /// The most operations that the driver takes in one batch.
 const BATCH_LIMIT: usize = 255;

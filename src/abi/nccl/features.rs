@@ -6,12 +6,12 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::cudawrap::{ncclCuMemHandleType, ncclCudaLaunchBlocking};
 use super::{conf, pfn, release};
-use crate::error::{Result, bail, both};
-use crate::first_use::FirstUse;
-use crate::gpu::Device;
-use crate::loader::Version;
-use crate::settings;
-use crate::vendor::cuda;
+use gpushim_core::error::{Result, bail, both};
+use gpushim_core::gpu::Device;
+use gpushim_core::loader::Version;
+use gpushim_core::settings;
+use gpushim_core::sync::FirstUse;
+use gpushim_core::vendor::cuda;
 
 const OLDEST_DRIVER: i32 = 11030;
 const AUTOMATIC_CUMEM: i64 = -2;

@@ -11,11 +11,11 @@ use super::{INTERNAL_ERROR, SUCCESS, SYSTEM_ERROR};
 use crate::abi::arguments::{store, store_version};
 use crate::abi::boundary::guard;
 use crate::abi::mapping_copy::MappingCopy;
-use crate::error::{Result, bail};
-use crate::gpu::Direction;
-use crate::gpu::gdr::{self, PinOptions, registry};
-use crate::loader::Version;
-use crate::vendor::gdrapi;
+use gpushim_core::error::{Result, bail};
+use gpushim_core::gpu::Direction;
+use gpushim_core::gpu::gdr::{self, PinOptions, registry};
+use gpushim_core::loader::Version;
+use gpushim_core::vendor::gdrapi;
 
 const FIRST_WITH_PIN_V2: Version = Version { major: 2, minor: 5 };
 

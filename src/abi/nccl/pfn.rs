@@ -4,8 +4,8 @@ use std::ffi::c_void;
 use std::ptr::{self, NonNull};
 use std::sync::atomic::{AtomicPtr, Ordering};
 
-use crate::error::Result;
-use crate::vendor::{EntryPoint, cuda, entry_point};
+use gpushim_core::error::Result;
+use gpushim_core::vendor::{EntryPoint, cuda, entry_point};
 
 /// Up to this release `pfn_cuCtxCreate` takes three arguments.
 const LAST_WITH_OLD_CTX_CREATE: u32 = 20;

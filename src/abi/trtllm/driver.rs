@@ -7,10 +7,10 @@ use gpushim_sys::cuda::*;
 use log::Level;
 
 use crate::abi::boundary::guard;
-use crate::error::{Error, ErrorKind};
-use crate::logging;
-use crate::vendor::EntryPoint;
-use crate::vendor::cuda::forwarded::{self, with_forwarded_functions};
+use gpushim_core::error::{Error, ErrorKind};
+use gpushim_core::logging;
+use gpushim_core::vendor::EntryPoint;
+use gpushim_core::vendor::cuda::forwarded::{self, with_forwarded_functions};
 
 macro_rules! exports {
     ($vendor:ty; $(unsafe fn $name:ident($($parameter:ident: $type:ty),*) -> $result:ty = $version:literal $(as $symbol:ident)?;)*) => {$(
@@ -45,7 +45,7 @@ with_forwarded_functions!(exports);
 #[cold]
 #[inline(never)]
 fn unbound(entry: &'static EntryPoint) -> CUresult {
-    let explain = || Err::<(), _>(Error::from(crate::vendor::cuda::unbound(entry)));
+    let explain = || Err::<(), _>(Error::from(gpushim_core::vendor::cuda::unbound(entry)));
     match guard(&entry.name.to_string_lossy(), Level::Warn, explain).map_err(|error| error.kind()) {
         Err(ErrorKind::Unsupported) => CUDA_ERROR_NOT_FOUND,
         Err(ErrorKind::Forked) => CUDA_ERROR_NOT_INITIALIZED,

@@ -7,10 +7,10 @@ use log::Level;
 
 use crate::abi::arguments::store;
 use crate::abi::boundary::guard;
-use crate::error::{Result, bail, both, error};
-use crate::gpu::gdr::{GPU_PAGE, PinOptions, registry};
-use crate::gpu::{Device, DeviceBuffer};
-use crate::loader::Version;
+use gpushim_core::error::{Result, bail, both, error};
+use gpushim_core::gpu::gdr::{GPU_PAGE, PinOptions, registry};
+use gpushim_core::gpu::{Device, DeviceBuffer};
+use gpushim_core::loader::Version;
 
 const OLDEST_DRIVER: Version = Version { major: 2, minor: 1 };
 

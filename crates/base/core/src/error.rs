@@ -1,0 +1,142 @@
+//! The error type of every layer.
+
+use std::fmt::Display;
+
+/// The result of a fallible call.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// What kind of thing went wrong. Each C family maps these to its own codes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// An argument is null, unknown or of the wrong sort.
+    InvalidArgument,
+    /// A range runs past the end of its memory.
+    OutOfRange,
+    /// Memory or another resource has run out.
+    OutOfMemory,
+    /// A vendor library is not installed.
+    LibraryNotFound,
+    /// A vendor library is installed, but no copy of it can be used.
+    LibraryUnusable,
+    /// There is no GPU, or none with that number.
+    NoDevice,
+    /// This machine, driver or device lacks the feature.
+    Unsupported,
+    /// A vendor library reported a failure.
+    Driver,
+    /// The process was forked after CUDA had been initialised.
+    Forked,
+    /// The call is not allowed at this point.
+    InvalidState,
+    /// An environment variable has a value that it does not take.
+    BadSetting,
+    /// The operating system denied access.
+    PermissionDenied,
+    /// A bug in this library.
+    Internal,
+    /// A file does not exist.
+    FileNotFound,
+    /// Reading, writing or opening a file failed.
+    Io,
+}
+
+/// A failure, with a message that gives its cause and, where there is one, the remedy.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{}", .0.message)]
+// Boxed so that a `Result` fits in a register, which small copies notice.
+pub struct Error(Box<Details>);
+
+#[derive(Clone, Debug)]
+struct Details {
+    kind: ErrorKind,
+    errno: Option<i32>,
+    message: String,
+}
+
+impl Error {
+    #[cold]
+    #[doc(hidden)]
+    pub fn new(kind: ErrorKind, message: String) -> Self {
+        Self(Box::new(Details { kind, errno: None, message }))
+    }
+
+    /// For a failed system call on a file.
+    #[cold]
+    pub(crate) fn from_io(error: std::io::Error) -> Self {
+        let errno = error.raw_os_error().unwrap_or(libc::EINVAL);
+        let kind = match errno {
+            libc::ENOENT => ErrorKind::FileNotFound,
+            libc::EACCES | libc::EPERM => ErrorKind::PermissionDenied,
+            libc::EBADF => ErrorKind::InvalidArgument,
+            libc::ENOMEM | libc::EMFILE | libc::ENFILE => ErrorKind::OutOfMemory,
+            _ => ErrorKind::Io,
+        };
+        Self::new(kind, error.to_string()).with_errno(errno)
+    }
+
+    /// The kind of failure.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    /// Puts what was being attempted in front of the cause.
+    #[cold]
+    pub(crate) fn while_doing(mut self, action: impl Display) -> Self {
+        self.0.message = format!("{action}: {self}");
+        self
+    }
+
+    /// Puts a likely cause or a remedy after the message.
+    #[cold]
+    pub(crate) fn with_advice(mut self, advice: impl Display) -> Self {
+        self.0.message = format!("{self}; {advice}");
+        self
+    }
+
+    pub(crate) fn with_errno(mut self, errno: i32) -> Self {
+        self.0.errno = Some(errno);
+        self
+    }
+
+    /// The `errno` value behind the failure, or else the nearest one to its kind.
+    pub fn errno(&self) -> i32 {
+        self.0.errno.unwrap_or(match self.kind() {
+            ErrorKind::InvalidArgument | ErrorKind::OutOfRange | ErrorKind::BadSetting => libc::EINVAL,
+            ErrorKind::OutOfMemory => libc::ENOMEM,
+            ErrorKind::Unsupported => libc::EOPNOTSUPP,
+            ErrorKind::PermissionDenied | ErrorKind::Forked => libc::EACCES,
+            ErrorKind::LibraryNotFound | ErrorKind::LibraryUnusable | ErrorKind::NoDevice => libc::ENODEV,
+            ErrorKind::Driver | ErrorKind::InvalidState | ErrorKind::Internal | ErrorKind::Io => libc::EIO,
+            ErrorKind::FileNotFound => libc::ENOENT,
+        })
+    }
+}
+
+/// Joins the outcomes of two steps that were both tried. The first failure decides the kind.
+pub fn both(first: Result<()>, second: Result<()>) -> Result<()> {
+    match (first, second) {
+        (Err(first), Err(second)) => Err(first.with_advice(format_args!("then {second}"))),
+        (first, second) => first.and(second),
+    }
+}
+
+/// Makes an [`Error`] from the name of a kind and a format string.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __error {
+    ($kind:ident, $($message:tt)+) => {
+        $crate::Error::new($crate::ErrorKind::$kind, format!($($message)+))
+    };
+}
+
+/// Returns an [`error!`].
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __bail {
+    ($($error:tt)+) => {
+        return Err($crate::error::error!($($error)+))
+    };
+}
+
+pub use {__bail as bail, __error as error};

@@ -1,0 +1,139 @@
+//! The route through NVIDIA's cuFile.
+
+use std::fs::{self, File};
+use std::io;
+use std::os::fd::{AsFd, AsRawFd, OwnedFd};
+use std::path::Path;
+use std::ptr;
+
+use gpushim_sys::cufile::*;
+
+use crate::error::{Error, Result, bail};
+use crate::gpu::transfer::Progress;
+use crate::gpu::{DeviceRange, Direction};
+use crate::settings;
+use crate::sync::FirstUse;
+use crate::vendor::cufile;
+
+/// The kernel module's first device. Its `/proc` entry also shows in containers that cannot use it.
+const DEVICE_NODE: &str = "/dev/nvidia-fs0";
+const LOG_FILE: &str = "cufile.log";
+
+/// Without the module cuFile only imitates direct transfers, and takes up to 2 s to start.
+pub(super) fn is_kernel_module_present() -> bool {
+    Path::new(DEVICE_NODE).exists()
+}
+
+/// Succeeds if GPUDirect Storage is present. This does not start cuFile.
+pub fn check_storage_is_direct() -> Result<()> {
+    if !is_kernel_module_present() {
+        bail!(
+            Unsupported,
+            "{DEVICE_NODE} does not exist; load the nvidia-fs kernel module, and give a container its device nodes"
+        );
+    }
+    cufile::search()?.library().map(drop)
+}
+
+/// Opens cuFile's driver, once. It is never closed, since other users in the process share it.
+pub(super) fn start() -> Result<()> {
+    static STARTED: FirstUse<Result<()>> = FirstUse::new();
+    // Not remembered with the rest: the search fails only for a shortage that may pass.
+    let search = cufile::search()?;
+    let open = || {
+        search.library()?;
+        let _tidy = SideEffects::watch();
+        Ok(cufile::cuFileDriverOpen()?)
+    };
+    STARTED.get_or_try(|| Ok(open()))?.clone()
+}
+
+/// Undoes, on drop, what cuFile does to its host: it may close standard input, and it leaves a log behind.
+struct SideEffects {
+    stdin: Option<OwnedFd>,
+    is_log_unwanted: bool,
+}
+
+impl SideEffects {
+    fn watch() -> Self {
+        let is_log_unwanted = !settings::has_cufile_log_setting() && fs::symlink_metadata(LOG_FILE).is_err();
+        Self { stdin: io::stdin().as_fd().try_clone_to_owned().ok(), is_log_unwanted }
+    }
+}
+
+impl Drop for SideEffects {
+    fn drop(&mut self) {
+        if let Some(stdin) = &self.stdin {
+            // SAFETY: descriptor 0 is only filled if it is vacant, with what it was before.
+            unsafe {
+                if libc::fcntl(libc::STDIN_FILENO, libc::F_GETFD) < 0 {
+                    libc::dup2(stdin.as_raw_fd(), libc::STDIN_FILENO);
+                }
+            }
+        }
+        if self.is_log_unwanted {
+            let _ = fs::remove_file(LOG_FILE);
+        }
+    }
+}
+
+/// A descriptor that cuFile knows. It must be dropped before the descriptor is closed.
+#[derive(Debug)]
+pub(super) struct Registration(CUfileHandle_t);
+
+// SAFETY: cuFile takes a handle from any thread, and from several at once.
+unsafe impl Send for Registration {}
+// SAFETY: as above.
+unsafe impl Sync for Registration {}
+
+impl Registration {
+    /// cuFile has been started.
+    pub(super) fn new(file: &File) -> Result<Self> {
+        let mut handle = ptr::null_mut();
+        let mut description = CUfileDescr_t {
+            r#type: CU_FILE_HANDLE_TYPE_OPAQUE_FD,
+            handle: file.as_raw_fd() as u64,
+            fs_ops: ptr::null(),
+        };
+        // SAFETY: the description is that of an open descriptor, with no operations table.
+        unsafe { cufile::cuFileHandleRegister(&mut handle, &mut description) }?;
+        Ok(Self(handle))
+    }
+
+    /// The range's context is current.
+    pub(super) fn exchange(
+        &self,
+        direction: Direction,
+        range: &DeviceRange,
+        offset: u64,
+    ) -> Result<Progress> {
+        let mut count = 0;
+        while count < range.len() {
+            let (memory, rest, at) = (
+                (range.address() + count as u64) as *mut _,
+                range.len() - count,
+                (offset + count as u64) as i64,
+            );
+            // SAFETY: the handle is registered, and the rest of the range is device memory.
+            let moved = unsafe {
+                match direction {
+                    Direction::ToDevice => cufile::cuFileRead(self.0, memory, rest, at, 0),
+                    Direction::FromDevice => cufile::cuFileWrite(self.0, memory, rest, at, 0),
+                }
+            };
+            match moved.map_err(Error::from)? {
+                0 if direction == Direction::ToDevice => break,
+                0 => bail!(Io, "cuFile wrote nothing"),
+                moved => count += moved,
+            }
+        }
+        Ok(Progress::done(count))
+    }
+}
+
+impl Drop for Registration {
+    fn drop(&mut self) {
+        // SAFETY: the handle is registered, and is not used again.
+        let _ = unsafe { cufile::cuFileHandleDeregister(self.0) };
+    }
+}

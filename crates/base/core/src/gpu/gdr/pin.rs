@@ -1,0 +1,230 @@
+//! Pinned device memory, and its window in the CPU's address space.
+
+use std::ffi::{c_int, c_uint, c_void};
+use std::ops::Range;
+use std::ptr;
+use std::sync::Arc;
+
+use gpushim_sys::cuda::*;
+use gpushim_sys::gdrapi::*;
+
+use super::{Session, take_turn};
+use crate::error::{Error, Result, bail, both, error};
+use crate::gpu::range::end_of;
+use crate::gpu::{Direction, page_size, pointer};
+use crate::vendor::gdrapi;
+
+/// The arguments in which the two pinning calls differ.
+#[derive(Clone, Copy, Debug)]
+pub enum PinOptions {
+    Tokens { p2p_token: u64, va_space: u32 },
+    Flags(gdr_pin_flags_t),
+}
+
+/// Unmapped and unpinned on drop.
+#[derive(Debug)]
+pub(in crate::gpu) struct Pin {
+    session: Arc<Session>,
+    raw: gdr_mh_t,
+    /// The CPU addresses of the mapping; empty while there is none.
+    window: Range<usize>,
+}
+
+impl Pin {
+    pub(in crate::gpu) fn new(
+        session: Arc<Session>,
+        address: u64,
+        size: usize,
+        options: PinOptions,
+    ) -> Result<Self> {
+        if address == 0 || size == 0 {
+            bail!(InvalidArgument, "cannot pin {size} bytes at {address:#x}");
+        }
+        end_of(address, size)?;
+        let mut raw = gdr_mh_t::default();
+        // SAFETY: the session is open, and the result is one handle.
+        let pinned = unsafe {
+            let _turn = take_turn();
+            match options {
+                PinOptions::Tokens { p2p_token, va_space } => {
+                    gdrapi::gdr_pin_buffer(session.raw(), address, size, p2p_token, va_space, &mut raw)
+                }
+                // Before gdrcopy 2.5 only the older call exists, and without flags it does the same.
+                PinOptions::Flags(GDR_PIN_FLAG_DEFAULT) => {
+                    gdrapi::gdr_pin_buffer(session.raw(), address, size, 0, 0, &mut raw)
+                }
+                PinOptions::Flags(flags) => {
+                    gdrapi::gdr_pin_buffer_v2(session.raw(), address, size, flags, &mut raw)
+                }
+            }
+        };
+        pinned.map_err(|error| explain_failed_pin(error.into(), address, size))?;
+        Ok(Self { session, raw, window: 0..0 })
+    }
+
+    pub(super) fn is_in(&self, session: &Arc<Session>) -> bool {
+        Arc::ptr_eq(&self.session, session)
+    }
+
+    /// Fails if there is a mapping already.
+    pub(super) fn check_unmapped(&self) -> Result<()> {
+        match self.window.is_empty() {
+            true => Ok(()),
+            false => Err(error!(InvalidState, "the pin is mapped already").with_errno(libc::EAGAIN)),
+        }
+    }
+
+    /// Fails unless the mapping starts at `start`.
+    pub(super) fn check_mapped_at(&self, start: usize) -> Result<()> {
+        match &self.window {
+            window if window.is_empty() => bail!(InvalidArgument, "the pin is not mapped"),
+            window if window.start != start => {
+                bail!(InvalidArgument, "the pin is mapped at {:#x}, not {start:#x}", window.start)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Maps the first `size` bytes, and returns their CPU address.
+    pub(in crate::gpu) fn map(&mut self, size: usize, flags: c_int) -> Result<usize> {
+        self.check_unmapped()?;
+        let pinned = self.info()?.mapped_size;
+        if size == 0 || size as u64 > pinned {
+            bail!(InvalidArgument, "cannot map {size} bytes of a pin of {pinned}");
+        }
+        let mut start = ptr::null_mut();
+        // SAFETY: both handles are live, and the result is one pointer.
+        let mapped = unsafe {
+            let _turn = take_turn();
+            match flags {
+                0 => gdrapi::gdr_map(self.session.raw(), self.raw, &mut start, size),
+                _ => gdrapi::gdr_map_v2(self.session.raw(), self.raw, &mut start, size, flags),
+            }
+        };
+        mapped.map_err(|error| match (error.code, flags) {
+            (Some(libc::EINVAL), 0) => Error::from(error).with_advice(format_args!(
+                "a pin must start on a multiple of {}",
+                self.session.granularity()
+            )),
+            _ => error.into(),
+        })?;
+        let start = start.expose_provenance();
+        self.window = start..start + size.next_multiple_of(page_size());
+        Ok(start)
+    }
+
+    pub(super) fn unmap(&mut self) -> Result<()> {
+        let _turn = take_turn();
+        // SAFETY: this is the mapping that `map` made, and the borrow keeps copies out.
+        unsafe {
+            gdrapi::gdr_unmap(
+                self.session.raw(),
+                self.raw,
+                self.window.start as *mut c_void,
+                self.window.len(),
+            )
+        }?;
+        self.window = 0..0;
+        Ok(())
+    }
+
+    /// Uses the newer call where there is one: on the dma-buf back end the older one always fails.
+    pub(in crate::gpu) fn info(&self) -> Result<gdr_info_v2> {
+        let (_turn, mut info, mut old) = (take_turn(), gdr_info_v2::default(), gdr_info::default());
+        // SAFETY: both handles are live, and each call gets the struct that it fills.
+        unsafe {
+            match gdrapi::gdr_get_info_v2(self.session.raw(), self.raw, &mut info) {
+                Err(error) if error.code.is_none() => {
+                    Ok(gdrapi::gdr_get_info(self.session.raw(), self.raw, &mut old).map(|()| old.into())?)
+                }
+                outcome => Ok(outcome.map(|()| info)?),
+            }
+        }
+    }
+
+    pub(super) fn callback_flag(&self) -> Result<c_int> {
+        let (_turn, mut flag) = (take_turn(), 0);
+        // SAFETY: both handles are live, and the result is one int.
+        unsafe { gdrapi::gdr_get_callback_flag(self.session.raw(), self.raw, &mut flag) }?;
+        Ok(flag)
+    }
+
+    /// Whether `size` bytes at the CPU address `start` are inside the mapping.
+    #[inline]
+    pub(super) fn covers(&self, start: usize, size: usize) -> bool {
+        self.window.contains(&start) && size <= self.window.end - start
+    }
+
+    pub(super) fn is_mapped(&self) -> bool {
+        !self.window.is_empty()
+    }
+
+    /// # Safety
+    /// The mapping covers `size` bytes at `mapped`, and `host` is valid for the size and direction.
+    #[inline(always)]
+    pub(in crate::gpu) unsafe fn copy(
+        &self,
+        direction: Direction,
+        mapped: usize,
+        host: *mut c_void,
+        size: usize,
+    ) -> Result<()> {
+        let mapped = mapped as *mut c_void;
+        // SAFETY: the caller's promise.
+        unsafe {
+            match direction {
+                Direction::ToDevice => gdrapi::gdr_copy_to_mapping(self.raw, mapped, host, size),
+                Direction::FromDevice => gdrapi::gdr_copy_from_mapping(self.raw, host, mapped, size),
+            }
+        }
+        .map_err(Error::from)
+    }
+
+    /// Unmaps, unpins, and gives up its share of the session. Each is tried.
+    pub(in crate::gpu) fn release(mut self) -> Result<()> {
+        let (unpinned, session) = (self.unpin(), Arc::clone(&self.session));
+        drop(self);
+        both(unpinned, session.release())
+    }
+
+    fn unpin(&mut self) -> Result<()> {
+        if self.raw == gdr_mh_t::default() {
+            return Ok(());
+        }
+        let unmapped = if self.is_mapped() { self.unmap() } else { Ok(()) };
+        let (_turn, raw) = (take_turn(), std::mem::take(&mut self.raw));
+        self.window = 0..0;
+        // SAFETY: both handles are live. libgdrapi frees this one even when it reports a failure.
+        let unpinned = unsafe { gdrapi::gdr_unpin_buffer(self.session.raw(), raw) };
+        both(unmapped, unpinned.map_err(Error::from))
+    }
+}
+
+impl Drop for Pin {
+    fn drop(&mut self) {
+        if let Err(error) = self.unpin() {
+            log::warn!("{error}");
+        }
+    }
+}
+
+/// libgdrapi says EINVAL for all of these. Asking the driver does not initialise it.
+fn explain_failed_pin(error: Error, address: u64, size: usize) -> Error {
+    let error = error.while_doing(format_args!("cannot pin {size} bytes at {address:#x}"));
+    let (mut memory_type, mut managed, mut rdma_capable): (CUmemorytype, c_uint, c_uint) = (0, 0, 0);
+    let requests = [
+        (CU_POINTER_ATTRIBUTE_MEMORY_TYPE, (&raw mut memory_type).cast()),
+        (CU_POINTER_ATTRIBUTE_IS_MANAGED, (&raw mut managed).cast()),
+        (CU_POINTER_ATTRIBUTE_IS_GPU_DIRECT_RDMA_CAPABLE, (&raw mut rdma_capable).cast()),
+    ];
+    // SAFETY: each variable has the type that cuda.h gives its attribute.
+    match unsafe { pointer::query(address, requests) } {
+        Ok(()) if memory_type != CU_MEMORYTYPE_DEVICE || managed != 0 => {
+            error.with_advice("that is not device memory")
+        }
+        Ok(()) if rdma_capable == 0 => error.with_advice(
+            "the memory is not RDMA-capable: cuMemCreate needs allocFlags.gpuDirectRDMACapable set to 1",
+        ),
+        _ => error,
+    }
+}

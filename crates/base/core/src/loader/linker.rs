@@ -1,0 +1,140 @@
+//! What the dynamic linker knows about this process.
+
+use std::ffi::{CStr, OsStr, c_char, c_int, c_uint, c_void};
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::ptr::NonNull;
+
+use libloading::os::unix::{self, RTLD_LAZY};
+
+use super::{Candidate, Origin, Spec, folders};
+
+/// The paths of the shared objects in the process.
+pub(super) fn loaded_objects() -> Vec<PathBuf> {
+    unsafe extern "C" fn collect(info: *mut libc::dl_phdr_info, _: usize, paths: *mut c_void) -> c_int {
+        // SAFETY: the linker passes a valid record, and `paths` is the vector below.
+        unsafe { (*paths.cast::<Vec<PathBuf>>()).push(to_path((*info).dlpi_name)) };
+        0
+    }
+    let mut paths = Vec::<PathBuf>::new();
+    // SAFETY: `collect` takes the pointer for what it is, and does not keep it.
+    unsafe { libc::dl_iterate_phdr(Some(collect), (&raw mut paths).cast()) };
+    paths.retain(|path| path.as_os_str().as_bytes().contains(&b'/'));
+    paths
+}
+
+/// A number that grows whenever an object is loaded.
+pub fn load_count() -> u64 {
+    unsafe extern "C" fn first(info: *mut libc::dl_phdr_info, _: usize, count: *mut c_void) -> c_int {
+        // SAFETY: the linker passes a valid record, and `count` is the variable below.
+        unsafe { *count.cast::<u64>() = (*info).dlpi_adds };
+        1
+    }
+    let mut count = 0_u64;
+    // SAFETY: `first` takes the pointer for what it is, and does not keep it.
+    unsafe { libc::dl_iterate_phdr(Some(first), (&raw mut count).cast()) };
+    count
+}
+
+/// The copies of the library that are in the process, starting with the one that has its soname.
+pub(super) fn loaded_copies(spec: &Spec) -> Vec<Candidate> {
+    let has_its_name = |path: &PathBuf| {
+        let name = path.file_name().and_then(OsStr::to_str);
+        name.is_some_and(|name| folders::is_version_of(spec.link_name(), name))
+    };
+    let by_soname = Loaded::find(Some(Path::new(spec.soname))).and_then(|object| object.path());
+    let paths = by_soname.into_iter().chain(loaded_objects().into_iter().filter(has_its_name));
+    paths.map(|path| Candidate { path, origin: Origin::AlreadyLoaded }).collect()
+}
+
+/// The folders that the program's own `dlopen` tries before the linker's cache, and after it.
+pub(super) fn program_folders() -> (Vec<PathBuf>, Vec<PathBuf>) {
+    let mut folders = Loaded::find(None).map_or_else(Vec::new, |program| program.search_path());
+    // glibc does not mark its built-in folders, but they come last and have these forms.
+    let is_built_in = |folder: &PathBuf| {
+        let name = folder.to_string_lossy();
+        let name = name.trim_start_matches("/usr");
+        ["/lib", "/lib64"].contains(&name) || name.starts_with("/lib/") && name.ends_with("-linux-gnu")
+    };
+    let first_built_in = folders.iter().rposition(|folder| !is_built_in(folder)).map_or(0, |last| last + 1);
+    let system = folders.split_off(first_built_in);
+    (folders, system)
+}
+
+/// The folders that a `dlopen` from inside `object` tries, which include its run path.
+pub(super) fn folders_of(object: &Path) -> Vec<PathBuf> {
+    Loaded::find(Some(object)).map_or_else(Vec::new, |object| object.search_path())
+}
+
+/// The definition of `name` that `object` would use; `None` names the program.
+pub(super) fn symbol_in(object: Option<&Path>, name: &CStr) -> Option<NonNull<c_void>> {
+    let object = Loaded::find(object)?;
+    // SAFETY: the handle is open, and the name is a C string.
+    NonNull::new(unsafe { libc::dlsym(object.0, name.as_ptr()) })
+}
+
+/// A reference to an object that was in the process already.
+struct Loaded(*mut c_void);
+
+/// The public start of glibc's `struct link_map`.
+#[repr(C)]
+struct LinkMap {
+    base: usize,
+    name: *const c_char,
+}
+
+/// glibc's `Dl_serinfo` header and `Dl_serpath`, which have one size and lie in one array.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+struct SearchRecord {
+    size_or_name: usize,
+    count_or_flags: c_uint,
+}
+
+impl Loaded {
+    /// `None` names the program.
+    fn find(name: Option<&Path>) -> Option<Self> {
+        // SAFETY: with RTLD_NOLOAD nothing is loaded, so no code runs.
+        let library = unsafe { unix::Library::open(name, RTLD_LAZY | libc::RTLD_NOLOAD) };
+        Some(Self(library.ok()?.into_raw()))
+    }
+
+    fn path(&self) -> Option<PathBuf> {
+        let mut map: *const LinkMap = std::ptr::null();
+        // SAFETY: the request writes one pointer, to a record that lives as long as the handle.
+        unsafe {
+            (libc::dlinfo(self.0, libc::RTLD_DI_LINKMAP, (&raw mut map).cast()) == 0)
+                .then(|| to_path((*map).name))
+        }
+    }
+
+    fn search_path(&self) -> Vec<PathBuf> {
+        let mut header = SearchRecord::default();
+        // SAFETY: the request writes the header alone.
+        if unsafe { libc::dlinfo(self.0, libc::RTLD_DI_SERINFOSIZE, (&raw mut header).cast()) } != 0 {
+            return Vec::new();
+        }
+        let mut records = vec![header; header.size_or_name.div_ceil(size_of::<SearchRecord>()) + 1];
+        // SAFETY: the buffer starts with the header, and is as large as the header asks.
+        if unsafe { libc::dlinfo(self.0, libc::RTLD_DI_SERINFO, records.as_mut_ptr().cast()) } != 0 {
+            return Vec::new();
+        }
+        let entries = records.iter().skip(1).take(header.count_or_flags as usize);
+        // SAFETY: each name points to a C string further on in `records`.
+        entries.map(|entry| unsafe { to_path(entry.size_or_name as *const c_char) }).collect()
+    }
+}
+
+impl Drop for Loaded {
+    fn drop(&mut self) {
+        // SAFETY: this gives back the reference that `find` took.
+        unsafe { libc::dlclose(self.0) };
+    }
+}
+
+/// # Safety
+/// `name` is a C string.
+unsafe fn to_path(name: *const c_char) -> PathBuf {
+    // SAFETY: the caller's promise.
+    OsStr::from_bytes(unsafe { CStr::from_ptr(name) }.to_bytes()).into()
+}

@@ -1,0 +1,302 @@
+//! Every environment variable that the library reads. `docs/settings.md` describes them.
+
+use std::ffi::{OsStr, OsString};
+use std::fmt::Display;
+use std::os::unix::ffi::OsStrExt;
+use std::path::PathBuf;
+
+use crate::error::{Result, error};
+
+/// A variable with the parser of its values.
+pub struct Setting<T> {
+    variable: &'static str,
+    /// Completes the sentence "it takes ...".
+    takes: &'static str,
+    /// Gets the value trimmed and in lower case.
+    parse: fn(&str) -> Option<T>,
+}
+
+pub(crate) const LOG: Setting<env_filter::Filter> = Setting {
+    variable: "GPUSHIM_LOG",
+    takes: "off, error, warn, info, debug or trace, or a filter such as warn,gpushim::loader=debug",
+    parse: log_filter,
+};
+
+pub(crate) const DEVICE: Setting<u32> = Setting {
+    variable: "GPUSHIM_DEVICE",
+    takes: "one device number, such as 0",
+    parse: |text| text.strip_prefix("cuda:").unwrap_or(text).parse().ok(),
+};
+
+pub(crate) const MOST_THREADS: usize = 256;
+
+pub(crate) const THREADS: Setting<Limit> = Setting {
+    variable: "GPUSHIM_THREADS",
+    takes: "a number of threads up to 256, auto, or off",
+    parse: |text| limit(text, |number| number.parse().ok().filter(|&threads| threads <= MOST_THREADS)),
+};
+
+pub(crate) const STAGING: Setting<Limit> = Setting {
+    variable: "GPUSHIM_STAGING",
+    takes: "a size of at least 1M, such as 64M or 1GiB, auto, or off",
+    parse: |text| limit(text, |size| bytes(size).filter(|&bytes| bytes >= 1 << 20)),
+};
+
+pub(crate) const GDR: Setting<GdrMode> = Setting {
+    variable: "GPUSHIM_GDR",
+    takes: "auto, off or host",
+    parse: |text| match (text, switch(text)) {
+        ("auto", _) | (_, Some(true)) => Some(GdrMode::Automatic),
+        (_, Some(false)) => Some(GdrMode::Off),
+        _ => (text == "host").then_some(GdrMode::HostAllowed),
+    },
+};
+
+pub(crate) const FILE_ROUTE: Setting<Option<Route>> = Setting {
+    variable: "GPUSHIM_FILE_ROUTE",
+    takes: "auto, buffered, direct or cufile",
+    parse: |text| match text {
+        "auto" => Some(None),
+        "buffered" => Some(Some(Route::Buffered)),
+        "direct" | "o_direct" => Some(Some(Route::Direct)),
+        "cufile" | "gds" => Some(Some(Route::Cufile)),
+        _ => None,
+    },
+};
+
+/// The NCCL release to behave as.
+pub const NCCL_VERSION: Setting<(u32, u32)> = Setting {
+    variable: "GPUSHIM_NCCL_VERSION",
+    takes: "the NCCL release to behave as, such as 2.27",
+    parse: |text| {
+        let mut numbers = text.trim_start_matches('v').split('.').map(str::parse);
+        match (numbers.next()?.ok()?, numbers.next()) {
+            (code @ 20000.., None) => Some((code / 10000, code / 100 % 100)),
+            (major, minor) => Some((major, minor?.ok()?)),
+        }
+    },
+};
+
+/// The size of NVSHMEM's table.
+pub const NVSHMEM_SLOTS: Setting<usize> = Setting {
+    variable: "GPUSHIM_NVSHMEM_SLOTS",
+    takes: "the number of pointers in struct nvshmemi_cuda_fn_table",
+    parse: |text| text.parse().ok(),
+};
+
+/// A way between a file and memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Route {
+    /// Parallel reads and writes through the page cache.
+    #[error("buffered")]
+    Buffered,
+    /// Parallel `O_DIRECT` reads and writes.
+    #[error("direct")]
+    Direct,
+    /// NVIDIA's cuFile, for GPUDirect Storage.
+    #[error("cufile")]
+    Cufile,
+}
+
+/// Whether GDRCopy is used, and what may stand in for it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum GdrMode {
+    Automatic,
+    Off,
+    HostAllowed,
+}
+
+/// How much of something may be used.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Limit {
+    #[default]
+    Automatic,
+    AtMost(usize),
+}
+
+impl<T> Setting<T> {
+    /// The value, or `None` if the variable is unset or blank.
+    pub fn get(&self) -> Result<Option<T>> {
+        std::env::var_os(self.variable).map_or(Ok(None), |value| self.interpret(&value))
+    }
+
+    /// For settings where the default gives the same results: a bad value only earns a warning.
+    pub(crate) fn get_or_default(&self) -> T
+    where
+        T: Default,
+    {
+        let value = self.get().inspect_err(|error| warn_of_default(error));
+        value.ok().flatten().unwrap_or_default()
+    }
+
+    fn interpret(&self, value: &OsStr) -> Result<Option<T>> {
+        let Some(text) = unpadded(value) else {
+            return Ok(None);
+        };
+        let text = text.to_string_lossy();
+        (self.parse)(&text.to_lowercase())
+            .map(Some)
+            .ok_or_else(|| error!(BadSetting, "{} is {text:?}, but it takes {}", self.variable, self.takes))
+    }
+}
+
+pub(crate) fn warn_of_default(error: &dyn Display) {
+    log::warn!("{error}; using the default");
+}
+
+/// Whether the user has told cuFile where or how much to log.
+pub(crate) fn has_cufile_log_setting() -> bool {
+    ["CUFILE_LOGFILE_PATH", "CUFILE_LOGGING_LEVEL", "CUFILE_ENV_PATH_JSON"]
+        .iter()
+        .any(|variable| std::env::var_os(variable).is_some_and(|value| !value.is_empty()))
+}
+
+/// Whether the program is setuid or the like, so that its environment is not to be trusted.
+pub fn is_privileged() -> bool {
+    // SAFETY: getauxval only reads the auxiliary vector.
+    unsafe { libc::getauxval(libc::AT_SECURE) != 0 }
+}
+
+/// A variable that names a file or folder to load code from, and so is ignored in setuid programs.
+pub fn path(variable: &str) -> Option<PathBuf> {
+    if is_privileged() {
+        return None;
+    }
+    let value = std::env::var_os(variable)?;
+    let path = PathBuf::from(unpadded(&value)?);
+    // Dockerfiles and unit files leave `~` unexpanded.
+    match (path.strip_prefix("~"), std::env::var_os("HOME")) {
+        (Ok(rest), Some(home)) => Some(PathBuf::from(home).join(rest)),
+        _ => Some(path),
+    }
+}
+
+/// Like [`path`], for a list with colons between its entries.
+pub(crate) fn path_list(variable: &str) -> Vec<PathBuf> {
+    let list = path(variable).map_or_else(OsString::new, PathBuf::into_os_string);
+    std::env::split_paths(&list).filter(|entry| entry.is_absolute()).collect()
+}
+
+/// The value without the spaces, line ends and quotes that env files leave around it.
+fn unpadded(value: &OsStr) -> Option<&OsStr> {
+    let text = match value.as_bytes().trim_ascii() {
+        [b'"', inner @ .., b'"'] | [b'\'', inner @ .., b'\''] => inner.trim_ascii(),
+        text => text,
+    };
+    (!text.is_empty()).then(|| OsStr::from_bytes(text))
+}
+
+fn switch(text: &str) -> Option<bool> {
+    match text {
+        "1" | "on" | "true" | "yes" => Some(true),
+        "0" | "off" | "false" | "no" | "none" => Some(false),
+        _ => None,
+    }
+}
+
+fn limit(text: &str, amount: fn(&str) -> Option<usize>) -> Option<Limit> {
+    match (amount(text), switch(text)) {
+        (Some(amount), _) => Some(Limit::AtMost(amount)),
+        (None, Some(false)) => Some(Limit::AtMost(0)),
+        (None, Some(true)) => Some(Limit::Automatic),
+        (None, None) => (text == "auto").then_some(Limit::Automatic),
+    }
+}
+
+fn bytes(text: &str) -> Option<usize> {
+    let bytes = parse_size::Config::new().with_binary().parse_size(text).ok()?;
+    bytes.try_into().ok()
+}
+
+fn log_filter(text: &str) -> Option<env_filter::Filter> {
+    let directives = match switch(text) {
+        Some(true) => "debug".to_owned(),
+        Some(false) => "off".to_owned(),
+        None => text.replace("warning", "warn").replace(' ', ""),
+    };
+    // The parser would take a misspelt level for a module name, and silence everything.
+    let meaningful = |part: &str| part.starts_with("gpushim") || part.parse::<log::LevelFilter>().is_ok();
+    directives.split_terminator(',').all(meaningful).then_some(())?;
+    Some(env_filter::Builder::new().try_parse(&directives).ok()?.build())
+}
+
+#[cfg(test)]
+mod properties;
+
+#[cfg(test)]
+mod tests {
+    use log::LevelFilter;
+
+    use super::*;
+
+    fn value<T>(setting: &Setting<T>, text: &str) -> Option<T> {
+        setting.interpret(text.as_ref()).unwrap()
+    }
+
+    fn complaint<T>(setting: &Setting<T>, text: &str) -> String {
+        setting.interpret(text.as_ref()).err().expect(text).to_string()
+    }
+
+    #[test]
+    fn sizes_are_read_as_people_type_them() {
+        for text in ["64M", "64m", "64MiB", "64 MB", " 64mib\r\n", "\"64M\"", "65536k", "67108864", "0.0625G"]
+        {
+            assert_eq!(value(&STAGING, text), Some(Limit::AtMost(64 << 20)), "{text}");
+        }
+    }
+
+    #[test]
+    fn blank_means_unset() {
+        for text in ["", "  ", "\r\n", "\"\"", "' '"] {
+            assert_eq!(value(&DEVICE, text), None);
+        }
+    }
+
+    #[test]
+    fn limits_take_words() {
+        assert_eq!(value(&THREADS, "1"), Some(Limit::AtMost(1)));
+        assert_eq!(value(&THREADS, "Auto"), Some(Limit::Automatic));
+        assert_eq!(value(&THREADS, "OFF"), Some(Limit::AtMost(0)));
+        assert_eq!(value(&STAGING, "0"), Some(Limit::AtMost(0)));
+        assert_eq!(value(&STAGING, "yes"), Some(Limit::Automatic));
+    }
+
+    #[test]
+    fn bad_values_name_the_variable_and_what_it_takes() {
+        assert_eq!(
+            complaint(&DEVICE, "0,1"),
+            "GPUSHIM_DEVICE is \"0,1\", but it takes one device number, such as 0"
+        );
+        for text in ["64", "-1M", "lots", "1,5G", "99999999999999999999G"] {
+            assert!(complaint(&STAGING, text).starts_with("GPUSHIM_STAGING is"));
+        }
+        for text in ["-1", "2.5", "100000"] {
+            assert!(complaint(&THREADS, text).starts_with("GPUSHIM_THREADS is"));
+        }
+        for text in ["verbose", "gpushim=loud", "2"] {
+            assert!(complaint(&LOG, text).starts_with("GPUSHIM_LOG is"));
+        }
+    }
+
+    #[test]
+    fn nccl_releases_in_each_spelling() {
+        for text in ["2.19", "2.19.4", "v2.19.4-1", "21904"] {
+            assert_eq!(value(&NCCL_VERSION, text), Some((2, 19)), "{text}");
+        }
+        assert!(complaint(&NCCL_VERSION, "2").contains("such as 2.27"));
+    }
+
+    #[test]
+    fn log_levels_and_filters() {
+        for (text, level) in [
+            ("DEBUG", LevelFilter::Debug),
+            ("1", LevelFilter::Debug),
+            ("no", LevelFilter::Off),
+            ("Warning", LevelFilter::Warn),
+            ("warn, gpushim::loader = trace", LevelFilter::Trace),
+        ] {
+            assert_eq!(value(&LOG, text).unwrap().filter(), level, "{text}");
+        }
+    }
+}

@@ -1,0 +1,22 @@
+//! The lock for state that a forked child may use.
+
+use std::sync::{self, MutexGuard, PoisonError};
+
+/// The standard mutex, without poisoning: a panic has become its call's error already.
+///
+/// It sleeps on a futex of its own. parking_lot's locks sleep in one global table, which in a forked
+/// child may be locked, or point into threads that are gone.
+#[derive(Debug, Default)]
+pub struct Mutex<T>(sync::Mutex<T>);
+
+impl<T> Mutex<T> {
+    /// An unlocked mutex.
+    pub const fn new(value: T) -> Self {
+        Self(sync::Mutex::new(value))
+    }
+
+    /// Waits for the lock.
+    pub fn lock(&self) -> MutexGuard<'_, T> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
