@@ -23,7 +23,7 @@ STATIC_NEEDS := -Wl,-z,nodelete -lpthread -ldl -lm
 WARNINGS := -Wall -Wextra -Werror
 HEADERS := $(shell find include -name '*.h')
 # The TensorRT-LLM adapters, with a stand-in for TensorRT's own header.
-ADAPTERS := -Ibuild/include/gpushim/compat -Ic_tests/fixtures/tensorrt
+ADAPTERS := -Ibuild/include/gpushim/compat -Ic_tests/support/fixtures/tensorrt
 LINK := -Lbuild/lib -lgpushim -Wl,-rpath,'$$ORIGIN/../lib' -pthread
 
 .PHONY: all ask-cargo libraries demo headers abi clean
@@ -93,7 +93,8 @@ headers:
 	$(CARGO) run --locked -p gpushim-headers
 
 abi: headers
-	RECORD_ABI=1 $(CARGO) test --locked --test abi the_baseline_holds
+	$(MAKE) all $(NVIDIA)/cuda12/cuda.h
+	RECORD_ABI=1 $(CARGO) test --locked --test packaging the_baseline_holds
 
 # ---- Examples
 

@@ -4,7 +4,7 @@
 set -uo pipefail
 
 usage() {
-    echo "usage: $0 --gpu|--sim|--valgrind [BUILD_FOLDER [PROGRAM_PATTERN]]" >&2
+    echo "usage: $0 --gpu|--sim|--valgrind [BUILD_FOLDER [TOPIC/NAME_PATTERN [TEST...]]]" >&2
     exit 2
 }
 
@@ -18,7 +18,7 @@ case $mode in
     # Without fair scheduling a thread that spins can starve the one that it waits for.
     launcher=(valgrind --quiet --fair-sched=yes --error-exitcode=99 --leak-check=full --num-callers=30
         "--show-leak-kinds=definite,indirect" "--errors-for-leak-kinds=definite,indirect"
-        "--suppressions=$(cd "$(dirname "$0")" && pwd)/valgrind.supp")
+        "--suppressions=$(cd "$(dirname "$0")" && pwd)/support/valgrind.supp")
     at_once=$(nproc)
     ;;
 *) usage ;;
@@ -34,8 +34,8 @@ log=$(mktemp)
 trap 'rm -f "$log"' EXIT
 # A program exits with 1 if it has reported a failed test itself.
 # shellcheck disable=SC2016
-find "$build/c_tests" -maxdepth 1 -type f -executable -name "${3:-*}" -print0 | sort -z |
-    xargs -0 -r -n 1 -P "$at_once" bash -c '"$@" || [[ $? == 1 ]] || echo "FAILED ${*: -1} did not run"' _ "${launcher[@]}" |
+find "$build/c_tests" -mindepth 2 -maxdepth 2 -type f -executable -path "*/c_tests/${3:-*}" -print0 | sort -z |
+    xargs -0 -r -I {} -P "$at_once" bash -c '"$@" || [[ $? == 1 ]] || echo "FAILED $0 did not run"' {} "${launcher[@]}" {} "${@:4}" |
     tee "$log"
 
 awk '/^swept / { faults += $2; forks += $4; exits += $6; shortages += $8 }

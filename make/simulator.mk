@@ -22,7 +22,7 @@ $(SIM)/libcudart.so.%: | simulated-libraries
 	$(CC) -shared -nostdlib -x c /dev/null -x none -Wl,--no-as-needed $(SIM)/libcudart.so \
 	  -Wl,-soname,$(@F),--version-script=$(TOOLS)/$(@F).map,-rpath,'$$ORIGIN' -o $@
 
-# ---- The conformance client. It is not one of c_tests/run.sh's programs: tests/conformance.rs runs it.
+# ---- The conformance client. It is not one of c_tests/run.sh's programs: tests/simulator/conformance.rs runs it.
 
 # What cuda_runtime_api.h includes, and nvml.h.
 WHEELS_EXTRA := nvidia-cuda-crt==13.5.79 nvidia-nvml-dev==13.5.79
@@ -32,11 +32,11 @@ $(NVIDIA)/extra/nvml.h:
 	$(PYTHON) -m pip install --quiet --no-deps --no-compile --target $(@D).wheels $(WHEELS_EXTRA)
 	mv $(@D).wheels/nvidia/cu13/include $(@D) && rm -rf $(@D).wheels
 
-build/conformance/client: $(wildcard c_tests/conformance/*.[ch]) $(NVIDIA)/cuda12/cuda.h $(NVIDIA)/extra/nvml.h
+build/conformance/client: $(wildcard c_tests/simulator/conformance/*.[ch]) $(NVIDIA)/cuda12/cuda.h $(NVIDIA)/extra/nvml.h
 	@mkdir -p $(@D)
 	$(CC) -std=gnu11 $(TEST_FLAGS) -isystem $(NVIDIA)/extra $(CFLAGS) -O0 $(filter %.c,$^) -o $@ -ldl -pthread
 
-build/c_tests/simulator_runtime: $(NVIDIA)/extra/nvml.h
-build/c_tests/simulator_runtime: private TEST_FLAGS += -isystem $(NVIDIA)/extra
+build/c_tests/simulator/runtime: $(NVIDIA)/extra/nvml.h
+build/c_tests/simulator/runtime: private TEST_FLAGS += -isystem $(NVIDIA)/extra
 
 test-programs: build/conformance/client

@@ -20,6 +20,15 @@ static struct {
 static int test_count;
 static const char *running;
 
+/* TOPIC/NAME, as far as the command line tells. */
+static const char *program_name(void) {
+    const char *name = program_invocation_short_name;
+    name -= name > program_invocation_name;
+    while (name > program_invocation_name && name[-1] != '/')
+        name--;
+    return name;
+}
+
 void register_test(const char *name, void (*test)(void)) {
     CHECK(test_count < MOST_TESTS);
     tests[test_count].name = name;
@@ -47,7 +56,7 @@ bool on_simulator(void) {
 }
 
 void skip(const char *reason) {
-    printf("skipped %s: %s (%s)\n", program_invocation_short_name, running, reason);
+    printf("skipped %s: %s (%s)\n", program_name(), running, reason);
     exit(EXIT_SKIPPED);
 }
 
@@ -287,9 +296,9 @@ int main(int argc, char **argv) {
         running = tests[i].name;
         int status = is_selected(running, argc, argv) ? in_scratch_folder(tests[i].run) : EXIT_SKIPPED;
         if (status == EXIT_SUCCESS) {
-            printf("ok %s: %s\n", program_invocation_short_name, running);
+            printf("ok %s: %s\n", program_name(), running);
         } else if (status != EXIT_SKIPPED) {
-            printf("FAILED %s: %s (status %d)\n", program_invocation_short_name, running, status);
+            printf("FAILED %s: %s (status %d)\n", program_name(), running, status);
             failed++;
         }
     }

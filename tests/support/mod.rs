@@ -4,7 +4,6 @@
 
 pub mod machine;
 
-use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
@@ -13,16 +12,12 @@ use gpushim::gpu::Device;
 pub use gpushim_headers::repository;
 use libloading::Library;
 
-/// A path in `build/`, which is brought up to date first.
+/// A path in `build/`, which `make test-programs` fills.
 pub fn staged(path: &str) -> PathBuf {
     static BUILD: LazyLock<PathBuf> = LazyLock::new(|| {
-        let turn = File::open(repository().join("Makefile")).unwrap();
-        turn.lock().unwrap();
-        run(Command::new("make")
-            .args(["-s", "test-programs"])
-            .current_dir(repository())
-            .env_remove("MAKEFLAGS"));
-        repository().join("build")
+        let build = repository().join("build");
+        assert!(build.join(".staged").exists(), "build/ is missing: run `make test-programs` first");
+        build
     });
     BUILD.join(path)
 }
@@ -51,7 +46,7 @@ pub fn extra_headers() -> PathBuf {
 }
 
 pub fn fixture(name: &str) -> PathBuf {
-    repository().join("c_tests/fixtures").join(name)
+    repository().join("c_tests/support/fixtures").join(name)
 }
 
 /// A strict compiler for a standard such as `c99` or `c++11`, with our headers on its path.

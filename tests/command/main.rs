@@ -1,0 +1,8 @@
+//! The `gpushim` command.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod bench;
+mod doctor;
+mod preload;

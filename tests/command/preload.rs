@@ -1,0 +1,142 @@
+//! Each way in which preloading reaches a program that was built without libgpushim.
+
+use std::os::unix::process::ExitStatusExt;
+use std::process::Command;
+
+use crate::support::machine::Machine;
+use crate::support::{assert_has, compiler, fixture, nvidia_headers, run, staged, write};
+
+/// On these the simulated vendor libraries fail as the real ones do: by an abort, and by 5027.
+const HOSTILE: [(&str, &str); 2] = [("GDRCOPY_USE_DMABUF_MMAP", "1"), ("GPUSHIM_SIM_WITHOUT", "gds")];
+
+/// A machine with `stranger`, whose run path leads to its own copies of the vendor libraries.
+fn machine() -> Machine {
+    let machine = Machine::new();
+    std::fs::create_dir(machine.path("vendor")).unwrap();
+    let libraries = ["libcuda.so.1", "libgdrapi.so.2", "libcufile.so.0"].map(|name| {
+        std::fs::copy(staged("lib/gpushim/sim").join(name), machine.path("vendor").join(name)).unwrap();
+        machine.path("vendor").join(name)
+    });
+    let wrappers = machine.path("vendor/libwrappers.so");
+    // The program then asks for the wrappers under a symbol version that libgpushim does not have.
+    write(&machine.path("wrappers.map"), "THEIRS_1 { global: *; };");
+    run(compiler("c99")
+        .args(["-shared", "-fPIC", "-o"])
+        .args([&wrappers, &fixture("wrappers.c")])
+        .arg(machine.expand("-Wl,--version-script=@/wrappers.map")));
+    let mut command = compiler("gnu11");
+    command
+        .arg("-isystem")
+        .arg(nvidia_headers(12))
+        .arg(fixture("stranger.c"))
+        .arg("-o")
+        .arg(machine.path("stranger"));
+    run(command
+        .arg(wrappers)
+        .args(libraries)
+        .arg("-ldl")
+        .arg(machine.expand("-Wl,--disable-new-dtags,-rpath,@/vendor")));
+    assert!(!run(Command::new("ldd").arg(machine.path("stranger")).env_clear()).contains("gpushim"));
+    machine
+}
+
+/// `launcher` is a shell prefix, in which `$lib` and `$gpushim` are the staged folder and command.
+fn stranger(machine: &Machine, launcher: &str, arguments: &str) -> String {
+    let mut command = Command::new("/bin/sh");
+    command.arg("-c").arg(format!("ulimit -c 0; {launcher} ./stranger {arguments} || echo status $?"));
+    let (lib, gpushim) = (staged("lib"), staged("bin/gpushim"));
+    machine.output(
+        command,
+        &[HOSTILE[0], HOSTILE[1], ("lib", lib.to_str().unwrap()), ("gpushim", gpushim.to_str().unwrap())],
+    )
+}
+
+const PRELOAD: &str = "LD_PRELOAD=$lib/libgpushim.so";
+const RUN: &str = "$gpushim run --";
+
+#[test]
+fn wrappers_in_a_shared_library_are_taken_over() {
+    let machine = machine();
+    assert_eq!(stranger(&machine, "", "wrappers"), "fabtests -38, NCCL 2, unset\n");
+    assert_eq!(stranger(&machine, PRELOAD, "wrappers"), "fabtests 0, NCCL 0, 3 arguments\n");
+}
+
+#[test]
+fn gdrcopy_is_repaired_whether_it_is_linked_or_opened() {
+    let machine = machine();
+    assert_has(&stranger(&machine, "", "gdr"), "status 134");
+    assert_has(&stranger(&machine, PRELOAD, "gdr libgdrapi.so.2"), "status 134");
+    assert_eq!(stranger(&machine, PRELOAD, "gdr"), "GDRCopy 2.6\n");
+    for arguments in ["gdr", "gdr libgdrapi.so.2", "gdr libgdrapi.so"] {
+        assert_eq!(stranger(&machine, RUN, arguments), "GDRCopy 2.6\n");
+    }
+    assert_has(
+        &stranger(&machine, &format!("GPUSHIM_LOG=info {RUN}"), "gdr libgdrapi.so"),
+        "using @/vendor/libgdrapi.so.2",
+    );
+}
+
+#[test]
+fn cufile_is_replaced_whether_it_is_linked_or_opened() {
+    let machine = machine();
+    let refused = "registered with 5027, read \"\"\n";
+    assert_eq!(stranger(&machine, "", "cufile"), refused);
+    assert_eq!(stranger(&machine, "$gpushim run --cufile keep", "cufile"), refused);
+    for arguments in ["cufile", "cufile libcufile.so.0", "cufile libcufile.so"] {
+        assert_eq!(
+            stranger(&machine, "$gpushim run --cufile replace", arguments),
+            "registered with 0, read \"ELF\"\n"
+        );
+    }
+}
+
+#[test]
+fn real_gpudirect_storage_is_left_alone() {
+    let machine = Machine::new();
+    let gpushim = format!(
+        "GPUSHIM_LIBCUFILE='{}' '{}' run",
+        staged("lib/gpushim/sim").display(),
+        staged("bin/gpushim").display()
+    );
+    let count =
+        |options: &str| format!("{gpushim} {options} -- printenv LD_PRELOAD | grep -c libcufile || true");
+    let script = format!(
+        "mount -t tmpfs none /dev; {}; touch /dev/nvidia-fs0; {}; {}",
+        count(""),
+        count(""),
+        count("--cufile replace")
+    );
+    let Some(output) = machine.with_mounts(&script) else { return };
+    assert_eq!(output, "1\n0\n1\n");
+}
+
+#[test]
+fn the_drop_in_defines_all_of_cufile_h_and_nothing_else() {
+    let header = std::fs::read_to_string(nvidia_headers(13).join("cufile.h")).unwrap();
+    let declarations = header.lines().filter(|line| {
+        ["CUfileError_t ", "ssize_t ", "void ", "long "].iter().any(|result| line.starts_with(result))
+    });
+    let mut declared: Vec<_> = declarations
+        .filter_map(|line| line.split([' ', '(']).find(|word| word.starts_with("cuFile")))
+        .collect();
+    declared.push("cuFileDriverClose_v2");
+    declared.sort_unstable();
+    declared.dedup();
+    let listing = run(Command::new("nm")
+        .args(["-D", "--defined-only", "--format=posix"])
+        .arg(staged("lib/gpushim/preload/libcufile.so.0"))
+        .env("LC_ALL", "C"));
+    assert_eq!(listing.lines().filter_map(|line| line.split(' ').next()).collect::<Vec<_>>(), declared);
+}
+
+#[test]
+fn a_program_that_uses_no_gpu_notices_nothing() {
+    let script = "grep -E 'Threads|SigBlk|SigCgt' /proc/self/status; ls /proc/self/fd; grep -c libcuda /proc/self/maps; ls -A; kill -TERM $$";
+    let scratch = tempfile::tempdir().unwrap();
+    let observe =
+        |command: &mut Command| command.args(["sh", "-c", script]).current_dir(&scratch).output().unwrap();
+    let (plain, preloaded) =
+        (observe(&mut Command::new("env")), observe(Command::new(staged("bin/gpushim")).arg("run")));
+    assert_eq!(plain.status.signal(), Some(15));
+    assert_eq!(plain, preloaded);
+}

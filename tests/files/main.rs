@@ -1,0 +1,6 @@
+//! Transfers between files and memory.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod routes;

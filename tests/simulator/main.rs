@@ -1,0 +1,7 @@
+//! The simulated vendor libraries.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod conformance;
+mod whole_program;
