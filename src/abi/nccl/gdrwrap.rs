@@ -13,16 +13,14 @@ use crate::abi::boundary::guard;
 use crate::abi::mapping_copy::MappingCopy;
 use gpushim_core::error::{Result, bail};
 use gpushim_core::gpu::Direction;
-use gpushim_core::gpu::gdr::{self, PinOptions, registry};
+use gpushim_core::gpu::gdr::{PinOptions, registry, versions};
 use gpushim_core::loader::Version;
 use gpushim_core::vendor::gdrapi;
-
-const FIRST_WITH_PIN_V2: Version = Version { major: 2, minor: 5 };
 
 static LOADED: AtomicBool = AtomicBool::new(false);
 
 fn load() -> Result<Version> {
-    gdr::library_version().inspect(|_| LOADED.store(true, Ordering::Relaxed))
+    versions::library().inspect(|_| LOADED.store(true, Ordering::Relaxed))
 }
 
 #[inline]
@@ -68,7 +66,7 @@ pub extern "C" fn wrap_gdr_symbols() -> c_int {
 /// Loads libgdrapi, and returns whether it has `gdr_pin_buffer_v2`. Thread-safe.
 #[unsafe(no_mangle)]
 pub extern "C" fn ncclGdrPinV2Available() -> bool {
-    guard("ncclGdrPinV2Available", Level::Info, load).is_ok_and(|version| version >= FIRST_WITH_PIN_V2)
+    guard("ncclGdrPinV2Available", Level::Info, || versions::require_pin_flags(load()?)).is_ok()
 }
 
 /// Opens a session, which `wrap_gdr_close` ends. Returns NULL on failure. Thread-safe.
@@ -112,12 +110,7 @@ pub unsafe extern "C" fn wrap_gdr_pin_buffer_v2(
     flags: u32,
     handle: *mut gdr_mh_t,
 ) -> c_int {
-    let ready = || match load()? {
-        version if version < FIRST_WITH_PIN_V2 => {
-            bail!(Unsupported, "libgdrapi is version {version}, and this call needs 2.5")
-        }
-        _ => Ok(()),
-    };
+    let ready = || versions::require_pin_flags(load()?);
     let pin = || registry::pin(g, addr, size, PinOptions::Flags(flags));
     // SAFETY: the header's rule for pointers.
     call_if("wrap_gdr_pin_buffer_v2", ready, || unsafe { store(handle, "handle", pin) })

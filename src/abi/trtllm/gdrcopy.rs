@@ -7,12 +7,9 @@ use log::Level;
 
 use crate::abi::arguments::store;
 use crate::abi::boundary::guard;
-use gpushim_core::error::{Result, bail, both, error};
-use gpushim_core::gpu::gdr::{GPU_PAGE, PinOptions, registry};
-use gpushim_core::gpu::{Device, DeviceBuffer};
-use gpushim_core::loader::Version;
-
-const OLDEST_DRIVER: Version = Version { major: 2, minor: 1 };
+use gpushim_core::error::Result;
+use gpushim_core::gpu::gdr::allocation::{self, Pages};
+use gpushim_core::gpu::gdr::versions;
 
 /// Device memory with its pin and mapping.
 #[repr(C)]
@@ -30,37 +27,21 @@ pub struct gpushim_gdr_memory {
     pub pin: gdr_mh_t,
 }
 
+impl From<Pages> for gpushim_gdr_memory {
+    fn from(Pages { allocation, offset, size, pin, mapping }: Pages) -> Self {
+        Self { allocation: allocation as *mut c_void, mapping, offset, size, pin }
+    }
+}
+
 fn call(function: &str, body: impl FnOnce() -> Result<()>) -> c_int {
     guard(function, Level::Info, body).map_or_else(|error| error.errno(), |()| 0)
-}
-
-fn probe() -> Result<()> {
-    let session = registry::open()?;
-    let is_recent = registry::driver_version(session).and_then(|version| match version < OLDEST_DRIVER {
-        true => bail!(Unsupported, "the gdrdrv kernel module is version {version}, and 2.1 is needed"),
-        false => Ok(()),
-    });
-    both(is_recent, registry::close(session))
-}
-
-fn allocate(session: gdr_t, size: usize) -> Result<gpushim_gdr_memory> {
-    let pages =
-        size.checked_next_multiple_of(GPU_PAGE).filter(|&pages| pages > 0 && pages <= isize::MAX as usize);
-    let size = pages.ok_or_else(|| error!(InvalidArgument, "cannot map {size} bytes"))?;
-    let buffer = DeviceBuffer::new(Device::implied()?, size + GPU_PAGE - 1)?;
-    let start = buffer.range().address().next_multiple_of(GPU_PAGE as u64);
-    let offset = (start - buffer.range().address()) as usize;
-    let pin = registry::pin(session, start, size, PinOptions::Flags(0))?;
-    let unpin = || registry::unpin(session, pin).unwrap_or_else(|error| log::warn!("{error}"));
-    let mapping = registry::map(session, pin, size, 0).inspect_err(|_| unpin())?;
-    Ok(gpushim_gdr_memory { allocation: buffer.into_raw() as *mut c_void, mapping, offset, size, pin })
 }
 
 /// Returns 0 if a GDRCopy session opens, and both the library and the kernel module are 2.1 or later; else
 /// an errno value. It leaves no session open. Thread-safe.
 #[unsafe(no_mangle)]
 pub extern "C" fn gpushim_gdr_probe() -> c_int {
-    call("gpushim_gdr_probe", probe)
+    call("gpushim_gdr_probe", versions::probe)
 }
 
 /// Allocates, pins and maps whole 64 KiB pages on the thread's device, else on `GPUSHIM_DEVICE`, else on
@@ -69,7 +50,9 @@ pub extern "C" fn gpushim_gdr_probe() -> c_int {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gpushim_gdr_alloc(g: gdr_t, size: usize, memory: *mut gpushim_gdr_memory) -> c_int {
     // SAFETY: the header's rule for pointers.
-    call("gpushim_gdr_alloc", || unsafe { store(memory, "memory", || allocate(g, size)) })
+    call("gpushim_gdr_alloc", || unsafe {
+        store(memory, "memory", || allocation::allocate(g, size).map(Into::into))
+    })
 }
 
 /// Unmaps, unpins and frees; the caller keeps `g`. Every step is tried.
@@ -77,6 +60,5 @@ pub unsafe extern "C" fn gpushim_gdr_alloc(g: gdr_t, size: usize, memory: *mut g
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gpushim_gdr_free(g: gdr_t, memory: gpushim_gdr_memory) -> c_int {
     // SAFETY: the caller hands the allocation over.
-    let free = || unsafe { DeviceBuffer::free_raw(memory.allocation as u64) };
-    call("gpushim_gdr_free", || both(registry::unpin(g, memory.pin), free()))
+    call("gpushim_gdr_free", || unsafe { allocation::free(g, memory.pin, memory.allocation as u64) })
 }

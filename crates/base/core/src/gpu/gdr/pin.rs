@@ -162,7 +162,7 @@ impl Pin {
     /// # Safety
     /// The mapping covers `size` bytes at `mapped`, and `host` is valid for the size and direction.
     #[inline(always)]
-    pub(in crate::gpu) unsafe fn copy(
+    pub(super) unsafe fn copy(
         &self,
         direction: Direction,
         mapped: usize,

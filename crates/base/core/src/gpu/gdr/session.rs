@@ -33,7 +33,7 @@ unsafe impl Sync for Session {}
 
 impl Session {
     pub(super) fn open() -> Result<Arc<Self>> {
-        let version = super::library_version()?;
+        let version = super::versions::library()?;
         let raw = {
             let _turn = take_turn();
             gdrapi::gdr_open()?

@@ -1,8 +1,10 @@
 //! Memory that both the CPU and a GPU can load from and store to.
 
-use std::ptr;
+mod copies;
+
 use std::sync::Arc;
 
+pub use self::copies::store_fence;
 use super::gdr::{Pin, PinOptions, Session};
 use super::{Device, DeviceBuffer, DeviceRange, Direction, MemoryKind, PinnedBuffer};
 use crate::error::{Result, bail, both, error};
@@ -128,53 +130,27 @@ impl<'memory> Mapping<'memory> {
         self.range
     }
 
-    /// Copies `bytes` in at `offset`, and fences.
+    /// Copies `bytes` in at `offset`, and fences. It may race with other threads and with the GPU, which
+    /// never see a part of an aligned value of 2, 4 or 8 bytes.
     #[inline]
     pub fn write(&self, offset: usize, bytes: &[u8]) -> Result<()> {
         let start = self.locate(offset, bytes.len())?;
         // SAFETY: the range is inside the mapping, which no Rust reference covers.
-        unsafe {
-            match &self.backing {
-                Backing::GdrCopy { pin, .. } => {
-                    pin.copy(Direction::ToDevice, start, bytes.as_ptr() as *mut _, bytes.len())?
-                }
-                Backing::HostMemory { .. } => ptr::copy(bytes.as_ptr(), start as *mut u8, bytes.len()),
-            }
-        }
-        store_fence();
+        unsafe { copies::copy(Direction::ToDevice, start, bytes.as_ptr().cast_mut(), bytes.len()) };
         Ok(())
     }
 
-    /// Fills `bytes` from `offset`.
+    /// Fills `bytes` from `offset`. It may race, as [`Mapping::write`] may.
     #[inline]
     pub fn read(&self, offset: usize, bytes: &mut [u8]) -> Result<()> {
         let start = self.locate(offset, bytes.len())?;
         // SAFETY: as in `write`.
-        unsafe {
-            match &self.backing {
-                Backing::GdrCopy { pin, .. } => {
-                    pin.copy(Direction::FromDevice, start, bytes.as_mut_ptr().cast(), bytes.len())?
-                }
-                Backing::HostMemory { .. } => ptr::copy(start as *const u8, bytes.as_mut_ptr(), bytes.len()),
-            }
-        }
+        unsafe { copies::copy(Direction::FromDevice, start, bytes.as_mut_ptr(), bytes.len()) };
         Ok(())
     }
 
     #[inline]
     fn locate(&self, offset: usize, len: usize) -> Result<usize> {
         self.range.slice(offset, len).map(|_| self.host + offset)
-    }
-}
-
-/// Pushes this thread's earlier stores through a mapping out towards the GPU, ahead of later ones.
-#[inline]
-pub fn store_fence() {
-    cfg_select! {
-        // SAFETY: every x86-64 CPU has SSE.
-        target_arch = "x86_64" => unsafe { std::arch::x86_64::_mm_sfence() },
-        // SAFETY: a barrier changes no state. The standard fence would order only the CPUs' view.
-        target_arch = "aarch64" => unsafe { std::arch::asm!("dsb st", options(nostack, preserves_flags)) },
-        _ => std::sync::atomic::fence(std::sync::atomic::Ordering::SeqCst),
     }
 }
