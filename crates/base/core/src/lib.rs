@@ -6,6 +6,7 @@
 //! `gpushim` re-exports the stable Rust API. The other modules, and hidden items, serve its C exports
 //! and may change in any release.
 
+mod descriptors;
 pub mod error;
 pub mod gpu;
 pub mod loader;

@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicPtr, Ordering};
 use gpushim_sys::cuda::*;
 
 use super::context::Context;
+use crate::descriptors::StandardDescriptors;
 use crate::error::{Result, bail, error};
 use crate::settings;
 use crate::sync::FirstUse;
@@ -183,6 +184,7 @@ impl Device {
         let mut raw = record.primary.load(Ordering::Acquire);
         if raw.is_null() || !self.is_active()? {
             raw = ptr::null_mut();
+            let _reserved = StandardDescriptors::reserve();
             cuda::cuDevicePrimaryCtxRetain(&mut raw, record.handle)?;
             record.primary.store(raw, Ordering::Release);
         }

@@ -6,6 +6,7 @@ use std::os::fd::{FromRawFd, OwnedFd};
 use gpushim_sys::cuda::*;
 
 use super::{DeviceRange, Feature, page_size};
+use crate::descriptors::StandardDescriptors;
 use crate::error::{Error, Result, bail};
 use crate::vendor::cuda;
 
@@ -37,7 +38,7 @@ impl DeviceRange<'_> {
         let _entered = self.context().enter()?;
         let offset = self.address() % page_size() as u64;
         let size = (offset as usize + self.len()).next_multiple_of(page_size());
-        let mut fd: c_int = -1;
+        let (mut fd, _reserved): (c_int, _) = (-1, StandardDescriptors::reserve());
         let mut export = |flags: c_ulonglong| {
             let kind = CU_MEM_RANGE_HANDLE_TYPE_DMA_BUF_FD;
             // SAFETY: a handle of this kind is one int.

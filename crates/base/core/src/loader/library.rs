@@ -10,6 +10,7 @@ use std::ptr::NonNull;
 use libloading::os::unix;
 
 use super::{Candidate, Origin, Rejection};
+use crate::sync::NoFork;
 
 /// A library's version. For the driver it is the CUDA version, not the release number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -40,15 +41,16 @@ impl fmt::Display for Version {
 /// A file that is open for vetting, and is closed again unless it becomes a [`Library`].
 #[derive(Debug)]
 pub(crate) struct SharedObject {
-    handle: unix::Library,
+    handle: ManuallyDrop<unix::Library>,
 }
 
 impl SharedObject {
     pub(super) fn open(path: &Path) -> Result<Self, Rejection> {
+        let _no_fork = NoFork::begin().map_err(|error| Rejection::Unloadable(error.to_string()))?;
         // SAFETY: this runs the constructors of a vendor library from a folder that the dynamic
         // linker or the user trusts. RTLD_NOW turns a missing import into an error, not an abort.
         match unsafe { unix::Library::open(Some(path), unix::RTLD_NOW | unix::RTLD_LOCAL) } {
-            Ok(handle) => Ok(Self { handle }),
+            Ok(handle) => Ok(Self { handle: ManuallyDrop::new(handle) }),
             Err(error) => {
                 let reason = error.source().map_or_else(|| error.to_string(), ToString::to_string);
                 let own_name = format!("{}: ", path.display());
@@ -73,6 +75,15 @@ impl SharedObject {
     pub(crate) fn require(&self, name: &CStr) -> Result<(), Rejection> {
         // SAFETY: the symbol is taken as an untyped address.
         unsafe { self.function::<*mut c_void>(name) }.map(drop)
+    }
+}
+
+impl Drop for SharedObject {
+    fn drop(&mut self) {
+        if let Ok(_no_fork) = NoFork::begin() {
+            // SAFETY: the handle is not used again.
+            unsafe { ManuallyDrop::drop(&mut self.handle) };
+        }
     }
 }
 

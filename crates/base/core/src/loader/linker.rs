@@ -8,6 +8,7 @@ use std::ptr::NonNull;
 use libloading::os::unix::{self, RTLD_LAZY};
 
 use super::{Candidate, Origin, Spec, folders};
+use crate::sync::NoFork;
 
 /// The paths of the shared objects in the process.
 pub(super) fn loaded_objects() -> Vec<PathBuf> {
@@ -17,6 +18,7 @@ pub(super) fn loaded_objects() -> Vec<PathBuf> {
         0
     }
     let mut paths = Vec::<PathBuf>::new();
+    let Ok(_no_fork) = NoFork::begin() else { return paths };
     // SAFETY: `collect` takes the pointer for what it is, and does not keep it.
     unsafe { libc::dl_iterate_phdr(Some(collect), (&raw mut paths).cast()) };
     paths.retain(|path| path.as_os_str().as_bytes().contains(&b'/'));
@@ -31,6 +33,7 @@ pub fn load_count() -> u64 {
         1
     }
     let mut count = 0_u64;
+    let Ok(_no_fork) = NoFork::begin() else { return count };
     // SAFETY: `first` takes the pointer for what it is, and does not keep it.
     unsafe { libc::dl_iterate_phdr(Some(first), (&raw mut count).cast()) };
     count
@@ -70,11 +73,14 @@ pub(super) fn folders_of(object: &Path) -> Vec<PathBuf> {
 pub(super) fn symbol_in(object: Option<&Path>, name: &CStr) -> Option<NonNull<c_void>> {
     let object = Loaded::find(object)?;
     // SAFETY: the handle is open, and the name is a C string.
-    NonNull::new(unsafe { libc::dlsym(object.0, name.as_ptr()) })
+    NonNull::new(unsafe { libc::dlsym(object.handle, name.as_ptr()) })
 }
 
 /// A reference to an object that was in the process already.
-struct Loaded(*mut c_void);
+struct Loaded {
+    handle: *mut c_void,
+    _no_fork: NoFork,
+}
 
 /// The public start of glibc's `struct link_map`.
 #[repr(C)]
@@ -94,16 +100,17 @@ struct SearchRecord {
 impl Loaded {
     /// `None` names the program.
     fn find(name: Option<&Path>) -> Option<Self> {
+        let _no_fork = NoFork::begin().ok()?;
         // SAFETY: with RTLD_NOLOAD nothing is loaded, so no code runs.
         let library = unsafe { unix::Library::open(name, RTLD_LAZY | libc::RTLD_NOLOAD) };
-        Some(Self(library.ok()?.into_raw()))
+        Some(Self { handle: library.ok()?.into_raw(), _no_fork })
     }
 
     fn path(&self) -> Option<PathBuf> {
         let mut map: *const LinkMap = std::ptr::null();
         // SAFETY: the request writes one pointer, to a record that lives as long as the handle.
         unsafe {
-            (libc::dlinfo(self.0, libc::RTLD_DI_LINKMAP, (&raw mut map).cast()) == 0)
+            (libc::dlinfo(self.handle, libc::RTLD_DI_LINKMAP, (&raw mut map).cast()) == 0)
                 .then(|| to_path((*map).name))
         }
     }
@@ -111,12 +118,12 @@ impl Loaded {
     fn search_path(&self) -> Vec<PathBuf> {
         let mut header = SearchRecord::default();
         // SAFETY: the request writes the header alone.
-        if unsafe { libc::dlinfo(self.0, libc::RTLD_DI_SERINFOSIZE, (&raw mut header).cast()) } != 0 {
+        if unsafe { libc::dlinfo(self.handle, libc::RTLD_DI_SERINFOSIZE, (&raw mut header).cast()) } != 0 {
             return Vec::new();
         }
         let mut records = vec![header; header.size_or_name.div_ceil(size_of::<SearchRecord>()) + 1];
         // SAFETY: the buffer starts with the header, and is as large as the header asks.
-        if unsafe { libc::dlinfo(self.0, libc::RTLD_DI_SERINFO, records.as_mut_ptr().cast()) } != 0 {
+        if unsafe { libc::dlinfo(self.handle, libc::RTLD_DI_SERINFO, records.as_mut_ptr().cast()) } != 0 {
             return Vec::new();
         }
         let entries = records.iter().skip(1).take(header.count_or_flags as usize);
@@ -128,7 +135,7 @@ impl Loaded {
 impl Drop for Loaded {
     fn drop(&mut self) {
         // SAFETY: this gives back the reference that `find` took.
-        unsafe { libc::dlclose(self.0) };
+        unsafe { libc::dlclose(self.handle) };
     }
 }
 

@@ -25,6 +25,7 @@ pub use report::Search;
 
 use crate::error::{Result, bail};
 use crate::settings;
+use crate::sync::NoFork;
 
 /// A symbol that only libgpushim, and what depends on it, has.
 const OUR_MARK: &std::ffi::CStr = c"gpushim_version";
@@ -65,6 +66,8 @@ pub(crate) fn search_or_follow(
     vet: Vet,
     hosts: Option<(&'static str, &Path)>,
 ) -> Result<Search> {
+    // A child that cannot load anything gets that error, not a list of files that failed.
+    drop(NoFork::begin()?);
     let mut walk = Walk { vet, seen: HashSet::new(), search: Search::new(spec) };
     match (settings::path(spec.variable), hosts) {
         (Some(path), _) => walk.try_override(spec.variable, &path),

@@ -1,11 +1,18 @@
-//! State that a forked child must not inherit.
+//! Fork handlers, and state that a forked child must not inherit.
 
 use std::ptr;
 use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32, Ordering};
 
 static FORKS: AtomicU32 = AtomicU32::new(0);
 
-/// How many forks lie between this process and the one that first used a [`PerProcess`].
+static HANDLERS: Handlers = Handlers::in_child(count_fork);
+register_at_load!(HANDLERS);
+
+extern "C" fn count_fork() {
+    FORKS.fetch_add(1, Ordering::Relaxed);
+}
+
+/// A number that changes in the child at every fork.
 #[inline]
 pub(crate) fn generation() -> u32 {
     FORKS.load(Ordering::Relaxed)
@@ -43,7 +50,7 @@ impl<T: Default + Sync> PerProcess<T> {
 
     #[cold]
     fn renew(&self, stale: *mut (u32, T)) -> &'static T {
-        count_forks();
+        HANDLERS.register();
         let fresh = Box::into_raw(Box::new((generation(), T::default())));
         if self.0.compare_exchange(stale, fresh, Ordering::AcqRel, Ordering::Acquire).is_err() {
             // SAFETY: another thread's value won, so this one was never shared.
@@ -53,18 +60,52 @@ impl<T: Default + Sync> PerProcess<T> {
     }
 }
 
-fn count_forks() {
-    extern "C" fn in_child() {
-        FORKS.fetch_add(1, Ordering::Relaxed);
-    }
-    static COUNTING: AtomicBool = AtomicBool::new(false);
-    on_fork_once(&COUNTING, in_child);
+/// Functions for `pthread_atfork`. They take no lock, and bear being registered twice.
+pub(crate) struct Handlers {
+    functions: [Option<unsafe extern "C" fn()>; 3],
+    is_registered: AtomicBool,
 }
 
-/// Has `handler`, which must take no lock, run in every child from now on.
-pub(crate) fn on_fork_once(registered: &AtomicBool, handler: extern "C" fn()) {
-    if !registered.swap(true, Ordering::Relaxed) {
-        // SAFETY: the shared library is never unloaded, and glibc forgets the handler of an unloaded plug-in.
-        unsafe { libc::pthread_atfork(None, None, Some(handler)) };
+impl Handlers {
+    pub(crate) const fn new(
+        before: extern "C" fn(),
+        in_parent: extern "C" fn(),
+        in_child: extern "C" fn(),
+    ) -> Self {
+        Self {
+            functions: [Some(before), Some(in_parent), Some(in_child)],
+            is_registered: AtomicBool::new(false),
+        }
+    }
+
+    pub(crate) const fn in_child(in_child: extern "C" fn()) -> Self {
+        Self { functions: [None, None, Some(in_child)], is_registered: AtomicBool::new(false) }
+    }
+
+    /// Call before relying on them: a host's constructor may run before ours.
+    pub(crate) fn register(&self) {
+        let [before, in_parent, in_child] = self.functions;
+        // SAFETY: the shared library is never unloaded, and glibc forgets the handlers of an unloaded plug-in.
+        let register = || unsafe { libc::pthread_atfork(before, in_parent, in_child) } == 0;
+        if !self.is_registered.load(Ordering::Acquire) && register() {
+            self.is_registered.store(true, Ordering::Release);
+        }
     }
 }
+
+/// Registers [`Handlers`] as the library is loaded. At first use would be too late for a fork that has
+/// already begun on another thread, since that runs only the handlers it started with.
+macro_rules! register_at_load {
+    ($handlers:ident) => {
+        const _: () = {
+            extern "C" fn register() {
+                $handlers.register();
+            }
+            #[used]
+            #[unsafe(link_section = ".init_array")]
+            static CONSTRUCTOR: extern "C" fn() = register;
+        };
+    };
+}
+
+pub(crate) use register_at_load;

@@ -1,11 +1,24 @@
 //! Synchronisation that survives forks, and calls from constructors.
 
+mod binding;
 mod first_use;
 pub(crate) mod fork;
 pub mod handles;
 mod mutex;
+mod no_fork;
+pub(crate) mod primitives;
 
+pub(crate) use binding::Binding;
 pub use first_use::FirstUse;
 pub use fork::PerProcess;
 pub use handles::Handles;
 pub use mutex::Mutex;
+pub(crate) use no_fork::NoFork;
+
+impl Binding {
+    /// Here, since loom's atomics cannot be made in a constant.
+    pub(crate) const fn new() -> Self {
+        use primitives::{AtomicPtr, AtomicUsize};
+        Self { address: AtomicPtr::new(std::ptr::null_mut()), withdrawals: AtomicUsize::new(0) }
+    }
+}
