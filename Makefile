@@ -8,6 +8,7 @@
 # make bench      benchmarks; they need a GPU, and the last one GDRCopy
 # make headers    rewrite include/ after a change to src/abi/
 # make abi        the same, and record what is new in the ABI baseline
+# make registry   rewrite the table of NVIDIA's functions; CUDA=13.6.0 moves it to a new release
 
 CARGO ?= cargo
 PYTHON ?= python3
@@ -108,7 +109,7 @@ demo: build/examples/round_trip
 	  echo 'Running on the simulator instead. These speeds say nothing about a GPU.' && \
 	  GPUSHIM_LIBCUDA=build/lib/gpushim/sim $<; }
 
-include make/benches.mk make/tests.mk make/simulator.mk make/install.mk make/lint.mk
+include make/registry.mk make/benches.mk make/tests.mk make/simulator.mk make/install.mk make/lint.mk
 
 clean:
 	rm -rf build

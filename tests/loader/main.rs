@@ -3,5 +3,5 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod registry;
 mod search;
-mod vendor_abi;

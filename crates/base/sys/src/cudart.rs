@@ -1,30 +1,17 @@
-//! From `cuda_runtime_api.h`, for the simulator. The library itself never uses the runtime.
+//! libcudart, the runtime of CUDA 12 and 13, for the simulator. The library itself never uses it.
+//!
+//! Where the releases give one symbol different signatures, the row has the newer.
 
-use core::ffi::{c_char, c_int, c_uint, c_void};
+use core::ffi::*;
 
-pub type cudaError_t = c_uint;
-pub const cudaErrorInvalidMemcpyDirection: cudaError_t = 21;
-pub const cudaErrorInsufficientDriver: cudaError_t = 35;
-pub const cudaErrorCallRequiresNewerDriver: cudaError_t = 36;
+use crate::cuda::*;
 
-pub type cudaMemcpyKind = c_uint;
-pub const cudaMemcpyHostToHost: cudaMemcpyKind = 0;
-pub const cudaMemcpyHostToDevice: cudaMemcpyKind = 1;
-pub const cudaMemcpyDeviceToHost: cudaMemcpyKind = 2;
-pub const cudaMemcpyDeviceToDevice: cudaMemcpyKind = 3;
-pub const cudaMemcpyDefault: cudaMemcpyKind = 4;
+include!("generated/cudart_types.rs");
+include!("generated/cudart_functions.rs");
 
-pub type cudaDeviceAttr = c_uint;
-pub type cudaDriverEntryPointQueryResult = c_uint;
-pub type cudaMemoryType = c_uint;
+cudart_functions!(define_entry_points);
 
-#[repr(C)]
-#[derive(Clone, Copy, Debug)]
-pub struct cudaIpcMemHandle_t {
-    pub reserved: [c_char; 64],
-}
-
-/// As in CUDA 12. Later versions add fields at the end.
+/// As in CUDA 12. `cudaPointerAttributes_full` has the fields that later releases add at the end.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct cudaPointerAttributes {
@@ -33,15 +20,7 @@ pub struct cudaPointerAttributes {
     pub devicePointer: *mut c_void,
     pub hostPointer: *mut c_void,
 }
-
-pub type cudaChannelFormatKind = c_uint;
-
-#[repr(C)]
-#[derive(Clone, Copy, Debug)]
-pub struct cudaChannelFormatDesc {
-    pub x: c_int,
-    pub y: c_int,
-    pub z: c_int,
-    pub w: c_int,
-    pub f: cudaChannelFormatKind,
-}
+const _: () = assert!(
+    core::mem::offset_of!(cudaPointerAttributes, hostPointer)
+        == core::mem::offset_of!(cudaPointerAttributes_full, hostPointer)
+);

@@ -1,10 +1,8 @@
-//! From `nvml.h`, for the simulator.
+//! libnvidia-ml, from `nvml.h`, for the simulator.
 
-use core::ffi::c_uint;
+use core::ffi::*;
 
-pub type nvmlReturn_t = c_uint;
-pub const NVML_SUCCESS: nvmlReturn_t = 0;
-pub const NVML_ERROR_UNINITIALIZED: nvmlReturn_t = 1;
-pub const NVML_ERROR_INVALID_ARGUMENT: nvmlReturn_t = 2;
-pub const NVML_ERROR_INSUFFICIENT_SIZE: nvmlReturn_t = 7;
-pub const NVML_ERROR_UNKNOWN: nvmlReturn_t = 999;
+include!("generated/nvml_types.rs");
+include!("generated/nvml_functions.rs");
+
+nvml_functions!(define_entry_points);

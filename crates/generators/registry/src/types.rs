@@ -1,0 +1,46 @@
+//! Writes the types and constants of a library.
+
+use syn::{Ident, Item, Type, parse_quote};
+
+use crate::Result;
+use crate::declarations::{Declarations, rename};
+use crate::functions::TYPEDEF_PREFIX;
+use crate::libraries::Library;
+
+pub fn module(library: &Library, declarations: &Declarations) -> Result<String> {
+    let mut items = Vec::new();
+    for (name, item) in declarations.items.iter().filter(|(name, _)| !name.starts_with(TYPEDEF_PREFIX)) {
+        let mut item = item.clone();
+        if library.simplified.contains(&name.as_str()) {
+            rename(&mut item, "_full");
+        }
+        if let Item::Struct(definition) = &mut item {
+            for (_, derive) in library.derives.iter().filter(|(owner, _)| owner == name) {
+                let derive: Ident = syn::parse_str(derive)?;
+                definition.attrs.push(parse_quote!(#[derive(#derive)]));
+            }
+        }
+        items.push(item);
+    }
+    let mut text = print(items);
+    for (list, enumeration) in library.lists {
+        let members: String =
+            members(declarations, enumeration).map(|name| format!("    {name}\n")).collect();
+        if members.is_empty() {
+            return Err(format!("the headers of {} have no enum {enumeration}", library.name).into());
+        }
+        text += &format!("pub static {list}: &[(c_uint, &CStr)] = with_names![\n{members}];\n");
+    }
+    Ok(text)
+}
+
+pub fn print(items: Vec<Item>) -> String {
+    prettyplease::unparse(&syn::File { shebang: None, attrs: Vec::new(), items })
+}
+
+fn members<'a>(declarations: &'a Declarations, enumeration: &'a str) -> impl Iterator<Item = &'a String> {
+    declarations.items.iter().filter_map(move |(name, item)| {
+        let Item::Const(constant) = item else { return None };
+        matches!(&*constant.ty, Type::Path(found) if found.path.is_ident(enumeration)).then_some(name)
+    })
+}

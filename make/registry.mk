@@ -1,0 +1,31 @@
+# NVIDIA's headers, and the registry that is generated from them. Building the library needs neither rule.
+
+.PHONY: registry check-registry
+
+NVIDIA := $(CARGO_TARGET_DIR)/nvidia
+REGISTRY := crates/base/sys/src/generated
+
+# One toolkit release for each major version, newest first. `CUDA=13.6.0` takes the place of its major's.
+CUDA :=
+RELEASES_FILE := crates/generators/registry/releases
+major = $(firstword $(subst ., ,$1))
+CUDA_RELEASES := $(shell printf '%s\n' $(CUDA) $(filter-out $(call major,$(CUDA)).%,$(file < $(RELEASES_FILE))) | sort -rV)
+TOOLKITS := $(CUDA_RELEASES:%=$(NVIDIA)/toolkit-%)
+
+$(NVIDIA)/toolkit-%/cuda.h:
+	rm -rf $(@D) $(@D).wheels
+	$(PYTHON) -m pip install --quiet --no-compile --target $(@D).wheels 'cuda-toolkit[cudart,cufile,crt,nvml,profiler]==$*'
+	mkdir $(@D).wheels/include && cp -R $(@D).wheels/nvidia/*/include/. $(@D).wheels/include
+	mv $(@D).wheels/include $(@D) && rm -rf $(@D).wheels
+
+# It needs libclang.
+generate_registry = $(CARGO) run --locked -p gpushim-registry -- $1 $(TOOLKITS)
+
+registry: $(TOOLKITS:%=%/cuda.h)
+	$(call generate_registry,$(REGISTRY))
+	echo $(CUDA_RELEASES) > $(RELEASES_FILE)
+
+check-registry: $(TOOLKITS:%=%/cuda.h)
+	rm -rf $(CARGO_TARGET_DIR)/registry
+	$(call generate_registry,$(CARGO_TARGET_DIR)/registry)
+	diff -ru $(REGISTRY) $(CARGO_TARGET_DIR)/registry
