@@ -10,16 +10,16 @@ usage() {
 
 mode=${1:-}
 launcher=()
-at_once=1
+at_once=$(nproc)
 case $mode in
---gpu | --sim) export TEST_TARGET=${mode#--} ;;
+--gpu) export TEST_TARGET=gpu && at_once=1 ;;
+--sim) export TEST_TARGET=sim ;;
 --valgrind)
     export TEST_TARGET=sim TEST_UNDER_VALGRIND=1
     # Without fair scheduling a thread that spins can starve the one that it waits for.
     launcher=(valgrind --quiet --fair-sched=yes --error-exitcode=99 --leak-check=full --num-callers=30
         "--show-leak-kinds=definite,indirect" "--errors-for-leak-kinds=definite,indirect"
         "--suppressions=$(cd "$(dirname "$0")" && pwd)/support/valgrind.supp")
-    at_once=$(nproc)
     ;;
 *) usage ;;
 esac
@@ -30,17 +30,41 @@ if [[ $TEST_TARGET == sim ]]; then
     export LD_LIBRARY_PATH=$build/lib/gpushim/sim
 fi
 
-log=$(mktemp)
-trap 'rm -f "$log"' EXIT
-# A program exits with 1 if it has reported a failed test itself.
-# shellcheck disable=SC2016
-find "$build/c_tests" -mindepth 2 -maxdepth 2 -type f -executable -path "*/c_tests/${3:-*}" -print0 | sort -z |
-    xargs -0 -r -I {} -P "$at_once" bash -c '"$@" || [[ $? == 1 ]] || echo "FAILED $0 did not run"' {} "${launcher[@]}" {} "${@:4}" |
-    tee "$log"
+logs=$(mktemp -d)
+trap 'rm -rf "$logs"' EXIT
 
-awk '/^swept / { faults += $2; forks += $4; exits += $6; shortages += $8 }
-    END { if (faults) print "sweep:", faults, "faults,", forks, "forks,", exits, "exits,", shortages, "descriptor shortages" }' "$log"
-passed=$(grep -c '^ok ' "$log")
-failed=$(grep -c '^FAILED ' "$log")
-echo "${mode#--}: $passed passed, $failed failed, $(grep -c '^skipped ' "$log") skipped"
-((passed > 0 && failed == 0))
+# The harness ends a program's output with its counts. A program that lacks that line, or whose status
+# disagrees with it, is one more failure.
+run_program() {
+    local name=$1 log=$logs/${1//\//.} status failures
+    "${launcher[@]}" "$build/c_tests/$name" "${@:2}" </dev/null >"$log" 2>&1
+    status=$?
+    failures=$(awk -v name="$name:" '$1 == "ran" && $2 == name { print $5 }' "$log")
+    if [[ ! $failures =~ ^[0-9]+$ ]] || ((status != (failures > 0))); then
+        printf '\nFAILED %s: the program ended with status %d\n' "$name" "$status" >>"$log"
+        echo "ran $name: 0 ok, 1 failed, 0 skipped" >>"$log"
+    fi
+    flock "$logs" cat "$log"
+}
+
+pattern=${3:-*}
+mapfile -t programs < <(find "$build/c_tests" -mindepth 2 -maxdepth 2 -type f -executable \
+    -path "*/c_tests/$pattern" -printf '%P\n' | sort)
+((${#programs[@]})) || { echo "FAILED no program matches $pattern" && exit 1; }
+running=0
+for program in "${programs[@]}"; do
+    ((running++ < at_once)) || wait -n
+    run_program "$program" "${@:4}" &
+done
+wait
+
+awk -v mode="${mode#--}" -v programs="${#programs[@]}" '
+    /^(skipped|FAILED) / { print }
+    /^swept / { faults += $2; forks += $4; exits += $6; shortages += $8 }
+    /^ran [^ ]+: [0-9]+ ok, / { programs -= !seen[FILENAME]++; passed += $3; failed += $5; skipped += $7 }
+    END {
+        failed += programs
+        if (faults) print "sweep:", faults, "faults,", forks, "forks,", exits, "exits,", shortages, "descriptor shortages"
+        printf "%s: %d passed, %d failed, %d skipped\n", mode, passed, failed, skipped
+        exit failed > 0 || passed == 0
+    }' "$logs"/*

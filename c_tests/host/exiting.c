@@ -71,6 +71,7 @@ TEST(an_exit_handler_runs_after_the_threads_own_destructors) {
 static void read_and_leave(void) {
     read_to_host_memory();
     FAILS(gpushim_set_device(0), GPUSHIM_ERROR_FORKED, "was forked");
+    expect_early_exit();
     _exit(EXIT_SUCCESS);
 }
 

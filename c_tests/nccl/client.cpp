@@ -171,6 +171,7 @@ TEST(cumem_follows_each_releases_rules) {
             CHECK_EQ(ncclCuMemEnable(), current.cumem);
             CHECK_EQ(ncclCuMemHostEnable(), current.cumem_host);
             CHECK_EQ(sim_live("handles"), 0);
+            expect_early_exit();
             _exit(0);
         }));
     }
@@ -201,6 +202,7 @@ TEST(nccl_conf_file_takes_the_place_of_the_users_file) {
     OK(in_child([] {
         release = 22203;
         // That release reads neither file: its home folder is the user database's.
+        expect_early_exit();
         _exit(ncclCuMemEnable() >= 3);
     }));
     CHECK_EQ(ncclCuMemEnable(), 4);

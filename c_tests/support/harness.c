@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <ftw.h>
 #include <pthread.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #if __has_include(<valgrind/valgrind.h>)
@@ -13,12 +14,19 @@
 
 enum { MOST_TESTS = 128, EXIT_SKIPPED = 77, TIME_LIMIT_S = 120 };
 
-static struct {
+static struct test {
     const char *name;
     void (*run)(void);
 } tests[MOST_TESTS];
 static int test_count;
-static const char *running;
+
+/* What a child tells its parent, in shared memory. An exit status alone could be an accident. */
+static struct report {
+    bool may_exit;
+    char why_skipped[200];
+} * own_report;
+/* A plain fork inherits the report, but does not speak for the test. */
+static pid_t reporter;
 
 /* TOPIC/NAME, as far as the command line tells. */
 static const char *program_name(void) {
@@ -56,8 +64,14 @@ bool on_simulator(void) {
 }
 
 void skip(const char *reason) {
-    printf("skipped %s: %s (%s)\n", program_name(), running, reason);
+    CHECK(getpid() == reporter);
+    snprintf(own_report->why_skipped, sizeof own_report->why_skipped, "%s", reason);
     exit(EXIT_SKIPPED);
+}
+
+void expect_early_exit(void) {
+    if (getpid() == reporter)
+        own_report->may_exit = true;
 }
 
 void need_simulator(void) {
@@ -217,22 +231,37 @@ unsigned time_limit(void) {
     return under_valgrind() ? 5 * TIME_LIMIT_S : TIME_LIMIT_S;
 }
 
-int in_child(void (*body)(void)) {
-    static bool is_in_test;
+/* Returns the child's status, and what it reported in `report`. */
+static int run_child(void (*body)(void), struct report *report) {
     int status;
+    struct report *shared =
+        mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    CHECK(shared != MAP_FAILED);
     pid_t child = fork();
     CHECK(child >= 0);
     if (child == 0) {
         alarm(time_limit());
         /* A test's own child has lost its parent's threads, and whatever only they pointed to. */
-        if (is_in_test)
+        if (own_report)
             expect_lost_memory();
-        is_in_test = true;
+        own_report = shared;
+        reporter = getpid();
         body();
+        expect_early_exit();
         exit(EXIT_SUCCESS);
     }
     CHECK_EQ(waitpid(child, &status, 0), child);
+    *report = *shared;
+    OK(munmap(shared, sizeof *shared));
     return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}
+
+int in_child(void (*body)(void)) {
+    struct report report;
+    int status = run_child(body, &report);
+    bool exited_early_without_expect_early_exit = status == EXIT_SUCCESS && !report.may_exit;
+    CHECK(!exited_early_without_expect_early_exit);
+    return status;
 }
 
 static void *call_body(void *body) {
@@ -268,23 +297,42 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
 }
 
 /* Unlike /tmp, /var/tmp is usually on a disk. The folder is also the test's home. */
-static int in_scratch_folder(void (*test)(void)) {
+static int in_scratch_folder(void (*test)(void), struct report *report) {
     char folder[] = "/var/tmp/gpushim-test-XXXXXX";
     CHECK(mkdtemp(folder) && chdir(folder) == 0 && setenv("HOME", folder, 1) == 0);
-    int status = in_child(test);
+    int status = run_child(test, report);
     OK(chdir("/") || nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS));
     return status;
 }
 
-static bool is_selected(const char *name, int argc, char **argv) {
-    bool selected = argc == 1;
-    for (int i = 1; i < argc; i++)
-        selected |= strcmp(argv[i], name) == 0;
-    return selected;
+enum outcome { PASSED, FAILED, SKIPPED, OUTCOMES };
+
+static enum outcome run_test(const struct test *test) {
+    struct report report;
+    int status = in_scratch_folder(test->run, &report);
+    if (status == EXIT_SUCCESS && report.may_exit && !*report.why_skipped) {
+        printf("ok %s: %s\n", program_name(), test->name);
+        return PASSED;
+    }
+    if (status == EXIT_SKIPPED && *report.why_skipped) {
+        printf("skipped %s: %s (%s)\n", program_name(), test->name, report.why_skipped);
+        return SKIPPED;
+    }
+    printf("FAILED %s: %s (status %d%s)\n", program_name(), test->name, status,
+           status == EXIT_SUCCESS ? " before the test's end, without expect_early_exit" : "");
+    return FAILED;
+}
+
+static enum outcome run_test_named(const char *name) {
+    for (int i = 0; i < test_count; i++)
+        if (strcmp(tests[i].name, name) == 0)
+            return run_test(&tests[i]);
+    printf("FAILED %s: %s (no test has this name)\n", program_name(), name);
+    return FAILED;
 }
 
 int main(int argc, char **argv) {
-    int failed = 0;
+    int counts[OUTCOMES] = {0};
     setvbuf(stdout, NULL, _IOLBF, 0);
     /* Some tests fault on purpose, and many make calls that would print their failure. */
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
@@ -292,15 +340,15 @@ int main(int argc, char **argv) {
     /* With one CPU the engine would leave copies to the driver. */
     if (on_simulator())
         setenv("GPUSHIM_THREADS", "2", 0);
-    for (int i = 0; i < test_count; i++) {
-        running = tests[i].name;
-        int status = is_selected(running, argc, argv) ? in_scratch_folder(tests[i].run) : EXIT_SKIPPED;
-        if (status == EXIT_SUCCESS) {
-            printf("ok %s: %s\n", program_name(), running);
-        } else if (status != EXIT_SKIPPED) {
-            printf("FAILED %s: %s (status %d)\n", program_name(), running, status);
-            failed++;
-        }
+    for (int i = 1; i < argc; i++)
+        counts[run_test_named(argv[i])]++;
+    for (int i = 0; argc == 1 && i < test_count; i++)
+        counts[run_test(&tests[i])]++;
+    if (test_count == 0) {
+        printf("FAILED %s: it has no tests\n", program_name());
+        counts[FAILED]++;
     }
-    return failed != 0;
+    printf("ran %s: %d ok, %d failed, %d skipped\n", program_name(), counts[PASSED], counts[FAILED],
+           counts[SKIPPED]);
+    return counts[FAILED] != 0;
 }

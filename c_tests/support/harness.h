@@ -44,6 +44,8 @@ void check_contains(const char *file, int line, const char *text, const char *pa
 
 bool on_simulator(void);
 void skip(const char *reason) __attribute__((noreturn));
+/* A test, or a body given to `in_child`, must return. Call this just before it exits or execs instead. */
+void expect_early_exit(void);
 void need_simulator(void);
 void need_gpu(void);
 /* Whether `run.sh --valgrind` is running this. */

@@ -56,6 +56,10 @@ PLANTED(a_crash, "status 134") {
     abort();
 }
 
+PLANTED(an_early_exit, "status 0") {
+    exit(EXIT_SUCCESS);
+}
+
 static gpushim_status swallow_the_error(int device, size_t size, void **memory) {
     gpushim_alloc(device, size, memory);
     return GPUSHIM_OK;

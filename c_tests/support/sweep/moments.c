@@ -52,7 +52,7 @@ void fork_from_another_thread(void) {
 
 static void *exit_now(void *unused) {
     (void)unused;
-    exit(EXIT_SUCCESS);
+    exit(EXIT_PASSED);
 }
 
 void exit_from_another_thread(void) {

@@ -6,7 +6,7 @@
 #include <sys/mman.h>
 #include <sys/wait.h>
 
-enum { EXIT_UNTOUCHED = 78, MOST_AT_ONCE = 8, MOST_FREE_DESCRIPTORS = 2 };
+enum { MOST_AT_ONCE = 8, MOST_FREE_DESCRIPTORS = 2 };
 /* More would only repeat the same complaint. */
 enum { MOST_FAILURES = 6 };
 /* Valgrind takes a hundred times as long over a trial, so it gets a sample. */
@@ -68,7 +68,7 @@ static int survey(void) {
     struct census settled = take_census();
     run_undisturbed();
     check_census(&settled);
-    return EXIT_SUCCESS;
+    return EXIT_PASSED;
 }
 
 static int suffer(void) {
@@ -85,7 +85,7 @@ static int suffer(void) {
     /* The threads that forked have left their stacks in libc's cache. */
     is_threaded |= trial.trouble == FORKS;
     check_census(&findings->census);
-    return EXIT_SUCCESS;
+    return EXIT_PASSED;
 }
 
 static void finish_one(void) {
@@ -97,7 +97,7 @@ static void finish_one(void) {
         done++;
     const struct trial *ended = &done->trial;
     int outcome = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
-    if (outcome == EXIT_SUCCESS) {
+    if (outcome == EXIT_PASSED) {
         passed[ended->trouble]++;
     } else if (outcome != EXIT_UNTOUCHED || !is_threaded) {
         fprintf(stderr, "  that was with %s at %s %ld (%s %d)\n", trouble_names[ended->trouble],

@@ -3,6 +3,9 @@
 
 #include "sweep.h"
 
+/* How a trial ends. Passing is not 0, so that a stray exit does not look like it. */
+enum { EXIT_UNTOUCHED = 78, EXIT_PASSED };
+
 #include <pthread.h>
 
 enum { MOST_FUNCTIONS = 96, NAME_SIZE = 48 };
