@@ -67,8 +67,7 @@ build/c_tests/%_in_v1_tree: c_tests/%.cpp
 test-programs: all $(C_TESTS) $(BENCHES) build/examples/round_trip $(NVIDIA)/cuda13/cuda.h
 
 test: test-programs
-	$(CARGO) test --locked --workspace
-	c_tests/run.sh --sim
+	CARGO='$(CARGO)' tests/run.sh
 
 # ONLY is the start of TOPIC/NAME, and CASES names tests within the program.
 test-c: $(filter build/c_tests/$(ONLY)%,$(C_TESTS))

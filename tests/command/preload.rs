@@ -106,7 +106,7 @@ fn real_gpudirect_storage_is_left_alone() {
         count(""),
         count("--cufile replace")
     );
-    let Some(output) = machine.with_mounts(&script) else { return };
+    let output = machine.with_mounts(&script);
     assert_eq!(output, "1\n0\n1\n");
 }
 

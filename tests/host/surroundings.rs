@@ -32,7 +32,7 @@ fn a_failed_gdr_open_tells_no_device_node_from_no_permission() {
     let script = format!(
         "mount -t tmpfs none /dev; {probe}; touch /dev/gdrdrv; {probe}; chmod 0 /dev/gdrdrv; {probe}"
     );
-    let Some(output) = machine.with_mounts(&script) else { return };
+    let output = machine.with_mounts(&script);
     let lines: Vec<_> = output.lines().collect();
     assert_has(
         lines[0],
@@ -55,18 +55,15 @@ fn cufile_is_chosen_only_with_its_kernel_module() {
     std::fs::File::create(machine.path("cold")).unwrap().set_len(16 << 20).unwrap();
     let probe = format!("LD_LIBRARY_PATH='{}' @/probe read=@/cold", staged("lib/gpushim/sim").display());
     let with_module = format!("mount -t tmpfs none /dev; touch /dev/nvidia-fs0; {probe}; rm /dev/nvidia-fs0");
-    let Some(output) =
-        machine.with_mounts(&format!("{with_module}; truncate -s 0 @/cold; truncate -s 16M @/cold; {probe}"))
-    else {
-        return;
-    };
+    let output =
+        machine.with_mounts(&format!("{with_module}; truncate -s 0 @/cold; truncate -s 16M @/cold; {probe}"));
     assert_has(&output, "16777216 bytes by route 3: GPUDirect Storage is present\n");
     assert_has(&output, ": the data is not in the page cache");
 }
 
 #[test]
 fn a_hosts_own_path_variable_counts_after_a_failed_search() {
-    let Some(machine) = Machine::without("cuda") else { return };
+    let machine = Machine::without("cuda");
     let mut command = compiler("c++11");
     run(command
         .args(["-shared", "-fPIC", "-DCALLS", "-o"])

@@ -25,7 +25,7 @@ fn versioned_names_alone_are_enough_and_nothing_is_started() {
 
 #[test]
 fn a_driver_without_its_links_is_found() {
-    let Some(machine) = Machine::without("cuda") else { return };
+    let machine = Machine::without("cuda");
     machine.library("lib/libcuda.so.550.54.15", &[]);
     assert_has(&machine.probe(&[("LD_LIBRARY_PATH", "@/lib")], &["cuda"]), "path=@/lib/libcuda.so.550.54.15");
 }
@@ -44,7 +44,7 @@ fn a_stub_that_comes_first_is_passed_over() {
 
 #[test]
 fn a_lone_stub_is_named_and_does_not_stay_loaded() {
-    let Some(machine) = Machine::without("cuda") else { return };
+    let machine = Machine::without("cuda");
     machine.library("stubs/libcuda.so", &[STUB]);
     let output = machine.probe(&[("LD_LIBRARY_PATH", "@/stubs")], &["init", "soname"]);
     assert_has(&output, "GPUSHIM_ERROR_LIBRARY_UNUSABLE");
@@ -95,7 +95,7 @@ fn a_failing_driver_that_the_host_loaded_is_explained_not_replaced() {
 
 #[test]
 fn wsl_nixos_and_container_folders() {
-    let Some(machine) = Machine::without("cuda") else { return };
+    let machine = Machine::without("cuda");
     machine.library("libcuda.so.1", &[]);
     for (parent, folder) in
         [("/usr/lib", "wsl/lib"), ("/run", "opengl-driver/lib"), ("/usr/local", "nvidia/lib64")]
@@ -109,7 +109,7 @@ fn wsl_nixos_and_container_folders() {
             "/usr/lib" => format!("mount -t overlay none -o lowerdir=@/{layer}:{parent} {parent}"),
             _ => format!("mount --bind @/{layer} {parent}"),
         };
-        let Some(output) = machine.with_mounts(&format!("{mount}; @/probe cuda")) else { return };
+        let output = machine.with_mounts(&format!("{mount}; @/probe cuda"));
         assert_has(&output, format!("path={parent}/{folder}/libcuda.so.1 origin=usual install folder"));
     }
 }
@@ -120,14 +120,14 @@ fn every_entry_of_the_linkers_cache_is_tried() {
     write(&machine.path("ld.so.conf"), machine.expand("@/compat\n@/host\n"));
     let script = "mount -t tmpfs none /var/cache; ldconfig -X -f @/ld.so.conf -C @/cache; \
                   mount --bind @/cache /etc/ld.so.cache; @/probe init cuda";
-    let Some(output) = machine.with_mounts(script) else { return };
+    let output = machine.with_mounts(script);
     assert_has(&output, "cuInit(0) of driver 12080\n");
     assert_has(&output, "path=@/host/libcuda.so.1 origin=ld.so.cache");
 }
 
 #[test]
 fn wheels_conda_and_toolkits() {
-    let Some(machine) = Machine::without("cufile") else { return };
+    let machine = Machine::without("cufile");
     for (variable, folder, origin) in [
         ("VIRTUAL_ENV", "lib/python3.12/site-packages/nvidia/cu13/lib", "pip wheel"),
         ("HOME", ".local/lib/python3.9/site-packages/nvidia/cufile/lib", "pip wheel"),
@@ -143,7 +143,7 @@ fn wheels_conda_and_toolkits() {
 
 #[test]
 fn loaded_libraries_lead_to_their_wheels_and_run_paths() {
-    let Some(machine) = Machine::without("cufile") else { return };
+    let machine = Machine::without("cufile");
     machine.library("site-packages/torch/libhost.so", &[]);
     machine.library("site-packages/nvidia/cufile/lib/libcufile.so.0", &[]);
     assert_has(&machine.probe(&[], &["@/site-packages/torch/libhost.so", "cufile"]), "origin=pip wheel");
@@ -201,7 +201,7 @@ fn broken_files_are_passed_over_each_with_its_reason() {
 
 #[test]
 fn not_found_says_where_it_looked_and_what_to_do() {
-    let Some(machine) = Machine::without("gdrapi") else { return };
+    let machine = Machine::without("gdrapi");
     let output = machine.probe(&[("LD_LIBRARY_PATH", "@/nowhere")], &["gdrapi"]);
     assert_has(&output, "Install GDRCopy 2.1 or later, or set GPUSHIM_LIBGDRAPI");
     assert_has(&output, "searched: @/nowhere\n");
@@ -260,7 +260,7 @@ fn a_set_id_program_ignores_overrides() {
         run(Command::new("findmnt").args(["-no", "OPTIONS", "-T"]).arg(machine.path("probe")))
             .contains("nosuid");
     if mounted_nosuid || std::os::unix::fs::chown(machine.path("probe"), None, Some(65534)).is_err() {
-        return eprintln!("skipped: cannot make a setgid program");
+        crate::support::skip("needs to make a setgid program");
     }
     fs::set_permissions(machine.path("probe"), fs::Permissions::from_mode(0o2755)).unwrap();
     assert!(!probe().contains("planted"));

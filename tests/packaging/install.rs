@@ -1,4 +1,4 @@
-//! `make install` and `make uninstall`, and programs built against an installation that has been moved.
+//! Installing and uninstalling, and programs built against an installation that has been moved.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -7,13 +7,14 @@ use std::process::Command;
 use crate::support::{assert_has, fixture, repository, run, staged, write};
 use tempfile::TempDir;
 
-/// Runs make as root would after a user's `make`: without cargo.
-fn make(goal: &str, variables: &[(&str, &Path)]) -> Command {
+/// The script that `make install` and `make uninstall` run, with the Makefile's defaults.
+fn installer(goal: &str, variables: &[(&str, &Path)]) -> Command {
     staged("");
-    let mut command = Command::new("make");
-    command.args(["-s", goal, "CARGO=false"]).current_dir(repository());
-    command.env_clear().env("PATH", std::env::var_os("PATH").unwrap());
-    command.args(variables.iter().map(|(name, value)| format!("{name}={}", value.display())));
+    let mut command = Command::new(repository().join("packaging/install.sh"));
+    command.arg(goal).current_dir(repository()).env_clear().env("PATH", std::env::var_os("PATH").unwrap());
+    command
+        .envs([("PREFIX", "/usr/local"), ("LIBDIR", "lib"), ("DESTDIR", "")])
+        .envs(variables.iter().copied());
     command
 }
 
@@ -44,7 +45,7 @@ impl Moved {
     fn new(libdir: &str) -> Self {
         let scratch = TempDir::new().unwrap();
         let (first, prefix) = (scratch.path().join("Jo's first place"), scratch.path().join("second place"));
-        run(&mut make("install", &[("PREFIX", &first), ("LIBDIR", libdir.as_ref())]));
+        run(&mut installer("install", &[("PREFIX", &first), ("LIBDIR", libdir.as_ref())]));
         fs::rename(first, &prefix).unwrap();
         Self { libdir: prefix.join(libdir), prefix, scratch }
     }
@@ -137,7 +138,7 @@ fn destdir_gets_everything_and_the_library_path_gets_only_libgpushim() {
     let root = TempDir::new().unwrap();
     let variables =
         [("DESTDIR", root.path()), ("PREFIX", "/opt/x".as_ref()), ("LIBDIR", "/opt/y z".as_ref())];
-    run(&mut make("install", &variables));
+    run(&mut installer("install", &variables));
     let libdir = root.path().join("opt/y z");
     let mut installed = listing(&libdir);
     installed.retain(|path| !["gpushim/gpushim", "gpushim/installed-files"].contains(&path.as_str()));
@@ -159,32 +160,32 @@ fn uninstall_removes_exactly_what_was_installed() {
     fs::create_dir(first.join("bin")).unwrap();
     let mut expected = listing(&first);
     for _ in 0..2 {
-        run(&mut make("install", &[("PREFIX", &first)]));
+        run(&mut installer("install", &[("PREFIX", &first)]));
     }
     write(&first.join("include/gpushim/mine.h"), "");
     expected.extend(["include", "include/gpushim", "include/gpushim/mine.h"].map(String::from));
     expected.sort();
     fs::rename(first, &second).unwrap();
-    run(&mut make("uninstall", &[("PREFIX", &second)]));
+    run(&mut installer("uninstall", &[("PREFIX", &second)]));
     assert_eq!(listing(&second), expected);
-    assert_has(&complaint(&mut make("uninstall", &[("PREFIX", &second)])), "nothing is installed in");
+    assert_has(&complaint(&mut installer("uninstall", &[("PREFIX", &second)])), "nothing is installed in");
 }
 
 #[test]
 fn an_install_that_fails_half_way_can_be_undone() {
     let prefix = TempDir::new().unwrap();
     write(&prefix.path().join("bin"), "a file where a folder must go");
-    assert_has(&complaint(&mut make("install", &[("PREFIX", prefix.path())])), "bin");
-    run(&mut make("uninstall", &[("PREFIX", prefix.path())]));
+    assert_has(&complaint(&mut installer("install", &[("PREFIX", prefix.path())])), "bin");
+    run(&mut installer("uninstall", &[("PREFIX", prefix.path())]));
     assert_eq!(listing(prefix.path()), ["bin"]);
 }
 
 #[test]
 fn mistakes_are_named() {
     let root = TempDir::new().unwrap();
-    let install = |name, value: &str| make("install", &[("DESTDIR", root.path()), (name, value.as_ref())]);
+    let install =
+        |name, value: &str| installer("install", &[("DESTDIR", root.path()), (name, value.as_ref())]);
     assert_has(&complaint(&mut install("PREFIX", "here")), "PREFIX is 'here', but must be an absolute path");
     assert_has(&complaint(&mut install("LIBDIR", "")), "LIBDIR is empty");
-    assert_has(&complaint(install("PREFIX", "/usr").arg("--assume-new=src/lib.rs")), "Run make first");
     assert!(listing(root.path()).is_empty());
 }

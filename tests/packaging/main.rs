@@ -1,7 +1,11 @@
 //! What ships: headers, symbols, installations and examples.
 
+#[macro_use]
+extern crate gpushim_test_attribute;
+
 #[path = "../support/mod.rs"]
 mod support;
+use support::runner::main;
 
 mod abi;
 mod examples;

@@ -1,7 +1,11 @@
 //! The simulated vendor libraries.
 
+#[macro_use]
+extern crate gpushim_test_attribute;
+
 #[path = "../support/mod.rs"]
 mod support;
+use support::runner::main;
 
 mod conformance;
 mod whole_program;

@@ -5,7 +5,7 @@ use std::process::Command;
 
 use tempfile::TempDir;
 
-use super::{compiler, fixture, link_flags, run, write};
+use super::{compiler, fixture, link_flags, run, skip, write};
 
 /// A scratch folder with the probe program in it.
 pub struct Machine(TempDir);
@@ -22,14 +22,14 @@ impl Machine {
         machine
     }
 
-    /// `None` where the search would find a real installation before the test's files.
-    pub fn without(library: &str) -> Option<Self> {
+    /// Skips the test where the search would find a real installation before the test's files.
+    pub fn without(library: &str) -> Self {
         let machine = Self::new();
         let bare = machine.probe(&[], &[library]).contains("GPUSHIM_ERROR_LIBRARY_NOT_FOUND");
         if !bare {
-            eprintln!("skipped: this machine has {library} installed");
+            skip(format!("needs a machine without lib{library}"));
         }
-        bare.then_some(machine)
+        machine
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -70,18 +70,17 @@ impl Machine {
         self.output(command, variables)
     }
 
-    /// Runs a script in a private mount namespace; `None` where the kernel allows none.
-    pub fn with_mounts(&self, script: &str) -> Option<String> {
+    /// Runs a script in a private mount namespace, or skips the test where the kernel allows none.
+    pub fn with_mounts(&self, script: &str) -> String {
         if !Command::new("unshare")
             .args(["-rm", "mount", "-t", "tmpfs", "none", "/tmp"])
             .status()
             .is_ok_and(|status| status.success())
         {
-            eprintln!("skipped: no mount namespaces");
-            return None;
+            skip("needs mount namespaces");
         }
         let mut command = Command::new("unshare");
         command.args(["-rm", "sh", "-ec", &self.expand(script)]);
-        Some(self.output(command, &[]))
+        self.output(command, &[])
     }
 }

@@ -3,23 +3,34 @@
 #![allow(dead_code, reason = "each test program uses a part")]
 
 pub mod machine;
+pub mod runner;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, Once};
 
 use gpushim::gpu::Device;
 pub use gpushim_headers::repository;
 use libloading::Library;
+pub use runner::skip;
 
 /// A path in `build/`, which `make test-programs` fills.
 pub fn staged(path: &str) -> PathBuf {
-    static BUILD: LazyLock<PathBuf> = LazyLock::new(|| {
-        let build = repository().join("build");
-        assert!(build.join(".staged").exists(), "build/ is missing: run `make test-programs` first");
-        build
+    static CHECK_AGE: Once = Once::new();
+    let stamp = made_by_make(repository().join("build/.staged"));
+    CHECK_AGE.call_once(|| {
+        let mut find = Command::new("find");
+        find.args(["src", "crates", "include", "-type", "f", "-newer"]).arg(stamp).args(["-print", "-quit"]);
+        if let Some(source) = run(find.current_dir(repository())).lines().next() {
+            eprintln!("warning: build/ is older than {source}; run `make test-programs` to test that change");
+        }
     });
-    BUILD.join(path)
+    made_by_make(repository().join("build").join(path))
+}
+
+fn made_by_make(path: PathBuf) -> PathBuf {
+    assert!(path.exists(), "{} is missing: run `make test-programs` first, or `make test`", path.display());
+    path
 }
 
 /// A device of the simulator, whose libraries the search finds because they are loaded already.
@@ -35,9 +46,8 @@ pub fn simulated_device(number: usize) -> Device {
 
 /// The folder with NVIDIA's headers for CUDA 12 or 13.
 pub fn nvidia_headers(major: u32) -> PathBuf {
-    staged("");
     let target = std::env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into());
-    repository().join(target).join(format!("nvidia/cuda{major}"))
+    made_by_make(repository().join(target).join(format!("nvidia/cuda{major}")))
 }
 
 /// The folder with what the runtime's header includes, and `nvml.h`.
@@ -71,6 +81,13 @@ pub fn run(command: &mut Command) -> String {
     let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
     assert!(output.status.success(), "{command:?} ended with {}:\n{text}", output.status);
     text
+}
+
+/// The exit code of a command, if no signal ended it, and its standard output followed by its standard error.
+#[track_caller]
+pub fn outcome(command: &mut Command) -> (Option<i32>, String) {
+    let output = command.output().unwrap_or_else(|error| panic!("{command:?}: {error}"));
+    (output.status.code(), String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned())
 }
 
 pub fn write(path: &Path, contents: impl AsRef<[u8]>) {
