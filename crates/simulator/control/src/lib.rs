@@ -7,14 +7,12 @@ mod hook;
 mod parse;
 mod settings;
 mod symbols;
+mod sync;
+mod system;
 
 pub use driver::{Tracked, driver_export};
 pub use gate::{Gate, calls_of, text};
-pub use settings::{Leaks, Library, Settings, complain, settings};
+pub use settings::{Leaks, Library, Settings, settings};
 pub use symbols::hide_exports;
-
-/// The size of a host page, which is 64 KiB on some machines.
-pub fn host_page() -> usize {
-    // SAFETY: sysconf only reads a system constant.
-    unsafe { libc::sysconf(libc::_SC_PAGESIZE) as usize }
-}
+pub use sync::{Mutex, PerProcess};
+pub use system::{above_standard_streams, complain, host_page};

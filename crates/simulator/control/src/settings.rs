@@ -1,10 +1,9 @@
 //! The `GPUSHIM_SIM_*` variables. `docs/simulator.md` describes them.
 
-use std::io::Write;
-use std::sync::LazyLock;
-
 use crate::Gate;
 use crate::parse::{self, CAPABILITIES, Fault};
+use crate::sync::Published;
+use crate::system::complain;
 
 const PREFIX: &str = "GPUSHIM_SIM_";
 
@@ -63,16 +62,14 @@ impl Library {
     }
 }
 
-/// Prints to standard error. Unlike `eprintln!`, it does not panic if that is closed.
-pub fn complain(complaint: &str) {
-    let _ = std::io::stderr().write_all(format!("gpushim simulator: {complaint}\n").as_bytes());
-}
-
 /// The settings, or the complaint about a bad one, which has been printed.
 pub fn settings() -> Result<&'static Settings, &'static str> {
-    static SETTINGS: LazyLock<Result<Settings, String>> =
-        LazyLock::new(|| Settings::read().inspect_err(|complaint| complain(complaint)));
-    SETTINGS.as_ref().map_err(String::as_str)
+    static SETTINGS: Published<Result<Settings, String>> = Published::new();
+    let (settings, is_new) = SETTINGS.get(|_| true, Settings::read);
+    if is_new && let Err(complaint) = settings {
+        complain(complaint);
+    }
+    settings.as_ref().map_err(String::as_str)
 }
 
 impl Settings {

@@ -4,8 +4,8 @@ use std::cell::Cell;
 use std::ffi::{c_int, c_uint, c_ulonglong};
 use std::ptr;
 
+use gpushim_sim_control::Mutex;
 use gpushim_sys::cuda::*;
-use parking_lot::Mutex;
 
 use crate::{Out, Outcome, device, memory, required, stream, valid};
 

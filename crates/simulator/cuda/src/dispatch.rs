@@ -125,6 +125,12 @@ pub fn is_initialised() -> bool {
     INITIALISED_BY.load(Ordering::Relaxed) == std::process::id()
 }
 
+/// Whether an ancestor called `cuInit`. Its other threads may have held any lock of the driver when it
+/// forked, so this process must take none.
+pub fn is_forked_child() -> bool {
+    ![0, std::process::id()].contains(&INITIALISED_BY.load(Ordering::Relaxed))
+}
+
 /// Runs a program's callback, which may not use the driver.
 pub fn as_host_function(callback: impl FnOnce()) {
     IN_HOST_FUNCTION.set(true);

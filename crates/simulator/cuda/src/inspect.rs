@@ -4,6 +4,7 @@ use std::ffi::c_char;
 
 use gpushim_sim_control::{calls_of, text};
 
+use crate::dispatch::is_initialised;
 use crate::memory::{self, files, handles};
 use crate::table::FUNCTIONS;
 
@@ -19,8 +20,9 @@ unsafe extern "C" fn gpushim_sim_calls(name: *const c_char) -> i64 {
 unsafe extern "C" fn gpushim_sim_live(kind: *const c_char) -> i64 {
     // SAFETY: the caller passes a C string.
     match unsafe { text(kind) } {
-        "handles" => handles::live() as i64,
         "descriptors" => files::handed_out().len() as i64,
+        "device" | "imported" | "pinned" | "registered" | "handles" if !is_initialised() => 0,
+        "handles" => handles::live() as i64,
         ranges => memory::census(ranges).map_or(-1, |count| count as i64),
     }
 }

@@ -2,8 +2,8 @@
 
 use std::ffi::{c_int, c_uint};
 
+use gpushim_sim_control::Mutex;
 use gpushim_sys::cuda::*;
-use parking_lot::Mutex;
 
 use crate::context::Context;
 use crate::dispatch::machine;

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use std::ffi::{c_char, c_int, c_uint, c_ulonglong, c_void};
 use std::ptr;
 
+use gpushim_sim_control::Mutex;
 use gpushim_sys::cuda::*;
 use gpushim_sys::cudart::cudaDriverEntryPointQueryResult;
-use parking_lot::Mutex;
 
 use crate::{Outcome, driver, required};
 

@@ -11,11 +11,11 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use gpushim_sim_control::{
-    Gate, Library, Tracked, calls_of, driver_export, hide_exports, on_load, settings, text,
+    Gate, Library, PerProcess, Tracked, above_standard_streams, calls_of, driver_export, hide_exports,
+    on_load, settings, text,
 };
 use gpushim_sys::cuda::{CUDA_SUCCESS, CUdeviceptr, CUresult};
 use gpushim_sys::cufile::*;
-use parking_lot::Mutex;
 
 /// The most that one call moves, so that callers meet short counts.
 const LARGEST_TRANSFER: usize = 3 << 20;
@@ -26,7 +26,7 @@ static READ: Gate = Gate::new("cuFileRead");
 static WRITE: Gate = Gate::new("cuFileWrite");
 static GATES: [&Gate; 4] = [&OPEN, &REGISTER, &READ, &WRITE];
 static IS_OPEN: AtomicBool = AtomicBool::new(false);
-static FILES: Mutex<BTreeMap<usize, (Arc<File>, Tracked)>> = Mutex::new(BTreeMap::new());
+static FILES: PerProcess<BTreeMap<usize, (Arc<File>, Tracked)>> = PerProcess::new();
 
 /// A cuFile code, or an errno value if it is below 5000.
 type Outcome<T = ()> = Result<T, CUfileOpError>;
@@ -118,7 +118,8 @@ extern "C" fn cuFileHandleRegister(
         let file = File::options()
             .read(mode != libc::O_WRONLY)
             .write(mode != libc::O_RDONLY)
-            .open(format!("/proc/self/fd/{fd}"));
+            .open(format!("/proc/self/fd/{fd}"))
+            .and_then(above_standard_streams);
         let key = LAST_HANDLE.fetch_add(1, Ordering::Relaxed);
         let entry =
             (file.map_err(|_| CU_FILE_INVALID_VALUE)?.into(), Tracked::new(|| "cuFile handle".into()));

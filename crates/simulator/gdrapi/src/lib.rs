@@ -6,12 +6,12 @@
 mod driver;
 mod model;
 
+use std::cell::Cell;
 use std::ffi::{c_char, c_int, c_ulong, c_void};
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering};
 
 use gpushim_sim_control::{Gate, Library, calls_of, complain, hide_exports, on_load, settings, text};
 use gpushim_sys::gdrapi::*;
-use parking_lot::ReentrantMutex;
 
 /// The result of a call, with its errno.
 type Outcome<T = ()> = Result<T, c_int>;
@@ -81,12 +81,24 @@ fn die(complaint: &str) -> ! {
 }
 
 fn alone<T>(gate: &Gate, since: i32, handler: impl FnOnce() -> Outcome<T>) -> Outcome<T> {
-    static INSIDE: ReentrantMutex<()> = ReentrantMutex::new(());
-    let Some(_inside) = INSIDE.try_lock() else { die("libgdrapi is not thread-safe, but two calls overlap") };
+    /// The process that is in a call, or 0. A forked child may find its parent's number here.
+    static CALLER: AtomicU32 = AtomicU32::new(0);
+    thread_local! {
+        static IS_INSIDE: Cell<bool> = const { Cell::new(false) };
+    }
+    let (process, is_nested) = (std::process::id(), IS_INSIDE.replace(true));
+    if !is_nested && CALLER.swap(process, Ordering::Acquire) == process {
+        die("libgdrapi is not thread-safe, but two calls overlap");
+    }
     if since > version() {
         die(&format!("{} does not exist in this version of libgdrapi", gate.name()));
     }
-    gate.pass().map_or_else(handler, Err)
+    let outcome = gate.pass().map_or_else(handler, Err);
+    if !is_nested {
+        IS_INSIDE.set(false);
+        CALLER.store(0, Ordering::Release);
+    }
+    outcome
 }
 
 #[unsafe(no_mangle)]

@@ -6,9 +6,9 @@ use std::collections::BTreeMap;
 use std::ffi::{c_char, c_int, c_void};
 use std::fmt::{self, Write};
 use std::ptr;
+use std::sync::atomic::{AtomicU64, Ordering};
 
-use gpushim_sim_control::{Leaks, complain, settings, text};
-use parking_lot::Mutex;
+use gpushim_sim_control::{Leaks, PerProcess, complain, settings, text};
 
 use self::origin::{Origin, Symbols};
 use crate::dispatch;
@@ -17,8 +17,9 @@ use crate::memory::files::{self, FileId};
 /// The status that LeakSanitizer also uses.
 const EXIT_LEAKED: c_int = 23;
 
-/// Records by their serial number, and the last such number.
-static LEDGER: Mutex<(BTreeMap<u64, Record>, u64)> = Mutex::new((BTreeMap::new(), 0));
+/// Records by their serial number.
+static RECORDS: PerProcess<BTreeMap<u64, Record>> = PerProcess::new();
+static LAST_SERIAL: AtomicU64 = AtomicU64::new(0);
 
 struct Record {
     what: String,
@@ -62,14 +63,13 @@ fn policy() -> Leaks {
 }
 
 fn record(what: fmt::Arguments, kind: Kind) -> Option<u64> {
-    if policy() == Leaks::Ignore {
+    if policy() == Leaks::Ignore || dispatch::is_forked_child() {
         return None;
     }
     let record = Record { what: what.to_string(), origin: Origin::here(), kind };
-    let (records, last) = &mut *LEDGER.lock();
-    *last += 1;
-    records.insert(*last, record);
-    Some(*last)
+    let serial = LAST_SERIAL.fetch_add(1, Ordering::Relaxed) + 1;
+    RECORDS.lock().insert(serial, record);
+    Some(serial)
 }
 
 /// With the next function, this lets the other simulated libraries add to the report.
@@ -81,14 +81,14 @@ unsafe extern "C" fn gpushim_sim_track(what: *const c_char) -> u64 {
 
 #[unsafe(no_mangle)]
 extern "C" fn gpushim_sim_forget(serial: u64) {
-    LEDGER.lock().0.remove(&serial);
+    RECORDS.lock().remove(&serial);
 }
 
 /// One paragraph for each distinct leak, with how often it occurs, in the order of their making.
 fn leaks() -> Vec<(String, usize)> {
     let (mut open, mut symbols) = (files::handed_out(), Symbols::default());
     let (mut found, mut positions) = (Vec::new(), BTreeMap::new());
-    for Record { what, origin, kind } in LEDGER.lock().0.values() {
+    for Record { what, origin, kind } in RECORDS.lock().values() {
         let count = match kind {
             Kind::Registration if origin.is_libgpushim(&mut symbols) => 0,
             Kind::Descriptor(file) => open.extract_if(.., |other| other == file).count(),
@@ -133,7 +133,7 @@ extern "C" fn schedule_report() {
     unsafe extern "C" {
         fn on_exit(handler: extern "C" fn(c_int, *mut c_void), argument: *mut c_void) -> c_int;
     }
-    // A forked child has its parent's records, and cannot free anything.
+    // A child of a process that has started the driver cannot free anything.
     if dispatch::is_initialised() && policy() != Leaks::Ignore {
         // SAFETY: the handler stays loaded, since this library is never unloaded.
         unsafe { on_exit(report, ptr::null_mut()) };

@@ -3,9 +3,9 @@
 use std::fs::File;
 use std::sync::Arc;
 
+use gpushim_sim_control::Mutex;
 use gpushim_sim_control::host_page;
 use gpushim_sys::cuda::*;
-use parking_lot::Mutex;
 
 use super::files::{self, system_error};
 use crate::Outcome;

@@ -7,7 +7,7 @@ use std::ops::Range;
 use std::os::fd::{AsRawFd, FromRawFd, IntoRawFd, RawFd};
 use std::os::unix::fs::{FileExt, MetadataExt, OpenOptionsExt};
 
-use gpushim_sim_control::complain;
+use gpushim_sim_control::{above_standard_streams, complain};
 use gpushim_sys::cuda::*;
 
 use crate::{Outcome, leaks};
@@ -32,7 +32,7 @@ pub fn create(label: &str, size: u64) -> Outcome<File> {
         return Err(CUDA_ERROR_OPERATING_SYSTEM);
     }
     // SAFETY: the descriptor is new, and ours.
-    let file = unsafe { File::from_raw_fd(fd) };
+    let file = above_standard_streams(unsafe { File::from_raw_fd(fd) }).map_err(system_error)?;
     file.set_len(size).map_err(system_error)?;
     Ok(file)
 }
@@ -83,7 +83,12 @@ impl Descriptor {
     /// Opens its file anew. Nothing but a file from `create` is ever opened.
     pub fn open(self) -> Outcome<File> {
         self.label().ok_or(CUDA_ERROR_INVALID_HANDLE)?;
-        File::options().read(true).write(true).open(self.path()).map_err(system_error)
+        File::options()
+            .read(true)
+            .write(true)
+            .open(self.path())
+            .and_then(above_standard_streams)
+            .map_err(system_error)
     }
 }
 

@@ -5,8 +5,8 @@ use std::ffi::{c_int, c_ulonglong, c_void};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use gpushim_sim_control::Mutex;
 use gpushim_sys::cuda::*;
-use parking_lot::Mutex;
 
 use super::arena::Charge;
 use super::files::{self, Descriptor, system_error};

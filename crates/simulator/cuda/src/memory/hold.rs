@@ -5,6 +5,7 @@ use std::ptr;
 
 use super::physical::Extent;
 use super::{SPACE, Use};
+use crate::dispatch::is_initialised;
 
 /// Keeps device memory alive, and where it is, for mappings to alias.
 pub struct Hold(Vec<Extent>);
@@ -25,16 +26,27 @@ impl Drop for Hold {
 /// Null unless the range is RDMA-capable device memory.
 #[unsafe(no_mangle)]
 extern "C" fn gpushim_sim_hold(address: u64, size: usize) -> Option<Box<Hold>> {
+    if !is_initialised() {
+        return None;
+    }
     let extents = SPACE.lock().extents(address, size, Use::Read).ok()?;
     extents.iter().all(|extent| extent.physical.rdma_capable).then(|| Box::new(Hold::new(extents)))
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn gpushim_sim_release(_hold: Box<Hold>) {}
+extern "C" fn gpushim_sim_release(hold: Box<Hold>) {
+    // In a forked child the memory is still the parent's, and must not be emptied.
+    if !is_initialised() {
+        std::mem::forget(hold);
+    }
+}
 
 /// Maps the first `size` bytes, a whole number of pages. Like the real mappings, it is not inherited.
 #[unsafe(no_mangle)]
 extern "C" fn gpushim_sim_map(hold: &Hold, size: usize) -> *mut c_void {
+    if !is_initialised() {
+        return ptr::null_mut();
+    }
     // SAFETY: the calls only make, and then replace or remove, a mapping that nobody else knows yet.
     unsafe {
         let start = libc::mmap(

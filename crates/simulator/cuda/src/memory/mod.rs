@@ -19,8 +19,8 @@ pub mod virtual_memory;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use gpushim_sim_control::Mutex;
 use gpushim_sys::cuda::*;
-use parking_lot::Mutex;
 
 use self::handles::Allocation;
 use self::pages::Pages;

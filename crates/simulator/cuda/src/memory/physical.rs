@@ -7,10 +7,9 @@ use std::io;
 use std::ops::Range;
 use std::os::fd::AsRawFd;
 use std::os::unix::fs::FileExt;
-use std::sync::Arc;
+use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use gpushim_sys::cuda::*;
-use parking_lot::RwLock;
 
 use super::arena::{Charge, Slot};
 use super::files::{self, system_error};
@@ -60,6 +59,14 @@ impl Physical {
         Arc::new(Self { file, start, layout, size, device, rdma_capable, slot: None, _charge: charge })
     }
 
+    fn layout(&self) -> RwLockReadGuard<'_, Layout> {
+        self.layout.read().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn layout_mut(&self) -> RwLockWriteGuard<'_, Layout> {
+        self.layout.write().unwrap_or_else(PoisonError::into_inner)
+    }
+
     /// Its file, and where in that it starts.
     pub fn home(&self) -> (&File, u64) {
         (&self.file, self.start)
@@ -67,7 +74,7 @@ impl Physical {
 
     /// The offset, size and descriptor of each range that has moved.
     pub fn moved(&self) -> Vec<[u64; 3]> {
-        let layout = self.layout.read();
+        let layout = self.layout();
         layout
             .moved
             .iter()
@@ -105,19 +112,19 @@ impl Physical {
     }
 
     pub fn read(&self, offset: usize, bytes: &mut [u8]) -> Outcome {
-        self.each_part(&self.layout.read(), offset, bytes.len(), |file, at, part| {
+        self.each_part(&self.layout(), offset, bytes.len(), |file, at, part| {
             file.read_exact_at(&mut bytes[part], at)
         })
     }
 
     pub fn write(&self, offset: usize, bytes: &[u8]) -> Outcome {
-        self.each_part(&self.layout.read(), offset, bytes.len(), |file, at, part| {
+        self.each_part(&self.layout(), offset, bytes.len(), |file, at, part| {
             file.write_all_at(&bytes[part], at)
         })
     }
 
     pub fn count_hold(&self, change: isize) {
-        self.layout.write().holds += change;
+        self.layout_mut().holds += change;
     }
 
     /// Makes whole pages of this memory appear at `target`.
@@ -125,7 +132,7 @@ impl Physical {
     /// # Safety
     /// The caller owns the `len` bytes of address space at `target`.
     pub unsafe fn alias(&self, offset: usize, len: usize, target: *mut c_void) -> Outcome {
-        self.each_part(&self.layout.read(), offset, len, |file, at, part| {
+        self.each_part(&self.layout(), offset, len, |file, at, part| {
             let (access, flags) = (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_SHARED | libc::MAP_FIXED);
             // SAFETY: the caller's promise.
             let mapped = unsafe {
@@ -144,7 +151,7 @@ impl Physical {
 
     /// A file that is exactly this range; `None` if the range is tied to other files already.
     pub fn as_file(&self, offset: usize, len: usize) -> Outcome<Option<File>> {
-        let mut layout = self.layout.write();
+        let mut layout = self.layout_mut();
         let is_free = self.slot.is_some()
             && layout.holds == 0
             && layout

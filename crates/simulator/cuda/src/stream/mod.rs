@@ -6,8 +6,8 @@ pub mod event;
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
+use gpushim_sim_control::Mutex;
 use gpushim_sys::cuda::*;
-use parking_lot::Mutex;
 
 use self::event::Event;
 use crate::Outcome;
