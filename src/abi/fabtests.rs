@@ -3,7 +3,6 @@
 use std::ffi::{c_int, c_void};
 use std::io;
 use std::os::fd::IntoRawFd;
-use std::sync::atomic::{AtomicU8, Ordering};
 
 use log::Level;
 
@@ -11,20 +10,15 @@ use super::arguments::{output, with_range};
 use super::boundary::guard;
 use gpushim_core::error::{ErrorKind, Result, bail};
 use gpushim_core::gpu::{Completion, Device, DeviceBuffer, DeviceRange, DmaBufMapping, PinnedBuffer, Stream};
+use gpushim_core::upstream::fabtests::{
+    self, NetworkAccess, named_device, require_init, require_init_to_free,
+};
 
 // libfabric's codes are Linux's errno values.
 const FI_EIO: c_int = libc::EIO;
 const FI_ENOMEM: c_int = libc::ENOMEM;
 const FI_ENODATA: c_int = libc::ENODATA;
 const FI_EOPNOTSUPP: c_int = libc::EOPNOTSUPP;
-
-/// From this compute capability on, NVIDIA has withdrawn the `nvidia_p2p` kernel interface.
-const FIRST_WITHOUT_P2P: i32 = 10;
-
-const NEVER_INITIALISED: u8 = 0;
-const INITIALISED: u8 = 1;
-const CLEANED_UP: u8 = 2;
-static STATE: AtomicU8 = AtomicU8::new(NEVER_INITIALISED);
 
 /// How a network card can reach device memory.
 #[repr(C)]
@@ -46,24 +40,6 @@ fn call(function: &str, failure: c_int, body: impl FnOnce() -> Result<()>) -> c_
     guard(function, Level::Error, body).map_or(-failure, |()| 0)
 }
 
-fn require_init() -> Result<()> {
-    match STATE.load(Ordering::Relaxed) {
-        INITIALISED => Ok(()),
-        CLEANED_UP => bail!(InvalidState, "called after ft_cuda_cleanup; call ft_cuda_init again first"),
-        _ => bail!(InvalidState, "called before a successful ft_cuda_init"),
-    }
-}
-
-/// Memory may still be freed after cleanup, since refusing would leak it.
-fn require_init_to_free(buf: *mut c_void) -> Result<()> {
-    if STATE.load(Ordering::Relaxed) == CLEANED_UP || buf.is_null() { Ok(()) } else { require_init() }
-}
-
-fn named_device(number: u64) -> Result<Device> {
-    require_init()?;
-    Device::new(number)
-}
-
 /// # Safety
 /// As for [`with_range`].
 unsafe fn on_memory(
@@ -81,11 +57,7 @@ unsafe fn on_memory(
 /// device 0. May be called again. Returns 0 or -FI_ENODATA. Thread-safe.
 #[unsafe(no_mangle)]
 pub extern "C" fn ft_cuda_init() -> c_int {
-    call("ft_cuda_init", FI_ENODATA, || {
-        Device::implied()?.select_unless_current()?;
-        STATE.store(INITIALISED, Ordering::Relaxed);
-        Ok(())
-    })
+    call("ft_cuda_init", FI_ENODATA, fabtests::initialise)
 }
 
 /// Makes `device` the calling thread's current device. Returns 0 or -FI_EIO. Thread-safe; other threads
@@ -99,7 +71,7 @@ pub extern "C" fn ft_cuda_init_thread(device: u64) -> c_int {
 /// it takes effect for all threads.
 #[unsafe(no_mangle)]
 pub extern "C" fn ft_cuda_cleanup() -> c_int {
-    let _ = STATE.compare_exchange(INITIALISED, CLEANED_UP, Ordering::Relaxed, Ordering::Relaxed);
+    fabtests::clean_up();
     0
 }
 
@@ -138,7 +110,7 @@ pub unsafe extern "C" fn ft_cuda_alloc_host(buf: *mut *mut c_void, size: usize) 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ft_cuda_free(buf: *mut c_void) -> c_int {
     call("ft_cuda_free", FI_EIO, || {
-        require_init_to_free(buf)?;
+        require_init_to_free(buf.addr())?;
         // SAFETY: the caller hands the memory over.
         unsafe { DeviceBuffer::free_raw(buf as u64) }
     })
@@ -149,7 +121,7 @@ pub unsafe extern "C" fn ft_cuda_free(buf: *mut c_void) -> c_int {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ft_cuda_free_host(buf: *mut c_void) -> c_int {
     call("ft_cuda_free_host", FI_EIO, || {
-        require_init_to_free(buf)?;
+        require_init_to_free(buf.addr())?;
         // SAFETY: the caller hands the memory over.
         unsafe { PinnedBuffer::free_raw(buf) }
     })
@@ -248,14 +220,11 @@ pub unsafe extern "C" fn ft_cuda_put_dmabuf_fd(fd: c_int) -> c_int {
 #[unsafe(no_mangle)]
 pub extern "C" fn ft_cuda_memory_support() -> ft_cuda_memory_support {
     use ft_cuda_memory_support::*;
-    if STATE.load(Ordering::Relaxed) == NEVER_INITIALISED {
-        return FT_CUDA_NOT_INITIALIZED;
-    }
-    let found = guard("ft_cuda_memory_support", Level::Error, || Device::implied()?.capabilities());
-    match found.map(|can| (can.dmabuf, can.gpudirect_rdma && can.compute.0 < FIRST_WITHOUT_P2P)) {
-        Ok((true, true)) => FT_CUDA_DMABUF_GDR_BOTH,
-        Ok((true, false)) => FT_CUDA_DMA_BUF_ONLY,
-        Ok((false, true)) => FT_CUDA_GDR_ONLY,
-        Ok((false, false)) | Err(_) => FT_CUDA_NOT_SUPPORTED,
+    match guard("ft_cuda_memory_support", Level::Error, fabtests::network_access) {
+        Ok(None) => FT_CUDA_NOT_INITIALIZED,
+        Ok(Some(NetworkAccess { dmabuf: true, peer_memory: true })) => FT_CUDA_DMABUF_GDR_BOTH,
+        Ok(Some(NetworkAccess { dmabuf: true, .. })) => FT_CUDA_DMA_BUF_ONLY,
+        Ok(Some(NetworkAccess { peer_memory: true, .. })) => FT_CUDA_GDR_ONLY,
+        Ok(Some(_)) | Err(_) => FT_CUDA_NOT_SUPPORTED,
     }
 }

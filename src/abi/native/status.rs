@@ -63,7 +63,7 @@ macro_rules! statuses {
         }
 
         const NAMES: &[(gpushim_status, &CStr)] =
-            &[(gpushim_status::GPUSHIM_OK, c"GPUSHIM_OK"), $((gpushim_status::$status, gpushim_core::vendor::c_name!($status)),)*];
+            &[(gpushim_status::GPUSHIM_OK, c"GPUSHIM_OK"), $((gpushim_status::$status, gpushim_sys::c_name!($status)),)*];
     };
 }
 

@@ -2,16 +2,13 @@
 
 use std::ffi::{c_int, c_uint, c_void};
 
-use gpushim_sys::cuda::{CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR, CUstream_st, CUstreamBatchMemOpParams};
+use gpushim_sys::cuda::{CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR, CUstream_st};
 use log::Level;
 
-use super::{SUCCESS, SYSTEM_ERROR, UNHANDLED_CUDA_ERROR, features};
+use super::{SUCCESS, SYSTEM_ERROR, UNHANDLED_CUDA_ERROR, pfn};
 use crate::abi::boundary::guard;
 use gpushim_core::error::bail;
-use gpushim_core::vendor::cuda;
-
-/// The most operations that the driver takes in one batch.
-const BATCH_LIMIT: usize = 255;
+use gpushim_core::upstream::nccl;
 
 /// The host's cache of the driver's version; -1 until the host writes it. The host must order its own
 /// accesses.
@@ -27,25 +24,44 @@ pub static mut ncclCudaLaunchBlocking: bool = false;
 #[unsafe(no_mangle)]
 pub static mut ncclCuMemHandleType: c_uint = CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR;
 
+struct Exported;
+
+impl nccl::Variables for Exported {
+    fn set_launch_blocking(&self, is_on: bool) {
+        // SAFETY: NCCL reads the variable only after ncclCudaLibraryInit has returned.
+        unsafe { ncclCudaLaunchBlocking = is_on };
+    }
+
+    fn set_functions(&self, addresses: &[*mut c_void]) {
+        pfn::fill(addresses);
+    }
+
+    fn handle_types(&self) -> c_uint {
+        // SAFETY: NCCL changes the variable only while it sets a communicator up, after ncclCuMemHostEnable.
+        unsafe { ncclCuMemHandleType }
+    }
+}
+
 /// Initialises the driver and sets the `pfn_*` variables, once. Returns 0, or 2 at every call. Thread-safe:
 /// other callers wait for the first. Read the variables only after it has returned.
 #[unsafe(no_mangle)]
 pub extern "C" fn ncclCudaLibraryInit() -> c_int {
-    guard("ncclCudaLibraryInit", Level::Error, features::initialise).map_or(SYSTEM_ERROR, |()| SUCCESS)
+    guard("ncclCudaLibraryInit", Level::Error, || nccl::initialise(&Exported))
+        .map_or(SYSTEM_ERROR, |()| SUCCESS)
 }
 
 /// Returns non-zero if device memory should come from `cuMemCreate`, by `NCCL_CUMEM_ENABLE` or by probe.
 /// The probe is made by `ncclCudaLibraryInit`. Thread-safe.
 #[unsafe(no_mangle)]
 pub extern "C" fn ncclCuMemEnable() -> c_int {
-    guard("ncclCuMemEnable", Level::Info, features::cumem).unwrap_or(0)
+    guard("ncclCuMemEnable", Level::Info, nccl::cumem).unwrap_or(0)
 }
 
 /// Returns non-zero if host memory should come from `cuMemCreate`, by `NCCL_CUMEM_HOST_ENABLE` and by
 /// trial. Thread-safe, unless the host is writing `ncclCuMemHandleType`.
 #[unsafe(no_mangle)]
 pub extern "C" fn ncclCuMemHostEnable() -> c_int {
-    guard("ncclCuMemHostEnable", Level::Info, features::cumem_host).unwrap_or(0)
+    guard("ncclCuMemHostEnable", Level::Info, || nccl::cumem_host(&Exported)).unwrap_or(0)
 }
 
 /// Queues any number of `CUstreamBatchMemOpParams` on `stream`. Returns 0, or 1 at the first failure. The
@@ -57,22 +73,11 @@ pub unsafe extern "C" fn ncclCuStreamBatchMemOp(
     batchParams: *mut c_void,
 ) -> c_int {
     let outcome = guard("ncclCuStreamBatchMemOp", Level::Error, || {
-        let (operations, count) = (batchParams.cast::<CUstreamBatchMemOpParams>(), numOps as usize);
-        if operations.is_null() && count > 0 {
+        if batchParams.is_null() && numOps > 0 {
             bail!(InvalidArgument, "`batchParams` is NULL");
         }
-        for first in (0..count).step_by(BATCH_LIMIT) {
-            // SAFETY: the caller's array has `count` entries, and its stream is valid.
-            unsafe {
-                cuda::cuStreamBatchMemOp(
-                    stream,
-                    BATCH_LIMIT.min(count - first) as c_uint,
-                    operations.add(first),
-                    0,
-                )
-            }?;
-        }
-        Ok(())
+        // SAFETY: the caller's array has `numOps` entries, and its stream is valid.
+        unsafe { nccl::queue_memory_operations(stream, batchParams.cast(), numOps as usize) }
     });
     outcome.map_or(UNHANDLED_CUDA_ERROR, |()| SUCCESS)
 }

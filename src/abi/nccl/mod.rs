@@ -2,13 +2,10 @@
 
 #![allow(non_snake_case, non_upper_case_globals, reason = "the names are NCCL's")]
 
-mod conf;
 pub mod cudawrap;
-mod features;
 pub mod gdrwrap;
 mod mangled;
 mod pfn;
-mod release;
 
 use std::ffi::c_int;
 

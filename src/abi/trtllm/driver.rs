@@ -1,19 +1,23 @@
 //! `gpushim_cu*`: driver functions, forwarded as they are.
 
-use std::ffi::{c_char, c_int, c_uint, c_void};
-use std::fmt::Write;
+use std::ffi::*;
 
 use gpushim_sys::cuda::*;
+use gpushim_sys::{EntryPoint, cuda_function};
 use log::Level;
 
 use crate::abi::boundary::guard;
 use gpushim_core::error::{Error, ErrorKind};
 use gpushim_core::logging;
-use gpushim_core::vendor::EntryPoint;
+use gpushim_core::upstream::trtllm::describe_launch;
 use gpushim_core::vendor::cuda::forwarded::{self, with_forwarded_functions};
 
 macro_rules! exports {
-    ($vendor:ty; $(unsafe fn $name:ident($($parameter:ident: $type:ty),*) -> $result:ty = $version:literal $(as $symbol:ident)?;)*) => {$(
+    ($($name:ident $parameters:tt;)*) => { $(cuda_function!($name => export);)* };
+}
+
+macro_rules! export {
+    (fn $symbol:ident($($parameter:ident: $type:ty),*) -> $result:ty = $name:ident $($rest:tt)*) => {
         #[unsafe(export_name = concat!("gpushim_", stringify!($name)))]
         #[allow(non_snake_case, clippy::too_many_arguments)]
         unsafe extern "C" fn $name($($parameter: $type),*) -> $result {
@@ -24,7 +28,7 @@ macro_rules! exports {
                 Err(error) => error.code.unwrap_or_else(|| unbound(&forwarded::$name::ENTRY)),
             }
         }
-    )*};
+    };
 }
 
 macro_rules! observe {
@@ -51,33 +55,4 @@ fn unbound(entry: &'static EntryPoint) -> CUresult {
         Err(ErrorKind::Forked) => CUDA_ERROR_NOT_INITIALIZED,
         _ => CUDA_ERROR_SHARED_OBJECT_INIT_FAILED,
     }
-}
-
-/// # Safety
-/// `config` is null, or a configuration whose attributes are null or as many as it says.
-unsafe fn describe_launch(config: *const CUlaunchConfig) -> String {
-    // SAFETY: the caller's promise.
-    let Some(config) = (unsafe { config.as_ref() }) else { return "no configuration".into() };
-    let grid = [config.gridDimX, config.gridDimY, config.gridDimZ];
-    let block = [config.blockDimX, config.blockDimY, config.blockDimZ];
-    let mut text = format!(
-        "grid {grid:?}, block {block:?}, {} bytes shared, stream {:p}",
-        config.sharedMemBytes, config.hStream
-    );
-    for index in 0..if config.attrs.is_null() { 0 } else { config.numAttrs as usize } {
-        // SAFETY: as above. Only the words that an attribute's kind defines are read.
-        let _ = unsafe {
-            let attribute = config.attrs.add(index);
-            let words = (&raw const (*attribute).value).cast::<c_int>();
-            match (*attribute).id {
-                CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION => {
-                    write!(text, ", cluster {:?}", *words.cast::<[c_uint; 3]>())
-                }
-                CU_LAUNCH_ATTRIBUTE_PRIORITY => write!(text, ", priority {}", *words),
-                CU_LAUNCH_ATTRIBUTE_COOPERATIVE => write!(text, ", cooperative {}", *words),
-                other => write!(text, ", attribute {other}"),
-            }
-        };
-    }
-    text
 }

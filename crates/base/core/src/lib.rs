@@ -13,6 +13,7 @@ pub mod loader;
 pub mod logging;
 pub mod settings;
 pub mod sync;
+pub mod upstream;
 pub mod vendor;
 
 pub use error::{Error, ErrorKind, Result};

@@ -1,35 +1,46 @@
-//! Declarations for what macros define. cbindgen does not expand those, so their tables are read here.
+//! Declarations for the exports that macros define, which cbindgen does not expand. The same lists drive both.
+
+use std::io::Write;
+
+use gpushim_core::upstream::nccl::with_functions;
+use gpushim_core::vendor::cuda::forwarded::with_forwarded_functions;
+use gpushim_sys::{cuda_function, entry_point};
 
 pub fn pfn_declarations() -> String {
-    let declare = |line: &str| {
-        let (name, version) = line.split_once(": ")?.1.strip_suffix(';')?.split_once(" = ")?;
-        Some(format!("extern PFN_{name}_v{} pfn_{name};\n", version.parse::<u32>().ok()?))
-    };
-    let table = include_str!("../../../../src/abi/nccl/pfn.rs");
-    let declarations: String =
-        table.lines().filter(|line| line.contains(" pfn_")).filter_map(declare).collect();
-    format!("#if defined(CUDATYPEDEFS_H) && CUDA_VERSION >= 12010\n{declarations}#endif\n")
+    macro_rules! versions {
+        ($($need:ident $name:ident $(@ $version:tt)?;)*) => {
+            [$((stringify!($name), entry_point!($name $(@ $version)?).version)),*]
+        };
+    }
+    let declarations = with_functions!(versions)
+        .map(|(name, version)| format!("extern PFN_{name}_v{version} pfn_{name};\n"));
+    format!("#if defined(CUDATYPEDEFS_H) && CUDA_VERSION >= 12010\n{}#endif\n", declarations.concat())
 }
 
 /// A macro that lists the forwarded functions, and through it their declarations.
 pub fn forwarded_declarations() -> String {
-    let table = include_str!("../../../base/core/src/vendor/cuda/forwarded.rs");
-    let signatures =
-        table.lines().filter_map(|line| line.trim().strip_prefix("unsafe fn ")?.split(" = ").next());
-    let rust: String = signatures
-        .map(|signature| format!("#[unsafe(no_mangle)] pub extern \"C\" fn {signature} {{}}\n"))
-        .collect();
+    macro_rules! entries {
+        ($($name:ident $parameters:tt;)*) => { [$(cuda_function!($name => entry { $parameters })),*] };
+    }
+    macro_rules! entry {
+        (($($ours:ident),*) fn $symbol:ident($($theirs:ident: $type:ty),*) -> $result:ty = $name:ident $($rest:tt)*) => {
+            format!(
+                " \\\n  X({}, {}, \\\n    ({}))",
+                stringify!($name),
+                c_parameters(stringify!($($ours: $type),*)),
+                [$(stringify!($ours)),*].join(", ")
+            )
+        };
+    }
+    include_str!("forwarded.h.in").replace("@ENTRIES@", &with_forwarded_functions!(entries).concat())
+}
+
+/// cbindgen's translation of a list of parameters, with its parentheses.
+fn c_parameters(rust: &str) -> String {
     let mut source = tempfile::Builder::new().suffix(".rs").tempfile().expect("a scratch file");
-    std::io::Write::write_all(&mut source, rust.as_bytes()).expect("a scratch file");
-    let declarations = crate::translate(&[source.path().into()], |config| config.line_length = usize::MAX)
-        .expect("a valid table");
-    let entry = |declaration: &str| {
-        let (name, parameters) =
-            declaration.strip_prefix("CUresult ")?.strip_suffix(");")?.split_once('(')?;
-        let arguments: Vec<_> =
-            parameters.split(", ").filter_map(|parameter| parameter.rsplit([' ', '*']).next()).collect();
-        Some(format!(" \\\n  X({name}, ({parameters}), \\\n    ({}))", arguments.join(", ")))
-    };
-    let entries: String = declarations.lines().filter_map(entry).collect();
-    include_str!("forwarded.h.in").replace("@ENTRIES@", &entries)
+    write!(source, "#[unsafe(no_mangle)] pub extern \"C\" fn f({rust}) {{}}").expect("a scratch file");
+    let header = crate::translate(&[source.path().into()], |config| config.line_length = usize::MAX)
+        .expect("the registry's types are valid");
+    let parameters = header.lines().find_map(|line| line.strip_prefix("void f")?.strip_suffix(';'));
+    parameters.expect("cbindgen declares the function").into()
 }

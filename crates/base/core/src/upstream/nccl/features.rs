@@ -1,17 +1,18 @@
 //! What NCCL's start-up decides, release by release.
 
-use std::ffi::c_int;
+use std::ffi::{c_int, c_void};
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::cudawrap::{ncclCuMemHandleType, ncclCudaLaunchBlocking};
-use super::{conf, pfn, release};
-use gpushim_core::error::{Result, bail, both};
-use gpushim_core::gpu::Device;
-use gpushim_core::loader::Version;
-use gpushim_core::settings;
-use gpushim_core::sync::FirstUse;
-use gpushim_core::vendor::cuda;
+use gpushim_sys::cuda::CUmemAllocationHandleType;
+
+use super::{conf, functions, release};
+use crate::error::{Result, bail, both};
+use crate::gpu::Device;
+use crate::loader::Version;
+use crate::settings;
+use crate::sync::FirstUse;
+use crate::vendor::cuda;
 
 const OLDEST_DRIVER: i32 = 11030;
 const AUTOMATIC_CUMEM: i64 = -2;
@@ -19,20 +20,32 @@ const AUTOMATIC_CUMEM_HOST: i64 = -1;
 
 static CUMEM_WORKS: AtomicBool = AtomicBool::new(false);
 
-/// Runs once. A failure is kept, as NCCL expects, and is explained again at each call.
-pub(super) fn initialise() -> Result<()> {
+/// The global variables that NCCL shares with its wrapper.
+pub trait Variables {
+    /// Sets `ncclCudaLaunchBlocking`.
+    fn set_launch_blocking(&self, is_on: bool);
+
+    /// Sets the `pfn_*` variables, in the order of [`with_functions`](super::with_functions).
+    fn set_functions(&self, addresses: &[*mut c_void]);
+
+    /// The value of `ncclCuMemHandleType`.
+    fn handle_types(&self) -> CUmemAllocationHandleType;
+}
+
+/// Starts the driver and sets the variables, once. A failure is kept, as NCCL expects, and is returned again
+/// by each call.
+pub fn initialise(variables: &impl Variables) -> Result<()> {
     static OUTCOME: FirstUse<Result<()>> = FirstUse::new();
-    OUTCOME.get_or_try(|| Ok(start()))?.clone()?;
+    OUTCOME.get_or_try(|| Ok(start(variables)))?.clone()?;
     release::check_newcomers()?;
     cuda::initialise().map(drop)
 }
 
-fn start() -> Result<()> {
+fn start(variables: &impl Variables) -> Result<()> {
     let minor = release::minor()?;
     let blocking =
         conf::text("CUDA_LAUNCH_BLOCKING", minor).is_some_and(|value| !value.is_empty() && value != "0");
-    // SAFETY: NCCL reads the variable only after this function has returned.
-    unsafe { ncclCudaLaunchBlocking = blocking };
+    variables.set_launch_blocking(blocking);
     let folder = conf::text("NCCL_CUDA_PATH", minor).filter(|folder| minor <= 20 && !folder.is_empty());
     if let Some(folder) = folder.filter(|_| !settings::is_privileged()) {
         cuda::follow("NCCL_CUDA_PATH", Path::new(&folder))?;
@@ -45,19 +58,21 @@ fn start() -> Result<()> {
             Version::decode(version)
         );
     }
-    pfn::fill(minor)?;
-    let cumem_works =
-        probe_cumem(minor, version).inspect_err(|error| log::warn!("cuMem is off: {error}")).unwrap_or(false);
+    let addresses = functions::addresses(minor)?;
+    variables.set_functions(&addresses);
+    let cumem_works = probe_cumem(minor, version, &addresses)
+        .inspect_err(|error| log::warn!("cuMem is off: {error}"))
+        .unwrap_or(false);
     CUMEM_WORKS.store(cumem_works, Ordering::Release);
     // These two drivers give host cuMem memory only to devices that have a context.
     if cumem_works && (12020..=12030).contains(&version) {
-        activate_devices_for_host_cumem().unwrap_or_else(|error| log::warn!("{error}"));
+        activate_devices_for_host_cumem(variables).unwrap_or_else(|error| log::warn!("{error}"));
     }
     Ok(())
 }
 
-fn activate_devices_for_host_cumem() -> Result<()> {
-    let count = if cumem_host()? != 0 { Device::count()? } else { 0 };
+fn activate_devices_for_host_cumem(variables: &impl Variables) -> Result<()> {
+    let count = if cumem_host(variables)? != 0 { Device::count()? } else { 0 };
     (0..count).map(|ordinal| Device::new(ordinal)?.activate()).fold(Ok(()), both)
 }
 
@@ -70,13 +85,15 @@ fn runtime_device() -> Result<Device> {
     Device::current()?.map_or_else(|| Device::new(0), Ok)
 }
 
-fn probe_cumem(minor: u32, version: i32) -> Result<bool> {
+fn probe_cumem(minor: u32, version: i32, addresses: &[*mut c_void]) -> Result<bool> {
     let device = runtime_device()?;
-    let usable = version >= 12000 && pfn::has_mem_create() && device.capabilities()?.virtual_memory;
+    let usable =
+        version >= 12000 && functions::has_mem_create(addresses) && device.capabilities()?.virtual_memory;
     Ok(usable && (minor > 23 || device.has_rdma_with_virtual_memory()?))
 }
 
-pub(super) fn cumem() -> Result<c_int> {
+/// Non-zero if device memory should come from `cuMemCreate`.
+pub fn cumem() -> Result<c_int> {
     static SETTING: FirstUse<i64> = FirstUse::new();
     let minor = release::minor()?;
     let default = if minor == 18 { 0 } else { AUTOMATIC_CUMEM };
@@ -87,12 +104,13 @@ pub(super) fn cumem() -> Result<c_int> {
     })
 }
 
-pub(super) fn cumem_host() -> Result<c_int> {
+/// Non-zero if host memory should come from `cuMemCreate`.
+pub fn cumem_host(variables: &impl Variables) -> Result<c_int> {
     static ANSWER: FirstUse<c_int> = FirstUse::new();
-    ANSWER.get_or_try(decide_cumem_host).copied()
+    ANSWER.get_or_try(|| decide_cumem_host(variables)).copied()
 }
 
-fn decide_cumem_host() -> Result<c_int> {
+fn decide_cumem_host(variables: &impl Variables) -> Result<c_int> {
     let minor = release::minor()?;
     let setting = |default| conf::number("NCCL_CUMEM_HOST_ENABLE", minor, default);
     if minor <= 23 {
@@ -103,10 +121,8 @@ fn decide_cumem_host() -> Result<c_int> {
         (version, AUTOMATIC_CUMEM_HOST) => (version >= 12060).into(),
         (_, setting) => setting as c_int,
     };
-    // SAFETY: NCCL changes the variable only while it sets a communicator up, after asking this.
-    let handle_types = unsafe { ncclCuMemHandleType };
     if wanted != 0
-        && let Err(error) = runtime_device()?.try_host_numa_memory(handle_types)
+        && let Err(error) = runtime_device()?.try_host_numa_memory(variables.handle_types())
     {
         log::info!("host cuMem is off: {error}; a container needs `--cap-add SYS_NICE` for it");
         return Ok(0);

@@ -5,9 +5,9 @@ use std::ops::RangeInclusive;
 use std::ptr::NonNull;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use gpushim_core::error::{Result, bail};
-use gpushim_core::sync::FirstUse;
-use gpushim_core::{loader, settings};
+use crate::error::{Result, bail};
+use crate::sync::FirstUse;
+use crate::{loader, settings};
 
 const VERIFIED: RangeInclusive<u32> = 18..=30;
 const SEVERAL: &str = "this process links several NCCL releases to libgpushim, which can serve only one";

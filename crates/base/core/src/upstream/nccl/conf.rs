@@ -5,7 +5,8 @@ use std::mem::MaybeUninit;
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 
-use gpushim_core::settings;
+use crate::settings;
+use crate::sync::NoFork;
 
 /// The first release that reads `NCCL_CONF_FILE`.
 const CONF_FILE_FROM: u32 = 23;
@@ -31,6 +32,8 @@ fn home(minor: u32) -> Option<PathBuf> {
     if minor >= HOME_VARIABLE_FROM {
         return settings::path("HOME");
     }
+    // The user database may load a library. A child that cannot do that safely does without the user's file.
+    let _no_fork = NoFork::begin().ok()?;
     let (mut entry, mut strings, mut found) =
         (MaybeUninit::uninit(), vec![0; 16 << 10], std::ptr::null_mut());
     // SAFETY: the buffer's size is given, and a found entry's strings lie in the buffer.

@@ -1,0 +1,7 @@
+//! The rules of each project whose wrappers libgpushim replaces, release by release.
+
+pub mod fabtests;
+pub mod nccl;
+mod need;
+pub mod nvshmem;
+pub mod trtllm;

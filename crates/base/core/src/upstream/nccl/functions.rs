@@ -1,0 +1,88 @@
+//! The driver functions that NCCL calls through `pfn_*` variables: the union over all its releases.
+
+use std::ffi::c_void;
+
+use gpushim_sys::{EntryPoint, entry_point};
+
+use crate::error::Result;
+use crate::upstream::need::Need;
+use crate::vendor::cuda;
+
+/// Gives the list to another macro. The exported variables and their declarations come from it.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __with_nccl_functions {
+    ($then:ident) => {
+        $then! {
+            Required cuInit;
+            Required cuDriverGetVersion;
+            Required cuGetProcAddress @ 11030;
+            Required cuGetErrorName;
+            Required cuGetErrorString;
+            Required cuDeviceGet;
+            Required cuDeviceGetAttribute;
+            Required cuDeviceGetUuid @ 9020;
+            Optional cuCtxCreate;
+            Optional cuCtxDestroy;
+            Optional cuCtxGetCurrent;
+            Optional cuCtxGetDevice;
+            Optional cuCtxSetCurrent;
+            Optional cuLaunchKernel;
+            Optional cuLaunchKernelEx;
+            Optional cuPointerGetAttribute;
+            Optional cuMemAddressFree;
+            Optional cuMemAddressReserve;
+            Optional cuMemCreate;
+            Optional cuMemExportToShareableHandle;
+            Optional cuMemGetAddressRange;
+            Optional cuMemGetAllocationGranularity;
+            Optional cuMemGetAllocationPropertiesFromHandle;
+            Optional cuMemGetHandleForAddressRange;
+            Optional cuMemImportFromShareableHandle;
+            Optional cuMemMap;
+            Optional cuMemRelease;
+            Optional cuMemRetainAllocationHandle;
+            Optional cuMemSetAccess;
+            Optional cuMemUnmap;
+            Optional cuMulticastAddDevice;
+            Optional cuMulticastBindAddr;
+            Optional cuMulticastBindMem;
+            Optional cuMulticastCreate;
+            Optional cuMulticastGetGranularity;
+            Optional cuMulticastUnbind;
+            Optional cuStreamBatchMemOp;
+            Optional cuStreamWaitValue32;
+            Optional cuStreamWaitValue64;
+            Optional cuStreamWriteValue32;
+            Optional cuStreamWriteValue64;
+        }
+    };
+}
+
+pub use __with_nccl_functions as with_functions;
+
+macro_rules! list {
+    ($($need:ident $name:ident $(@ $version:tt)?;)*) => {
+        &[$((Need::$need, entry_point!($name $(@ $version)?))),*]
+    };
+}
+
+const FUNCTIONS: &[(Need, EntryPoint)] = with_functions!(list);
+
+/// Up to this release `pfn_cuCtxCreate` takes three arguments.
+const LAST_WITH_OLD_CTX_CREATE: u32 = 20;
+const OLD_CTX_CREATE: EntryPoint = entry_point!(cuCtxCreate @ 3020);
+
+/// The address of each function for NCCL 2.`minor`, in the list's order.
+pub(super) fn addresses(minor: u32) -> Result<Vec<*mut c_void>> {
+    let resolve = |(need, entry): &(Need, EntryPoint)| {
+        let is_old_form = entry.name == OLD_CTX_CREATE.name && minor <= LAST_WITH_OLD_CTX_CREATE;
+        need.address(cuda::resolve(if is_old_form { &OLD_CTX_CREATE } else { entry }))
+    };
+    FUNCTIONS.iter().map(resolve).collect()
+}
+
+pub(super) fn has_mem_create(addresses: &[*mut c_void]) -> bool {
+    let mut found = FUNCTIONS.iter().zip(addresses).filter(|(_, address)| !address.is_null());
+    found.any(|((_, entry), _)| entry.name == c"cuMemCreate")
+}

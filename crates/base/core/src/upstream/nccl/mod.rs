@@ -1,0 +1,11 @@
+//! What NCCL's `misc/cudawrap.cc` does, in NCCL 2.18 to 2.30.
+
+mod batch;
+mod conf;
+mod features;
+mod functions;
+mod release;
+
+pub use batch::queue_memory_operations;
+pub use features::{Variables, cumem, cumem_host, initialise};
+pub use functions::with_functions;
