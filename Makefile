@@ -41,8 +41,9 @@ METADATA := $(addprefix build/lib/,pkgconfig/gpushim.pc pkgconfig/gpushim-static
 
 PRELOAD := build/lib/gpushim/preload
 ALIASES := $(PRELOAD)/libgdrapi.so.2 $(PRELOAD)/libgdrapi.so $(PRELOAD)/libcufile.so
+SANITIZER_OPTIONS := build/lib/gpushim/libsanitizer_options.so
 
-all: libraries simulator $(ALIASES) $(HEADERS:%=build/%) $(METADATA) $(MANUAL:%=build/share/doc/gpushim/%)
+all: libraries simulator $(ALIASES) $(SANITIZER_OPTIONS) $(HEADERS:%=build/%) $(METADATA) $(MANUAL:%=build/share/doc/gpushim/%)
 	@touch $(STAGED)
 
 # Cargo skips link-time optimisation when it also builds the rlib.
@@ -52,10 +53,11 @@ build/lib/libgpushim.a: ask-cargo
 
 # rustc cannot give symbols a version, so the C compiler links.
 # -Bsymbolic would hide our writes to pfn_* from programs.
+# With its own unwinder, it does not load the system's libgcc_s ahead of a program's newer one.
 build/lib/libgpushim.so.1: build/lib/libgpushim.a packaging/gpushim.map
 	$(CC) -shared -o $@ -Wl,-soname,$(@F),--version-script=packaging/gpushim.map \
 	  -Wl,-z,defs,-z,relro,-z,now,-z,noexecstack,--gc-sections,--strip-debug $(LDFLAGS) \
-	  -Wl,--whole-archive $< -Wl,--no-whole-archive,--as-needed -lgcc_s $(STATIC_NEEDS)
+	  -Wl,--whole-archive $< -Wl,--no-whole-archive,--as-needed -lgcc_eh $(STATIC_NEEDS)
 	@$(call link_name,$@)
 
 libraries: build/lib/libgpushim.so.1
@@ -75,6 +77,10 @@ $(PRELOAD)/libgdrapi.so.2 $(PRELOAD)/libgdrapi.so: | libraries
 
 $(PRELOAD)/libcufile.so: | libraries
 	$(call alias,$(PRELOAD)/libcufile.so.0)
+
+$(SANITIZER_OPTIONS): packaging/sanitizer_options.c
+	@mkdir -p $(@D)
+	$(CC) -shared -nostdlib -fPIC $(WARNINGS) $< -o $@
 
 build/include/%: include/%
 	@install -D -m 644 $< $@

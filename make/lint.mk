@@ -17,7 +17,7 @@ lint: $(LINTERS)/bin/ruff
 	$(CARGO) fmt --all --check
 	$(CARGO) clippy --locked --workspace --all-targets -- -D warnings
 	shellcheck $(SHELL_SCRIPTS)
-	clang-format --dry-run --Werror $(shell find benches c_tests examples include/gpushim/compat -name '*.[ch]' -o -name '*.[ch]pp')
+	clang-format --dry-run --Werror $(shell find benches c_tests examples packaging include/gpushim/compat -name '*.[ch]' -o -name '*.[ch]pp')
 	$< check $(RUFF_OPTIONS) $(PYTHON_FILES)
 	$< format --check $(RUFF_OPTIONS) $(PYTHON_FILES)
 	PYTHONPATH=$(LINTERS) $(PYTHON) -m mypy --ignore-missing-imports --cache-dir $(LINTERS)/cache $(PYTHON_FILES)

@@ -1,4 +1,4 @@
-//! The `gpushim` command.
+//! `gpushim doctor`.
 
 use std::process::Command;
 
@@ -16,53 +16,6 @@ fn gpushim(arguments: &[&str]) -> Command {
 fn status_and_output(command: &mut Command) -> (i32, String) {
     let output = command.output().unwrap();
     (output.status.code().unwrap(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
-}
-
-#[test]
-fn help_version_and_exit_codes() {
-    assert_eq!(run(&mut gpushim(&["--version"])), format!("gpushim {}\n", env!("CARGO_PKG_VERSION")));
-    assert_has(&run(&mut gpushim(&["run", "--help"])), "--sim");
-    for (arguments, status) in [
-        (&["dance"][..], 2),
-        (&["run"], 2),
-        (&["run", "no-such-program"], 127),
-        (&["run", "/etc/passwd"], 126),
-        (&["run", "sh", "-c", "exit 42"], 42),
-    ] {
-        assert_eq!(status_and_output(&mut gpushim(arguments)).0, status, "{arguments:?}");
-    }
-}
-
-#[test]
-fn run_keeps_the_users_lists() {
-    let mut command = gpushim(&["run", "--sim", "--", "printenv", "LD_PRELOAD", "LD_LIBRARY_PATH"]);
-    let output = run(command.env("LD_PRELOAD", "libm.so.6").env("LD_LIBRARY_PATH", "/mine"));
-    assert!(output.starts_with("libm.so.6:/") && output.ends_with("/gpushim/sim:/mine\n"), "{output}");
-    assert!(
-        run(gpushim(&["run", "--sim", "printenv", "LD_LIBRARY_PATH"]).env("LD_LIBRARY_PATH", ""))
-            .ends_with("/sim\n")
-    );
-}
-
-#[test]
-fn run_works_from_a_folder_with_spaces_and_says_what_is_missing() {
-    let machine = Machine::new();
-    let prefix = machine.path("My Tools: 2");
-    std::fs::create_dir(&prefix).unwrap();
-    run(Command::new("cp").arg("-R").args([staged("bin"), staged("lib")]).arg(&prefix));
-    let moved = || {
-        let mut command = Command::new(prefix.join("bin/gpushim"));
-        command
-            .args(["run", "--sim", "sh", "-c", "./probe init gdrcopy"])
-            .env("TMPDIR", machine.path(""))
-            .current_dir(machine.path(""));
-        command
-    };
-    assert_eq!(run(&mut moved()), "init: GPUSHIM_OK \ngdrcopy: GPUSHIM_OK \n");
-    std::fs::remove_file(prefix.join("lib/gpushim/preload/libgdrapi.so")).unwrap();
-    let (status, output) = status_and_output(&mut moved());
-    assert_eq!(status, 125);
-    assert_has(&output, "libgdrapi.so is missing");
 }
 
 #[test]

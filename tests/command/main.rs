@@ -10,3 +10,6 @@ use support::runner::main;
 mod bench;
 mod doctor;
 mod preload;
+mod run;
+mod sanitizers;
+mod transparency;

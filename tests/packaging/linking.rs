@@ -5,12 +5,12 @@ use std::process::Command;
 use crate::support::{assert_has, fixture, run, staged};
 
 #[test]
-fn it_needs_only_the_c_runtime() {
+fn it_needs_only_the_c_library() {
     let dynamic =
         run(Command::new("readelf").arg("-d").arg(staged("lib/libgpushim.so.1")).env("LC_ALL", "C"));
     assert_has(&dynamic, "Library soname: [libgpushim.so.1]");
     for needed in dynamic.lines().filter(|line| line.contains("(NEEDED)")) {
-        let allowed = ["[libc.so", "[libm.so", "[libdl.so", "[libpthread.so", "[libgcc_s.so", "[ld-linux"];
+        let allowed = ["[libc.so", "[libm.so", "[libdl.so", "[libpthread.so", "[ld-linux"];
         assert!(allowed.iter().any(|name| needed.contains(name)), "{needed}");
     }
 }

@@ -2,4 +2,6 @@
 
 fn main() {
     println!("cargo::rustc-cdylib-link-arg=-Wl,-soname,libcudart.so,-z,nodelete,-rpath,$ORIGIN");
+    // With its own unwinder, it does not load the system's libgcc_s ahead of a program's newer one.
+    println!("cargo::rustc-link-lib=static:-bundle,+whole-archive=gcc_eh");
 }

@@ -2,6 +2,7 @@
 
 mod bench;
 mod doctor;
+mod inherited;
 mod install;
 mod output;
 mod run;

@@ -1,14 +1,16 @@
 //! `gpushim run`: becomes the program, so that its exit status and signals are the caller's own.
 
+use std::env;
 use std::ffi::OsString;
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind};
+use std::iter::once;
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::{Command, ExitCode};
 
 use gpushim::gpu::file;
 
-use crate::install;
+use crate::{inherited, install};
 
 const OUR_FAILURE: u8 = 125;
 const CANNOT_RUN: u8 = 126;
@@ -38,24 +40,60 @@ enum Cufile {
 }
 
 pub fn main(options: &Options) -> ExitCode {
-    let (status, complaint) = match prepare(options) {
+    let (status, complaint) = match variables(options) {
         Err(complaint) => (OUR_FAILURE, complaint),
-        Ok(mut command) => {
-            let error = command.exec();
+        Ok(variables) => {
+            let error = exec(&options.command, variables);
             let status = if error.kind() == ErrorKind::NotFound { NOT_FOUND } else { CANNOT_RUN };
-            (status, format!("cannot run {:?}: {error}", command.get_program()))
+            (status, format!("cannot run {:?}: {error}", options.command[0]))
         }
     };
     eprintln!("gpushim run: {complaint}");
     status.into()
 }
 
-fn prepare(options: &Options) -> Result<Command, String> {
+/// An environment variable's name, and its new value or `None` to remove it.
+type Variable = (&'static str, Option<OsString>);
+
+fn exec(words: &[OsString], variables: Vec<Variable>) -> io::Error {
+    // `Command::env` would sort the environment, and drop the entries that it cannot parse.
+    for (name, value) in variables {
+        // SAFETY: this process has started no thread.
+        unsafe { value.map_or_else(|| env::remove_var(name), |value| env::set_var(name, value)) }
+    }
+    let mut command = Command::new(&words[0]);
+    inherited::pass_on(&mut command);
+    command.args(&words[1..]).exec()
+}
+
+fn variables(options: &Options) -> Result<Vec<Variable>, String> {
     let folder = install::library_folder()?;
-    let mut command = Command::new(&options.command[0]);
-    command.args(&options.command[1..]);
-    let mut preloads =
-        vec![install::LIBRARY, "gpushim/preload/libgdrapi.so.2", "gpushim/preload/libgdrapi.so"];
+    let preloads: Vec<PathBuf> = preloads(options).iter().map(|name| folder.join(name)).collect();
+    // The dynamic linker would only warn, and run the program without us.
+    if let Some(missing) = preloads.iter().find(|path| !path.exists()) {
+        return Err(format!("{} is missing; the installation is incomplete", missing.display()));
+    }
+    let mut variables = vec![
+        // The user's own go first, since sanitizers and allocators must.
+        list("LD_PRELOAD", |users| users.into_iter().chain(preloads.into_iter().map(Into::into))),
+        // AddressSanitizer wants to be the first library, so that no other takes over malloc. Ours do not.
+        list("ASAN_OPTIONS", |users| once("verify_asan_link_order=0".into()).chain(users)),
+    ];
+    if options.sim {
+        variables.push(list("LD_LIBRARY_PATH", |users| once(folder.join("gpushim/sim").into()).chain(users)));
+        variables.push(("GPUSHIM_LIBCUDA", None));
+    }
+    Ok(variables)
+}
+
+/// Their paths within the library folder.
+fn preloads(options: &Options) -> Vec<&'static str> {
+    let mut preloads = vec![
+        install::LIBRARY,
+        "gpushim/preload/libgdrapi.so.2",
+        "gpushim/preload/libgdrapi.so",
+        "gpushim/libsanitizer_options.so",
+    ];
     let replaces_cufile = match options.cufile {
         Cufile::Auto => options.sim || file::check_storage_is_direct().is_err(),
         Cufile::Replace => true,
@@ -71,28 +109,16 @@ fn prepare(options: &Options) -> Result<Command, String> {
             "gpushim/sim/libcudart.so.12",
             "gpushim/sim/libcudart.so.13",
         ]);
-        command.env(
-            "LD_LIBRARY_PATH",
-            join([folder.join("gpushim/sim").into()].into_iter().chain(users("LD_LIBRARY_PATH"))),
-        );
-        command.env_remove("GPUSHIM_LIBCUDA");
     }
-    let preloads: Vec<PathBuf> = preloads.iter().map(|name| folder.join(name)).collect();
-    // The dynamic linker would only warn, and run the program without us.
-    if let Some(missing) = preloads.iter().find(|path| !path.exists()) {
-        return Err(format!("{} is missing; the installation is incomplete", missing.display()));
-    }
-    // The user's own go first, since sanitizers and allocators must.
-    command
-        .env("LD_PRELOAD", join(users("LD_PRELOAD").into_iter().chain(preloads.into_iter().map(Into::into))));
-    Ok(command)
+    preloads
 }
 
-/// An empty entry in a library path would mean the working folder.
-fn users(variable: &str) -> Option<OsString> {
-    std::env::var_os(variable).filter(|value| !value.is_empty())
-}
-
-fn join(entries: impl Iterator<Item = OsString>) -> OsString {
-    entries.collect::<Vec<_>>().join(":".as_ref())
+/// A list with colons, which `entries` makes from the user's own value.
+fn list<I: Iterator<Item = OsString>>(
+    name: &'static str,
+    entries: impl FnOnce(Option<OsString>) -> I,
+) -> Variable {
+    // An empty entry in a library path would mean the working folder.
+    let users = env::var_os(name).filter(|value| !value.is_empty());
+    (name, Some(entries(users).collect::<Vec<_>>().join(":".as_ref())))
 }
