@@ -260,6 +260,11 @@ const char *gpushim_last_error(void);
 // else the nearest one; 0 before any failure. Thread-safe.
 int gpushim_last_errno(void);
 
+// Returns what a vendor library returned, if that caused the failure that `gpushim_last_error()` describes:
+// a `CUresult`, a `CUfileOpError`, or libgdrapi's `errno` value. Otherwise returns 0. Unless `library` is
+// NULL, it gets that library's `GPUSHIM_LIBRARY_*` constant, or -1. Thread-safe.
+int gpushim_last_vendor_code(int *library);
+
 // Finds and loads a `GPUSHIM_LIBRARY_*` without initialising CUDA, so the process may still fork. `info`
 // may be NULL; otherwise it is filled, also when the result is `GPUSHIM_ERROR_LIBRARY_NOT_FOUND` or
 // `GPUSHIM_ERROR_LIBRARY_UNUSABLE`.

@@ -17,7 +17,7 @@
 
 pub mod abi;
 
-pub use gpushim_core::{Error, ErrorKind, Result, gpu, loader, logging, vendor};
+pub use gpushim_core::{Error, ErrorKind, Result, VendorCode, gpu, loader, logging, vendor};
 
 /// Makes a property test try the same cases on every run.
 #[cfg(test)]

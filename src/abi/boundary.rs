@@ -8,13 +8,14 @@ use std::panic::{self, AssertUnwindSafe};
 use log::Level;
 
 use super::arguments::write_c_string;
-use gpushim_core::error::{Error, Result, error};
+use gpushim_core::error::{Error, Result, VendorCode, error};
 use gpushim_core::logging;
 
 const MESSAGE_CAPACITY: usize = 2048;
 
 thread_local! {
     static LAST_ERRNO: Cell<c_int> = const { Cell::new(0) };
+    static LAST_VENDOR_CODE: Cell<Option<VendorCode>> = const { Cell::new(None) };
     /// Has no destructor, so it still works in `atexit` handlers and while a thread is ending.
     static LAST_ERROR: UnsafeCell<[c_char; MESSAGE_CAPACITY]> = const { UnsafeCell::new([0; MESSAGE_CAPACITY]) };
 }
@@ -75,12 +76,17 @@ fn report(function: &str, level: Level, error: &Error) {
     // Logging comes first: a callback that calls the library may set a message of its own.
     let _ = panic::catch_unwind(|| log::log!(level, "{message}"));
     LAST_ERRNO.set(error.errno());
+    LAST_VENDOR_CODE.set(error.vendor_code());
     // SAFETY: the buffer is this thread's, and no Rust reference to it is kept.
     LAST_ERROR.with(|buffer| write_c_string(unsafe { &mut *buffer.get() }, &message));
 }
 
 pub(super) fn last_errno() -> c_int {
     LAST_ERRNO.get()
+}
+
+pub(super) fn last_vendor_code() -> Option<VendorCode> {
+    LAST_VENDOR_CODE.get()
 }
 
 pub(super) fn last_error() -> *const c_char {

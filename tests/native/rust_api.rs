@@ -3,8 +3,9 @@
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 
-use gpushim::ErrorKind;
 use gpushim::gpu::{Completion, DeviceBuffer, DeviceRange, MemoryKind, PinnedBuffer, Stream};
+use gpushim::{ErrorKind, VendorCode};
+use gpushim_sys::cuda::CUDA_ERROR_OUT_OF_MEMORY;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -51,6 +52,14 @@ fn buffers_own_their_memory() {
     // SAFETY: the range is only asked for its device.
     let reused = unsafe { DeviceRange::from_raw(address, 1) };
     assert!(!reused.is_ok_and(|range| range.device() == device(1)));
+}
+
+#[test]
+fn an_error_has_the_drivers_code_only_if_the_driver_failed() {
+    let too_large = DeviceBuffer::new(device(0), 1 << 50).unwrap_err();
+    assert_eq!(too_large.vendor_code(), Some(VendorCode::Cuda(CUDA_ERROR_OUT_OF_MEMORY)));
+    let past_the_end = DeviceBuffer::new(device(0), 8).unwrap().range().slice(0, 9).unwrap_err();
+    assert_eq!(past_the_end.vendor_code(), None);
 }
 
 #[test]

@@ -2,8 +2,9 @@
 
 use std::ffi::{CStr, c_char, c_int};
 
+use super::availability::{GPUSHIM_LIBRARY_CUDA, GPUSHIM_LIBRARY_CUFILE, GPUSHIM_LIBRARY_GDRAPI};
 use crate::abi::boundary;
-use gpushim_core::error::ErrorKind;
+use gpushim_core::error::{ErrorKind, VendorCode};
 
 /// The version of this header.
 pub const GPUSHIM_VERSION_MAJOR: u32 = 0;
@@ -56,11 +57,13 @@ pub enum gpushim_status {
 /// Pairs each kind of error with its status, and derives the names from the same list.
 macro_rules! statuses {
     ($($kind:ident => $status:ident,)*) => {
-        impl From<ErrorKind> for gpushim_status {
-            fn from(kind: ErrorKind) -> Self {
-                match kind { $(ErrorKind::$kind => Self::$status,)* _ => Self::GPUSHIM_ERROR_INTERNAL }
-            }
-        }
+        /// A kind that is left out, or out of its enum's order, stops the build.
+        const STATUSES: [gpushim_status; ErrorKind::COUNT] = {
+            let mut listed = 0;
+            $(listed += (ErrorKind::$kind as usize == listed) as usize;)*
+            assert!(listed == ErrorKind::COUNT, "list every ErrorKind here, in order");
+            [$(gpushim_status::$status),*]
+        };
 
         const NAMES: &[(gpushim_status, &CStr)] =
             &[(gpushim_status::GPUSHIM_OK, c"GPUSHIM_OK"), $((gpushim_status::$status, gpushim_sys::c_name!($status)),)*];
@@ -83,6 +86,12 @@ statuses! {
     Internal => GPUSHIM_ERROR_INTERNAL,
     FileNotFound => GPUSHIM_ERROR_FILE_NOT_FOUND,
     Io => GPUSHIM_ERROR_IO,
+}
+
+impl From<ErrorKind> for gpushim_status {
+    fn from(kind: ErrorKind) -> Self {
+        STATUSES[kind as usize]
+    }
 }
 
 /// Returns the version of the library that is running, encoded like `GPUSHIM_VERSION`. Thread-safe.
@@ -114,6 +123,24 @@ pub extern "C" fn gpushim_last_error() -> *const c_char {
 #[unsafe(no_mangle)]
 pub extern "C" fn gpushim_last_errno() -> c_int {
     boundary::last_errno()
+}
+
+/// Returns what a vendor library returned, if that caused the failure that `gpushim_last_error()` describes:
+/// a `CUresult`, a `CUfileOpError`, or libgdrapi's `errno` value. Otherwise returns 0. Unless `library` is
+/// NULL, it gets that library's `GPUSHIM_LIBRARY_*` constant, or -1. Thread-safe.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn gpushim_last_vendor_code(library: *mut c_int) -> c_int {
+    let (source, code) = match boundary::last_vendor_code() {
+        Some(VendorCode::Cuda(code)) => (GPUSHIM_LIBRARY_CUDA, code as c_int),
+        Some(VendorCode::Gdrapi(code)) => (GPUSHIM_LIBRARY_GDRAPI, code),
+        Some(VendorCode::Cufile(code)) => (GPUSHIM_LIBRARY_CUFILE, code as c_int),
+        None => (-1, 0),
+    };
+    // SAFETY: the header's rule for pointers.
+    if let Some(library) = unsafe { library.as_mut() } {
+        *library = source;
+    }
+    code
 }
 
 #[test]

@@ -1,14 +1,32 @@
 //! The error type of every layer.
 
+use std::ffi::c_int;
 use std::fmt::Display;
+
+use gpushim_sys::cuda::CUresult;
+use gpushim_sys::cufile::CUfileOpError;
 
 /// The result of a fallible call.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// What kind of thing went wrong. Each C family maps these to its own codes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ErrorKind {
+macro_rules! kinds {
+    ($($(#[$doc:meta])* $kind:ident,)*) => {
+        /// What kind of thing went wrong. Each C family maps these to its own codes.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[non_exhaustive]
+        pub enum ErrorKind {
+            $($(#[$doc])* $kind,)*
+        }
+
+        impl ErrorKind {
+            /// How many kinds there are. Other crates cannot match exhaustively, so they check their tables by this.
+            #[doc(hidden)]
+            pub const COUNT: usize = [$(Self::$kind),*].len();
+        }
+    };
+}
+
+kinds! {
     /// An argument is null, unknown or of the wrong sort.
     InvalidArgument,
     /// A range runs past the end of its memory.
@@ -41,6 +59,17 @@ pub enum ErrorKind {
     Io,
 }
 
+/// A vendor library's own code for a failure.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum VendorCode {
+    /// From libcuda.
+    Cuda(CUresult),
+    /// From libgdrapi, whose codes are `errno` values.
+    Gdrapi(c_int),
+    /// From libcufile.
+    Cufile(CUfileOpError),
+}
+
 /// A failure, with a message that gives its cause and, where there is one, the remedy.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{}", .0.message)]
@@ -51,6 +80,7 @@ pub struct Error(Box<Details>);
 struct Details {
     kind: ErrorKind,
     errno: Option<i32>,
+    vendor_code: Option<VendorCode>,
     message: String,
 }
 
@@ -58,7 +88,7 @@ impl Error {
     #[cold]
     #[doc(hidden)]
     pub fn new(kind: ErrorKind, message: String) -> Self {
-        Self(Box::new(Details { kind, errno: None, message }))
+        Self(Box::new(Details { kind, errno: None, vendor_code: None, message }))
     }
 
     /// For a failed system call on a file.
@@ -99,6 +129,16 @@ impl Error {
         self
     }
 
+    pub(crate) fn with_vendor_code(mut self, code: VendorCode) -> Self {
+        self.0.vendor_code = Some(code);
+        self
+    }
+
+    /// What a vendor library returned, if that is the cause of the failure.
+    pub fn vendor_code(&self) -> Option<VendorCode> {
+        self.0.vendor_code
+    }
+
     /// The `errno` value behind the failure, or else the nearest one to its kind.
     pub fn errno(&self) -> i32 {
         self.0.errno.unwrap_or(match self.kind() {
@@ -113,7 +153,7 @@ impl Error {
     }
 }
 
-/// Joins the outcomes of two steps that were both tried. The first failure decides the kind.
+/// Joins the outcomes of two steps that were both tried. The first failure decides the kind and the codes.
 pub fn both(first: Result<()>, second: Result<()>) -> Result<()> {
     match (first, second) {
         (Err(first), Err(second)) => Err(first.with_advice(format_args!("then {second}"))),

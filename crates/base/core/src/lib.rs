@@ -16,7 +16,7 @@ pub mod sync;
 pub mod upstream;
 pub mod vendor;
 
-pub use error::{Error, ErrorKind, Result};
+pub use error::{Error, ErrorKind, Result, VendorCode};
 
 /// Makes a property test try the same cases on every run.
 #[cfg(test)]

@@ -1,7 +1,9 @@
-//! Every environment variable that the library reads. `docs/settings.md` describes them.
+//! The library's own environment variables, which `docs/settings.md` describes.
+//!
+//! The loader and [`upstream`](crate::upstream) name the paths and the hosts' variables that they follow.
 
 use std::ffi::{OsStr, OsString};
-use std::fmt::Display;
+use std::fmt::{self, Display};
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 
@@ -85,18 +87,25 @@ pub const NVSHMEM_SLOTS: Setting<usize> = Setting {
 };
 
 /// A way between a file and memory.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Route {
     /// Parallel reads and writes through the page cache.
-    #[error("buffered")]
     Buffered,
     /// Parallel `O_DIRECT` reads and writes.
-    #[error("direct")]
     Direct,
     /// NVIDIA's cuFile, for GPUDirect Storage.
-    #[error("cufile")]
     Cufile,
+}
+
+impl Display for Route {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::Buffered => "buffered",
+            Self::Direct => "direct",
+            Self::Cufile => "cufile",
+        })
+    }
 }
 
 /// Whether GDRCopy is used, and what may stand in for it.

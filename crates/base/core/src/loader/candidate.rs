@@ -11,24 +11,31 @@ use elf::{ElfStream, abi};
 use super::{Library, SharedObject, Version, Vet};
 
 /// The step of the search that led to a path.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 #[allow(missing_docs)]
 pub enum Origin {
-    #[error("{0}")]
     Variable(&'static str),
-    #[error("already loaded")]
     AlreadyLoaded,
-    #[error("LD_LIBRARY_PATH or run path")]
     LibraryPath,
-    #[error("ld.so.cache")]
     LinkerCache,
-    #[error("system folder")]
     SystemFolder,
-    #[error("usual install folder")]
     UsualFolder,
-    #[error("pip wheel")]
     Wheel,
+}
+
+impl fmt::Display for Origin {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::Variable(name) => name,
+            Self::AlreadyLoaded => "already loaded",
+            Self::LibraryPath => "LD_LIBRARY_PATH or run path",
+            Self::LinkerCache => "ld.so.cache",
+            Self::SystemFolder => "system folder",
+            Self::UsualFolder => "usual install folder",
+            Self::Wheel => "pip wheel",
+        })
+    }
 }
 
 /// Why a file was passed over.
