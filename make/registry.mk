@@ -1,4 +1,4 @@
-# NVIDIA's headers, and the registry that is generated from them. Building the library needs neither rule.
+# NVIDIA's headers, and the registry that is generated from them. Building the library needs neither.
 
 .PHONY: registry check-registry
 
@@ -12,13 +12,21 @@ major = $(firstword $(subst ., ,$1))
 CUDA_RELEASES := $(shell printf '%s\n' $(CUDA) $(filter-out $(call major,$(CUDA)).%,$(file < $(RELEASES_FILE))) | sort -rV)
 TOOLKITS := $(CUDA_RELEASES:%=$(NVIDIA)/toolkit-%)
 
-$(NVIDIA)/toolkit-%/cuda.h:
+$(TOOLKITS:%=%/cuda.h): $(NVIDIA)/toolkit-%/cuda.h:
 	rm -rf $(@D) $(@D).wheels
 	$(PYTHON) -m pip install --quiet --no-compile --target $(@D).wheels 'cuda-toolkit[cudart,cufile,crt,nvml,profiler]==$*'
 	mkdir $(@D).wheels/include && cp -R $(@D).wheels/nvidia/*/include/. $(@D).wheels/include
 	mv $(@D).wheels/include $(@D) && rm -rf $(@D).wheels
 
-# It needs libclang.
+# The tests take each major version's headers under a name that stays.
+$(NVIDIA)/cuda%/cuda.h: $(TOOLKITS:%=%/cuda.h) $(RELEASES_FILE)
+	rm -rf $(@D) && cp -R $(filter $(NVIDIA)/toolkit-$*.%,$(TOOLKITS)) $(@D) && rm -f $(@D)/nvml.h
+
+# What cuda_runtime_api.h includes, and nvml.h. Tests use the newest with either version.
+$(NVIDIA)/extra/nvml.h: $(firstword $(TOOLKITS))/cuda.h $(RELEASES_FILE)
+	rm -rf $(@D) && mkdir $(@D) && cp -R $(<D)/crt $(<D)/nvml.h $(@D)
+
+# The generator loads libclang.
 generate_registry = $(CARGO) run --locked -p gpushim-registry -- $1 $(TOOLKITS)
 
 registry: $(TOOLKITS:%=%/cuda.h)

@@ -2,17 +2,6 @@
 
 .PHONY: test test-c test-programs sweep valgrind
 
-# NVIDIA's headers, which only the tests use.
-NVIDIA := $(CARGO_TARGET_DIR)/nvidia
-WHEELS_12 := nvidia-cuda-runtime-cu12==12.9.79 nvidia-cufile-cu12==1.14.1.1
-WHEELS_13 := nvidia-cuda-runtime==13.5.76 nvidia-cufile==1.20.1.14
-
-$(NVIDIA)/cuda%/cuda.h:
-	rm -rf $(@D) $(@D).wheels
-	$(PYTHON) -m pip install --quiet --no-deps --no-compile --target $(@D).wheels $(WHEELS_$*)
-	mkdir $(@D).wheels/include && cp -R $(@D).wheels/nvidia/*/include/. $(@D).wheels/include
-	mv $(@D).wheels/include $(@D) && rm -rf $(@D).wheels
-
 # Each c_tests/TOPIC/NAME.c or .cpp becomes build/c_tests/TOPIC/NAME. Deeper folders hold no programs.
 C_SOURCES := $(filter-out c_tests/support/harness.c,$(wildcard c_tests/*/*.c c_tests/*/*.cpp))
 C_TESTS := $(sort $(basename $(C_SOURCES:%=build/%)) \
