@@ -1,7 +1,7 @@
 //! The logic of libgpushim. It exports no C symbol: the `gpushim` package does, over this crate.
 //!
-//! Imports run one way: [`gpu`] (the work, in owning types) → [`vendor`] (the vendors' functions) →
-//! [`loader`] (finding libraries) → [`settings`] and [`sync`].
+//! Imports run one way: [`upstream`] (each replaced wrapper's rules) → [`gpu`] (the work, in owning types) →
+//! [`vendor`] (the vendors' functions) → [`loader`] (finding libraries) → [`settings`] and [`sync`].
 //!
 //! `gpushim` re-exports the stable Rust API. The other modules, and hidden items, serve its C exports
 //! and may change in any release.
