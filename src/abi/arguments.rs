@@ -5,7 +5,7 @@ use std::mem::MaybeUninit;
 use std::ptr;
 
 use gpushim_core::error::{Result, bail, error};
-use gpushim_core::gpu::DeviceRange;
+use gpushim_core::gpu::{DeviceRange, Stream};
 use gpushim_core::loader::Version;
 
 /// The caller's variable for a result. It is set to `unset` at once, so a failure leaves no garbage.
@@ -76,10 +76,15 @@ pub(super) fn buffer(pointer: *const c_void, size: usize, name: &str) -> Result<
 pub(super) unsafe fn with_range(
     pointer: *const c_void,
     size: usize,
+    stream: Stream,
     work: impl FnOnce(DeviceRange) -> Result<()>,
 ) -> Result<()> {
     // SAFETY: the caller's promise.
-    if size == 0 { Ok(()) } else { work(unsafe { DeviceRange::from_raw(pointer as u64, size) }?) }
+    if size == 0 {
+        Ok(())
+    } else {
+        work(unsafe { DeviceRange::from_raw_for_stream(pointer as u64, size, stream) }?)
+    }
 }
 
 /// Fills a caller's struct that may come from an older or a newer header than ours.

@@ -50,7 +50,9 @@ unsafe fn on_memory(
     work: impl FnOnce(DeviceRange) -> Result<()>,
 ) -> c_int {
     // SAFETY: the caller's promise.
-    call(function, FI_EIO, || named_device(device).and_then(|_| unsafe { with_range(buf, size, work) }))
+    call(function, FI_EIO, || {
+        named_device(device).and_then(|_| unsafe { with_range(buf, size, Stream::DEFAULT, work) })
+    })
 }
 
 /// Starts the driver. On a thread with no context, selects the device that `GPUSHIM_DEVICE` names, or

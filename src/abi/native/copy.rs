@@ -10,7 +10,8 @@ use crate::abi::arguments::{fill_growable, with_range};
 use gpushim_core::gpu::Completion::{self, Queue, Wait};
 use gpushim_core::gpu::{Stream, transfer};
 
-/// A `CUstream` or `cudaStream_t`. NULL is the legacy default stream of the device that owns the memory.
+/// A `CUstream` or `cudaStream_t`. NULL is the legacy default stream of the calling thread's context, as in
+/// CUDA. Work on memory of another context follows that context's default stream too.
 pub type gpushim_stream = *mut CUstream_st;
 
 /// What the transfer engine holds, and what it has done since the process started.
@@ -39,7 +40,8 @@ unsafe fn copy_to(
 ) -> gpushim_status {
     // SAFETY: the caller's promise.
     call(function, || unsafe {
-        with_range(dst, size, |range| range.write_raw(src as u64, Stream::from_raw(stream), completion))
+        let stream = Stream::from_raw(stream);
+        with_range(dst, size, stream, |range| range.write_raw(src as u64, stream, completion))
     })
 }
 
@@ -56,7 +58,8 @@ unsafe fn copy_from(
 ) -> gpushim_status {
     // SAFETY: the caller's promise.
     call(function, || unsafe {
-        with_range(src, size, |range| range.read_raw(dst as u64, Stream::from_raw(stream), completion))
+        let stream = Stream::from_raw(stream);
+        with_range(src, size, stream, |range| range.read_raw(dst as u64, stream, completion))
     })
 }
 
@@ -73,7 +76,8 @@ unsafe fn fill(
 ) -> gpushim_status {
     // SAFETY: the caller's promise.
     call(function, || unsafe {
-        with_range(dst, size, |range| range.fill(value as u8, Stream::from_raw(stream), completion))
+        let stream = Stream::from_raw(stream);
+        with_range(dst, size, stream, |range| range.fill(value as u8, stream, completion))
     })
 }
 

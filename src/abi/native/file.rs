@@ -103,7 +103,8 @@ unsafe fn transfer(
     call(function, || {
         // SAFETY: the caller's promise.
         let (count, buffer, stream) = unsafe {
-            (output(count, "count", 0)?, Buffer::from_raw(memory as u64, size)?, Stream::from_raw(stream))
+            let stream = Stream::from_raw(stream);
+            (output(count, "count", 0)?, Buffer::from_raw_for_stream(memory as u64, size, stream)?, stream)
         };
         work(&*file_of(file)?, buffer, stream, count)
     })
@@ -141,7 +142,8 @@ pub unsafe extern "C" fn gpushim_file_adopt(fd: c_int, file: *mut gpushim_file) 
     call("gpushim_file_adopt", || {
         // SAFETY: the header's rule for pointers.
         let file = unsafe { output(file, "file", 0) }?;
-        *file = FILES.insert(File::adopt(fd)?.into())?;
+        // SAFETY: the caller lends its descriptor.
+        *file = FILES.insert(unsafe { File::from_raw_fd(fd) }?.into())?;
         Ok(())
     })
 }

@@ -1,10 +1,16 @@
-//! Keeping new descriptors off the numbers 0, 1 and 2.
-//!
-//! A daemon may have closed those, and whatever is then printed would go into the file that took their place.
+//! Sharing the table of descriptors with the host.
 
 use std::ffi::c_int;
+use std::fs::Metadata;
+use std::mem::MaybeUninit;
+use std::os::fd::RawFd;
+use std::os::unix::fs::MetadataExt;
 
 use crate::sync::{Mutex, PerProcess};
+
+/// The flags that decide what a read or a write does.
+pub(crate) const MODE: c_int =
+    libc::O_ACCMODE | libc::O_SYNC | libc::O_DSYNC | libc::O_DIRECT | libc::O_APPEND;
 
 #[derive(Default)]
 struct Reservations {
@@ -14,7 +20,8 @@ struct Reservations {
 
 static RESERVATIONS: PerProcess<Mutex<Reservations>> = PerProcess::new();
 
-/// While it lives, nothing that we or a vendor library open gets a standard number.
+/// While it lives, nothing that we or a vendor library open gets the number 0, 1 or 2. A daemon may have
+/// closed those, and whatever is then printed would go into the file that took their place.
 ///
 /// The vacant ones hold `O_PATH` descriptors meanwhile, on which I/O fails as it does on closed ones.
 /// Moving a descriptor afterwards would be too late for another thread's output.
@@ -54,4 +61,35 @@ impl Drop for StandardDescriptors {
 pub(crate) fn status_flags(fd: c_int) -> Option<c_int> {
     // SAFETY: the command touches no memory, and changes nothing.
     Some(unsafe { libc::fcntl(fd, libc::F_GETFL) }).filter(|&flags| flags >= 0)
+}
+
+/// Tells a file from every other, also from a later one with the same inode number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Identity {
+    device: u64,
+    inode: u64,
+    generation: libc::c_long,
+}
+
+impl Identity {
+    /// Not `fstat`, which makes a network file system flush its writes.
+    pub(crate) fn of(fd: RawFd) -> Option<Self> {
+        let (mut status, mut generation) = (MaybeUninit::<libc::statx>::zeroed(), 0);
+        let flags = libc::AT_EMPTY_PATH | libc::AT_STATX_DONT_SYNC;
+        // SAFETY: the record is valid when zeroed. Each call writes only its own result, and only a regular
+        // file is asked for its generation, since a device could take the request for one of its own.
+        unsafe {
+            (libc::statx(fd, c"".as_ptr(), flags, libc::STATX_INO, status.as_mut_ptr()) == 0).then_some(())?;
+            let status = status.assume_init();
+            if libc::mode_t::from(status.stx_mode) & libc::S_IFMT == libc::S_IFREG {
+                libc::ioctl(fd, libc::FS_IOC_GETVERSION, &raw mut generation);
+            }
+            let device = libc::makedev(status.stx_dev_major, status.stx_dev_minor);
+            Some(Self { device, inode: status.stx_ino, generation })
+        }
+    }
+
+    pub(crate) fn is_of(&self, file: &Metadata) -> bool {
+        (self.device, self.inode) == (file.dev(), file.ino())
+    }
 }

@@ -8,6 +8,7 @@
 
 mod descriptors;
 pub mod error;
+mod fallible;
 pub mod gpu;
 pub mod loader;
 pub mod logging;

@@ -3,6 +3,7 @@
 //! A Rust program gets the same messages through the `log` crate, and need not use this module.
 
 use std::cell::Cell;
+use std::io::{self, Write as _};
 use std::ptr;
 use std::sync::RwLock;
 use std::sync::atomic::{AtomicBool, AtomicPtr, Ordering};
@@ -12,7 +13,7 @@ use once_cell::race::OnceBox;
 
 use crate::error::{Result, bail};
 use crate::settings;
-use crate::sync::PerProcess;
+use crate::sync::{NoFork, PerProcess, signals};
 
 type Write = dyn Fn(Level, &str) + Send + Sync;
 
@@ -23,7 +24,10 @@ pub struct Sink {
     pub write: Box<Write>,
 }
 
-static STDERR_FILTER: OnceBox<env_filter::Filter> = OnceBox::new();
+/// What `GPUSHIM_LOG` asks for, in env_logger's syntax.
+static DIRECTIVES: OnceBox<String> = OnceBox::new();
+/// Each process has its own, since env_logger writes under a lock.
+static STDERR_LOGGER: PerProcess<OnceBox<env_logger::Logger>> = PerProcess::new();
 /// A forked child keeps the sink, but not the lock, which a thread that it lacks may hold.
 static SINK: AtomicPtr<Sink> = AtomicPtr::new(ptr::null_mut());
 static SINK_LOCK: PerProcess<RwLock<()>> = PerProcess::new();
@@ -36,7 +40,7 @@ thread_local! {
 /// Starts logging as `GPUSHIM_LOG` asks, unless the program has its own `log` backend.
 #[inline]
 pub fn install() {
-    if STDERR_FILTER.get().is_none() {
+    if DIRECTIVES.get().is_none() {
         install_now();
     }
 }
@@ -47,13 +51,13 @@ fn install_now() {
         Ok(filter) => (filter, None),
         Err(error) => (None, Some(error)),
     };
-    let filter = chosen.unwrap_or_else(|| env_filter::Builder::new().filter_level(LevelFilter::Warn).build());
-    let first = log::set_logger(&Router).is_ok();
-    let filter = STDERR_FILTER.get_or_init(|| Box::new(filter));
+    // A child would wait for ever for a `set_logger` that it was forked in the middle of.
+    let first = NoFork::begin().is_ok_and(|_no_fork| log::set_logger(&Router).is_ok());
+    DIRECTIVES.get_or_init(|| chosen.unwrap_or_else(|| "warn".into()).into());
     if first {
         with_sink(|sink| {
             OWNS_LOGGER.store(true, Ordering::Release);
-            log::set_max_level(sink.map_or(filter.filter(), |sink| sink.level));
+            log::set_max_level(max_level(sink));
         });
         complaint.inspect(|error| settings::warn_of_default(error));
     }
@@ -66,8 +70,8 @@ pub fn set_sink(sink: Option<Sink>) -> Result<()> {
         bail!(InvalidState, "the log callback cannot be replaced from inside itself");
     }
     let _alone = SINK_LOCK.get().write();
-    if let (true, Some(filter)) = (OWNS_LOGGER.load(Ordering::Acquire), STDERR_FILTER.get()) {
-        log::set_max_level(sink.as_ref().map_or(filter.filter(), |sink| sink.level));
+    if OWNS_LOGGER.load(Ordering::Acquire) {
+        log::set_max_level(max_level(sink.as_ref()));
     }
     let old = SINK.swap(sink.map_or(ptr::null_mut(), |sink| Box::into_raw(sink.into())), Ordering::AcqRel);
     if !old.is_null() {
@@ -75,6 +79,26 @@ pub fn set_sink(sink: Option<Sink>) -> Result<()> {
         drop(unsafe { Box::from_raw(old) });
     }
     Ok(())
+}
+
+fn max_level(sink: Option<&Sink>) -> LevelFilter {
+    sink.map(|sink| sink.level)
+        .or_else(|| stderr_logger().map(env_logger::Logger::filter))
+        .unwrap_or(LevelFilter::Off)
+}
+
+fn stderr_logger() -> Option<&'static env_logger::Logger> {
+    let directives = DIRECTIVES.get()?;
+    Some(STDERR_LOGGER.get().get_or_init(|| {
+        env_logger::Builder::new()
+            .parse_filters(directives)
+            .format(|line, record| {
+                writeln!(line, "gpushim {}: {}", record.level().as_str().to_lowercase(), record.args())
+            })
+            .target(env_logger::Target::Pipe(Box::new(StandardError)))
+            .build()
+            .into()
+    }))
 }
 
 fn with_sink<T>(action: impl FnOnce(Option<&Sink>) -> T) -> T {
@@ -102,17 +126,27 @@ impl Log for Router {
             INSIDE_SINK.set(false);
         };
         let delivered = with_sink(|sink| sink.map(deliver).is_some());
-        if !delivered && STDERR_FILTER.get().is_some_and(|filter| filter.matches(record)) {
-            let level = record.level().as_str().to_lowercase();
-            write_stderr(&format!("gpushim {level}: {}\n", record.args()));
+        if let Some(logger) = stderr_logger().filter(|_| !delivered) {
+            logger.log(record);
         }
     }
 
     fn flush(&self) {}
 }
 
-/// Takes no lock, unlike `std::io::stderr`: a forked child may find that one held for ever.
-fn write_stderr(line: &str) {
-    // SAFETY: the pointer and length are those of `line`.
-    unsafe { libc::write(libc::STDERR_FILENO, line.as_ptr().cast(), line.len()) };
+/// Descriptor 2, without the lock of `std::io::stderr`, which a forked child may find held for ever.
+struct StandardError;
+
+impl io::Write for StandardError {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        signals::without_sigpipe(|| {
+            // SAFETY: the pointer and length are those of `bytes`.
+            let written = unsafe { libc::write(libc::STDERR_FILENO, bytes.as_ptr().cast(), bytes.len()) };
+            written.try_into().map_err(|_| io::Error::last_os_error())
+        })
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
 }

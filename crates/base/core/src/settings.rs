@@ -18,7 +18,7 @@ pub struct Setting<T> {
     parse: fn(&str) -> Option<T>,
 }
 
-pub(crate) const LOG: Setting<env_filter::Filter> = Setting {
+pub(crate) const LOG: Setting<String> = Setting {
     variable: "GPUSHIM_LOG",
     takes: "off, error, warn, info, debug or trace, or a filter such as warn,gpushim::loader=debug",
     parse: log_filter,
@@ -218,7 +218,8 @@ fn bytes(text: &str) -> Option<usize> {
     bytes.try_into().ok()
 }
 
-fn log_filter(text: &str) -> Option<env_filter::Filter> {
+/// The filter in env_logger's syntax, which is checked here because env_logger would print its complaint.
+fn log_filter(text: &str) -> Option<String> {
     let directives = match switch(text) {
         Some(true) => "debug".to_owned(),
         Some(false) => "off".to_owned(),
@@ -227,7 +228,18 @@ fn log_filter(text: &str) -> Option<env_filter::Filter> {
     // The parser would take a misspelt level for a module name, and silence everything.
     let meaningful = |part: &str| part.starts_with("gpushim") || part.parse::<log::LevelFilter>().is_ok();
     directives.split_terminator(',').all(meaningful).then_some(())?;
-    Some(env_filter::Builder::new().try_parse(&directives).ok()?.build())
+    env_filter::Builder::new().try_parse(&directives).ok()?;
+    // Users know the core's modules by the names under which `gpushim` re-exports them.
+    let (parts, pattern) = directives.split_at(directives.find('/').unwrap_or(directives.len()));
+    let in_core = parts
+        .split(',')
+        .filter_map(|part| Some(format!(",gpushim_core::{}", part.strip_prefix("gpushim::")?)));
+    Some(format!("{parts}{}{pattern}", String::from_iter(in_core)))
+}
+
+#[cfg(test)]
+fn loudest(filter: &str) -> log::LevelFilter {
+    env_logger::Builder::new().parse_filters(filter).build().filter()
 }
 
 #[cfg(test)]
@@ -305,7 +317,7 @@ mod tests {
             ("Warning", LevelFilter::Warn),
             ("warn, gpushim::loader = trace", LevelFilter::Trace),
         ] {
-            assert_eq!(value(&LOG, text).unwrap().filter(), level, "{text}");
+            assert_eq!(loudest(&value(&LOG, text).unwrap()), level, "{text}");
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 use std::ptr::{self, NonNull};
 
-use gpushim_sys::cuda::{CUcontext, CUctx_st};
+use gpushim_sys::cuda::*;
 
 use crate::error::Result;
 use crate::vendor::cuda;
@@ -30,15 +30,51 @@ impl Context {
         Ok(Self::from_driver(raw))
     }
 
+    /// The calling thread's context, unless it can hold no work. This never starts CUDA.
+    pub(super) fn current_if_alive() -> Result<Option<Self>> {
+        let mut raw = ptr::null_mut();
+        match cuda::cuCtxGetCurrent(&mut raw) {
+            Ok(()) => {
+                Self::from_driver(raw).map_or(Ok(None), |context| Ok(context.is_alive()?.then_some(context)))
+            }
+            Err(error) if means_no_context(error.code) || error.code.is_none() && !cuda::is_running() => {
+                Ok(None)
+            }
+            Err(error) => Err(error.into()),
+        }
+    }
+
+    /// Whether it has been neither destroyed nor reset. Drivers before CUDA 12 do not tell, and get true.
+    pub(super) fn is_alive(self) -> Result<bool> {
+        // SAFETY: the handle came from the driver.
+        match unsafe { cuda::cuCtxGetId(self.0.as_ptr(), &mut 0) } {
+            Err(error) if error.code.is_some() => {
+                if means_no_context(error.code) {
+                    Ok(false)
+                } else {
+                    Err(error.into())
+                }
+            }
+            _ => Ok(true),
+        }
+    }
+
     /// Makes this the thread's context until the guard is dropped.
     #[inline]
     pub(super) fn enter(self) -> Result<Entered> {
-        let pushed = Self::current()? != Some(self);
-        if pushed {
-            // SAFETY: the handle came from the driver.
-            unsafe { cuda::cuCtxPushCurrent(self.0.as_ptr()) }?;
+        if Self::current()? == Some(self) {
+            Ok(Entered { pushed: false, same_thread: PhantomData })
+        } else {
+            self.push()
         }
-        Ok(Entered { pushed, same_thread: PhantomData })
+    }
+
+    /// The same, for a caller who knows that it is not current.
+    #[inline]
+    pub(super) fn push(self) -> Result<Entered> {
+        // SAFETY: the handle came from the driver.
+        unsafe { cuda::cuCtxPushCurrent(self.0.as_ptr()) }?;
+        Ok(Entered { pushed: true, same_thread: PhantomData })
     }
 
     /// Makes this the thread's context for good.
@@ -54,6 +90,18 @@ impl Context {
         unsafe { cuda::cuCtxGetId(self.0.as_ptr(), &mut id) }?;
         Ok(id)
     }
+}
+
+fn means_no_context(code: Option<CUresult>) -> bool {
+    matches!(
+        code,
+        Some(
+            CUDA_ERROR_NOT_INITIALIZED
+                | CUDA_ERROR_DEINITIALIZED
+                | CUDA_ERROR_INVALID_CONTEXT
+                | CUDA_ERROR_CONTEXT_IS_DESTROYED
+        )
+    )
 }
 
 /// Gives the thread its earlier context back.

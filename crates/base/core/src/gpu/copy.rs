@@ -1,19 +1,11 @@
 //! Copies and fills, and the choice between the driver's own copy and the transfer engine.
 
-use super::pointer::{Allocation, are_readable};
+use super::pointer::Allocation;
 use super::range::{check_bounds, end_of};
 use super::stream::RelaxedCapture;
-use super::{DeviceRange, Direction, MemoryKind, Stream, transfer};
+use super::{Completion, DeviceRange, Direction, Stream, host_memory, ordering, transfer};
 use crate::error::{Result, bail};
-
-/// When a call returns.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Completion {
-    /// Once the work is done.
-    Wait,
-    /// Once the work is queued.
-    Queue,
-}
+use crate::sync::signals;
 
 impl DeviceRange<'_> {
     /// Copies `source` to the start of the range, after the stream's earlier work.
@@ -39,10 +31,11 @@ impl DeviceRange<'_> {
         if self.is_empty() {
             return Ok(());
         }
-        let _entered = self.context().enter()?;
-        // SAFETY: the range is allocated, and freeing waits for queued work.
-        unsafe { stream.fill(self.address(), value, self.len()) }?;
-        completion.honour(stream)
+        ordering::run_in(self.context(), stream, completion, || {
+            // SAFETY: the range is allocated, and freeing waits for queued work.
+            unsafe { stream.fill(self.address(), value, self.len()) }?;
+            completion.honour(stream)
+        })
     }
 
     /// Fills the range from memory of any kind.
@@ -81,21 +74,24 @@ impl DeviceRange<'_> {
             bail!(InvalidArgument, "the host pointer is NULL");
         }
         end_of(other, self.len())?;
-        let _entered = self.context().enter()?;
-        // A small copy skips the question of what `other` is, which would add 4% to its time.
-        if transfer::is_worthwhile(self) && self.check_other_side(other)? == MemoryKind::Pageable {
-            // SAFETY: it is host memory, for which the caller vouches.
-            if unsafe { transfer::copy_pageable(self, direction, other as *mut u8, stream) }? {
-                return Ok(());
+        ordering::run_in(self.context(), stream, completion, || {
+            // A small copy skips the question of what `other` is, which would add 4% to its time.
+            if transfer::is_worthwhile(self) && self.may_stage(other, stream)? {
+                // SAFETY: it is host memory, for which the caller vouches.
+                if unsafe { transfer::copy_pageable(self, direction, other as *mut u8, stream) }? {
+                    return Ok(());
+                }
             }
-        }
-        let (destination, source) = direction.order(self.address(), other);
-        // SAFETY: this range is allocated, and the caller vouches for the other.
-        if let Err(error) = unsafe { stream.copy(destination, source, self.len()) } {
-            self.check_other_side(other)?;
-            return Err(error.while_doing(format_args!("cannot copy {} {self}", direction.preposition())));
-        }
-        completion.honour(stream)
+            let (destination, source) = direction.order(self.address(), other);
+            // SAFETY: this range is allocated, and the caller vouches for the other.
+            if let Err(error) = unsafe { stream.copy(destination, source, self.len()) } {
+                if !self.is_known(other, stream)? {
+                    host_memory::check(other, self.len())?;
+                }
+                return Err(error.while_doing(format_args!("cannot copy {} {self}", direction.preposition())));
+            }
+            completion.honour(stream)
+        })
     }
 
     /// The driver's own copy to or from host memory, waited for. The range's context is current.
@@ -116,25 +112,21 @@ impl DeviceRange<'_> {
         stream.synchronize()
     }
 
-    fn check_other_side(&self, other: u64) -> Result<MemoryKind> {
-        match Allocation::containing(other)? {
-            Some(allocation) => check_bounds(&allocation, other, self.len()).map(|()| allocation.kind),
-            None if are_readable([other, other + self.len() as u64 - 1]) => Ok(MemoryKind::Pageable),
-            None => bail!(
-                InvalidArgument,
-                "the {} bytes at {other:#x} are not all host memory; have they been freed?",
-                self.len()
-            ),
+    /// Whether the other end is ordinary host memory that the engine can touch.
+    fn may_stage(&self, other: u64, stream: Stream) -> Result<bool> {
+        if self.is_known(other, stream)? {
+            return Ok(false);
+        }
+        match host_memory::check(other, self.len()) {
+            // The host's handler may fill pages in as they are touched, so the driver's own copy decides.
+            Err(_) if signals::is_handled(libc::SIGSEGV) => Ok(false),
+            checked => checked.map(|()| true),
         }
     }
-}
 
-impl Completion {
-    #[inline]
-    fn honour(self, stream: Stream) -> Result<()> {
-        match self {
-            Self::Wait => stream.synchronize(),
-            Self::Queue => Ok(()),
-        }
+    /// Whether CUDA knows the other end, which then has to hold the whole length.
+    fn is_known(&self, other: u64, stream: Stream) -> Result<bool> {
+        let Some(allocation) = Allocation::containing(other)? else { return Ok(false) };
+        check_bounds(&allocation, other, self.len(), || allocation.context(stream)).map(|()| true)
     }
 }

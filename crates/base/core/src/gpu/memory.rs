@@ -8,7 +8,7 @@ use std::ptr::{self, NonNull};
 use gpushim_sys::cuda::*;
 
 use super::pointer::Allocation;
-use super::{Device, DeviceRange, MemoryKind};
+use super::{Device, DeviceRange, MemoryKind, Stream};
 use crate::error::{ErrorKind, Result, bail};
 use crate::vendor::cuda;
 
@@ -175,8 +175,13 @@ impl Owned {
                 address - base
             );
         }
-        let range =
-            DeviceRange::inside(address, allocation.size, kind, allocation.device, allocation.context()?);
+        let range = DeviceRange::inside(
+            address,
+            allocation.size,
+            kind,
+            allocation.device,
+            allocation.context(Stream::DEFAULT)?,
+        );
         Self { range, generation: None }.free()
     }
 

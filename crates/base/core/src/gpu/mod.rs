@@ -1,7 +1,7 @@
 //! The work, as a safe Rust API.
 //!
-//! Every call runs on the device that owns the memory or that the argument names, from any thread,
-//! and leaves the thread's current context as it was. [`Device::select`] is the one exception.
+//! Every call runs on the device that owns the memory or that the argument names, from any thread.
+//! It leaves the thread's current context as it was, unless its job is to select a device.
 
 mod context;
 mod copy;
@@ -13,14 +13,16 @@ mod feature;
 pub mod file;
 #[doc(hidden)]
 pub mod gdr;
+mod host_memory;
 mod mapping;
 mod memory;
+mod ordering;
 mod pointer;
 mod range;
+mod recycler;
 mod stream;
 pub mod transfer;
 
-pub use copy::Completion;
 pub use device::{Capabilities, Device};
 #[doc(hidden)]
 pub use direction::Direction;
@@ -28,6 +30,7 @@ pub use dmabuf::{DmaBuf, DmaBufMapping};
 pub use feature::Feature;
 pub use mapping::{Mapping, Provider, StandIn, store_fence};
 pub use memory::{DeviceBuffer, PinnedBuffer};
+pub use ordering::Completion;
 pub use pointer::MemoryKind;
 pub use range::DeviceRange;
 pub use stream::Stream;

@@ -5,8 +5,8 @@ use std::{fmt, ptr};
 
 use gpushim_sys::cuda::*;
 
-use super::Device;
 use super::context::Context;
+use super::{Device, Stream, host_memory};
 use crate::error::Result;
 use crate::vendor::cuda;
 
@@ -90,15 +90,33 @@ impl Allocation {
         // SAFETY: the variable has the type that cuda.h gives its attribute.
         match unsafe { query(address, [(CU_POINTER_ATTRIBUTE_MEMORY_TYPE, (&raw mut memory_type).cast())]) } {
             // Files need no driver for host memory, also while the process exits.
-            Err(error) if cuda::is_running() && !are_readable([address; 2]) => Err(error),
+            Err(error) if cuda::is_running() && host_memory::check(address, 1).is_err() => Err(error),
             answer => Ok(answer.is_ok() && memory_type != 0),
         }
     }
 
-    /// A context in which the memory can be used.
+    /// A context in which the memory can be used on `stream`.
     #[inline]
-    pub(super) fn context(&self) -> Result<Context> {
-        self.owner.map_or_else(|| self.device.primary_context(), Ok)
+    pub(super) fn context(&self, stream: Stream) -> Result<Context> {
+        self.owner.map_or_else(|| self.context_of_caller(stream), Ok)
+    }
+
+    /// Memory that belongs to no context gets a primary one only if the caller has none that suits it.
+    fn context_of_caller(&self, stream: Stream) -> Result<Context> {
+        let current_suits =
+            || Result::Ok(self.kind == MemoryKind::Pinned || Device::current()? == Some(self.device));
+        if let Some(current) = Context::current_if_alive()?
+            && current_suits()?
+        {
+            return Ok(current);
+        }
+        if !stream.is_default()
+            && let Some(context) = stream.context()?
+            && context.enter().and_then(|_entered| current_suits())?
+        {
+            return Ok(context);
+        }
+        self.device.primary_context()
     }
 
     /// Whether it is made of `cuMemMap` segments.
@@ -125,16 +143,4 @@ pub(super) unsafe fn query<const N: usize>(
     Ok(unsafe {
         cuda::cuPointerGetAttributes(N as c_uint, attributes.as_mut_ptr(), values.as_mut_ptr(), address)
     }?)
-}
-
-/// Freed device memory looks pageable to the driver. True also if a sandbox forbids the question.
-pub(super) fn are_readable(addresses: [u64; 2]) -> bool {
-    let mut bytes = [0_u8; 2];
-    let ours = libc::iovec { iov_base: bytes.as_mut_ptr().cast(), iov_len: 2 };
-    let theirs = addresses.map(|address| libc::iovec { iov_base: address as *mut _, iov_len: 1 });
-    // SAFETY: the kernel writes the two bytes above, and checks the other addresses itself.
-    match unsafe { libc::process_vm_readv(libc::getpid(), &ours, 1, theirs.as_ptr(), 2, 0) } {
-        ..0 => std::io::Error::last_os_error().raw_os_error() != Some(libc::EFAULT),
-        read => read == 2,
-    }
 }

@@ -8,7 +8,7 @@ use gpushim_sys::cuda::*;
 
 use super::context::Context;
 use super::pointer::Allocation;
-use super::{Device, MemoryKind};
+use super::{Device, MemoryKind, Stream};
 use crate::error::{Result, bail, error};
 use crate::vendor::cuda;
 
@@ -27,9 +27,20 @@ impl<'memory> DeviceRange<'memory> {
     /// Checks with the driver that `len` bytes at `address` are allocated.
     ///
     /// # Safety
-    /// The memory stays allocated for `'memory`, and no Rust reference covers it meanwhile.
+    /// The memory stays allocated for `'memory`, and no Rust reference covers it meanwhile. Memory from
+    /// `cuMemMap` or a pool may be used in this thread's current context, which then lasts as long.
     #[inline]
     pub unsafe fn from_raw(address: u64, len: usize) -> Result<Self> {
+        // SAFETY: the caller's promise.
+        unsafe { Self::from_raw_for_stream(address, len, Stream::DEFAULT) }
+    }
+
+    /// The same for a range that will be used on `stream`, whose context serves if this thread has none.
+    ///
+    /// # Safety
+    /// As for [`DeviceRange::from_raw`], also for the stream's context.
+    #[inline]
+    pub unsafe fn from_raw_for_stream(address: u64, len: usize, stream: Stream) -> Result<Self> {
         let Some(allocation) = Allocation::containing(address)? else {
             match address {
                 0 => bail!(InvalidArgument, "the device pointer is NULL"),
@@ -39,8 +50,9 @@ impl<'memory> DeviceRange<'memory> {
                 ),
             }
         };
-        check_bounds(&allocation, address, len)?;
-        Ok(Self::inside(address, len, allocation.kind, allocation.device, allocation.context()?))
+        let context = allocation.context(stream)?;
+        check_bounds(&allocation, address, len, || Ok(context))?;
+        Ok(Self::inside(address, len, allocation.kind, allocation.device, context))
     }
 
     /// For memory that the caller has just allocated.
@@ -148,10 +160,15 @@ pub(super) fn end_of(address: u64, len: usize) -> Result<u64> {
 
 /// Checks that `len` bytes at `address`, which is inside `allocation`, do not run past its end.
 #[inline]
-pub(super) fn check_bounds(allocation: &Allocation, address: u64, len: usize) -> Result<()> {
+pub(super) fn check_bounds(
+    allocation: &Allocation,
+    address: u64,
+    len: usize,
+    context: impl FnOnce() -> Result<Context>,
+) -> Result<()> {
     let end = end_of(address, len)?;
     let limit = match allocation.is_mapped_in_segments(address)? {
-        true => end_of_mapped(allocation.context()?, address, end)?,
+        true => end_of_mapped(context()?, address, end)?,
         false => allocation.base + allocation.size as u64,
     };
     if end > limit {

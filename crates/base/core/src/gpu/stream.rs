@@ -5,6 +5,7 @@ use std::ptr;
 
 use gpushim_sys::cuda::*;
 
+use super::context::Context;
 use crate::error::Result;
 use crate::vendor::cuda;
 
@@ -18,7 +19,8 @@ unsafe impl Send for Stream {}
 unsafe impl Sync for Stream {}
 
 impl Stream {
-    /// The legacy default stream of the device that owns the memory.
+    /// The legacy default stream of the calling thread's context. Work on memory of another context follows
+    /// that context's default stream too, and on a thread with no context, that one alone.
     pub const DEFAULT: Self = Self(ptr::null_mut());
 
     /// Borrows a `CUstream` or `cudaStream_t`.
@@ -29,8 +31,29 @@ impl Stream {
         Self(stream)
     }
 
-    pub(super) fn is_default(self) -> bool {
+    pub(super) fn is_null(self) -> bool {
         self.0.is_null()
+    }
+
+    /// Whether the handle names a stream of whichever context is current: null, `CU_STREAM_LEGACY` (1) or
+    /// `CU_STREAM_PER_THREAD` (2).
+    #[inline]
+    pub(super) fn is_default(self) -> bool {
+        self.0.addr() <= 2
+    }
+
+    /// The context in which it was created.
+    pub(super) fn context(self) -> Result<Option<Context>> {
+        let mut context = ptr::null_mut();
+        // SAFETY: the handle is valid.
+        unsafe { cuda::cuStreamGetCtx(self.0, &mut context) }?;
+        Ok(Context::from_driver(context))
+    }
+
+    /// Holds the stream's later work back until `event`, which may be of another context, has passed.
+    pub(super) fn wait_for(self, event: &Event) -> Result<()> {
+        // SAFETY: both handles are valid.
+        Ok(unsafe { cuda::cuStreamWaitEvent(self.0, event.0, 0) }?)
     }
 
     /// A stream in the current context that the default stream does not wait for.

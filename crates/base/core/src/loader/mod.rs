@@ -67,7 +67,7 @@ pub(crate) fn search_or_follow(
     hosts: Option<(&'static str, &Path)>,
 ) -> Result<Search> {
     // A child that cannot load anything gets that error, not a list of files that failed.
-    drop(NoFork::begin()?);
+    NoFork::check()?;
     let mut walk = Walk { vet, seen: HashSet::new(), search: Search::new(spec) };
     match (settings::path(spec.variable), hosts) {
         (Some(path), _) => walk.try_override(spec.variable, &path),

@@ -69,7 +69,7 @@ proptest! {
         prop_assert_eq!(typing.read(&THREADS, word), Ok(Some(Limit::AtMost(0))));
         prop_assert_eq!(typing.read(&STAGING, word), Ok(Some(Limit::AtMost(0))));
         prop_assert_eq!(typing.read(&GDR, word), Ok(Some(GdrMode::Off)));
-        prop_assert_eq!(typing.read(&LOG, word).unwrap().unwrap().filter(), LevelFilter::Off);
+        prop_assert_eq!(loudest(&typing.read(&LOG, word).unwrap().unwrap()), LevelFilter::Off);
     }
 
     #[test]
@@ -89,7 +89,7 @@ proptest! {
     fn a_filter_is_as_loud_as_its_loudest_part(typing in typing(), levels in prop::array::uniform2(select(Vec::from_iter(LevelFilter::iter()))), gap in " ?") {
         let [general, loader] = levels;
         let filter = typing.read(&LOG, format_args!("{general},{gap}gpushim::loader{gap}={gap}{loader}"));
-        prop_assert_eq!(filter.unwrap().unwrap().filter(), general.max(loader));
+        prop_assert_eq!(loudest(&filter.unwrap().unwrap()), general.max(loader));
     }
 
     #[test]

@@ -4,30 +4,28 @@
 //! library being opened calls back in; the process forks while another thread initialises; or a
 //! waiter holds the dynamic linker's lock, which the initialising thread needs.
 
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use once_cell::race::OnceBox;
 
-use crate::error::{Result, bail};
+use super::PerProcess;
+use super::turns::Turns;
+use crate::error::{Result, error};
 
-/// After this long a waiter assumes that it is blocking the initialising thread, and does the work.
-const PATIENCE: Duration = Duration::from_secs(2);
-const POLL: Duration = Duration::from_micros(200);
-const NOBODY: u64 = 0;
+/// After this long, one waiter assumes that it is blocking the initialising thread, and does the work too.
+const LONGEST_WAIT: Duration = Duration::from_secs(2);
 
 /// A value computed at first use, by one thread unless that one is stuck.
 pub struct FirstUse<T> {
     value: OnceBox<T>,
-    /// Process and thread that are computing the value.
-    worker: AtomicU64,
+    turns: PerProcess<Turns>,
 }
 
 impl<T> FirstUse<T> {
     /// A cell with no value yet.
     #[expect(clippy::new_without_default, reason = "it is only ever a static")]
     pub const fn new() -> Self {
-        Self { value: OnceBox::new(), worker: AtomicU64::new(NOBODY) }
+        Self { value: OnceBox::new(), turns: PerProcess::new() }
     }
 
     /// The value, if it has been computed.
@@ -46,48 +44,31 @@ impl<T> FirstUse<T> {
 
     #[cold]
     fn compute_in_turn(&self, compute: impl FnOnce() -> Result<T>) -> Result<&T> {
-        let _turn = self.wait_for_turn()?;
+        // SAFETY: it only reads the thread pointer.
+        let thread = unsafe { libc::pthread_self() } as usize;
+        let turn = self.turns.get().take(thread, LONGEST_WAIT, || self.get().is_some(), await_dynamic_linker);
+        let _turn = turn.ok_or_else(|| {
+            error!(
+                InvalidState,
+                "called back from inside a vendor library that libgpushim is still starting; \
+                 make the call after the outer one has returned"
+            )
+        })?;
         self.value.get_or_try_init(|| compute().map(Box::new))
     }
-
-    fn wait_for_turn(&self) -> Result<Turn<'_>> {
-        let process = u64::from(std::process::id());
-        // SAFETY: gettid takes no arguments and cannot fail.
-        let me = process << 32 | unsafe { libc::syscall(libc::SYS_gettid) } as u64;
-        let deadline = Instant::now() + PATIENCE;
-        loop {
-            let worker = self.worker.load(Ordering::Acquire);
-            if worker == me {
-                bail!(
-                    InvalidState,
-                    "called back from inside a vendor library that libgpushim is still starting; \
-                     make the call after the outer one has returned"
-                );
-            }
-            let vacant = worker >> 32 != process || Instant::now() > deadline;
-            let claim = || self.worker.compare_exchange(worker, me, Ordering::AcqRel, Ordering::Acquire);
-            if self.get().is_some() || vacant && claim().is_ok() {
-                return Ok(Turn { worker: &self.worker, me });
-            }
-            std::thread::sleep(POLL);
-        }
-    }
 }
 
-struct Turn<'a> {
-    worker: &'a AtomicU64,
-    me: u64,
-}
-
-impl Drop for Turn<'_> {
-    fn drop(&mut self) {
-        // Fails if an impatient thread has taken over; the turn is then that thread's to end.
-        let _ = self.worker.compare_exchange(self.me, NOBODY, Ordering::AcqRel, Ordering::Acquire);
-    }
+/// Returns once the dynamic linker's lock is free or this thread's. So of all waiters, only one that holds
+/// it goes past an initialising thread that needs it.
+fn await_dynamic_linker() {
+    let mut info = std::mem::MaybeUninit::uninit();
+    // SAFETY: dladdr only compares the address, and fills the record.
+    unsafe { libc::dladdr(await_dynamic_linker as *const _, info.as_mut_ptr()) };
 }
 
 #[cfg(test)]
 mod tests {
+    use std::sync::atomic::{AtomicU64, Ordering};
     use std::sync::mpsc;
 
     use super::*;
@@ -134,5 +115,43 @@ mod tests {
             release.send("first").unwrap();
             assert_eq!(first.join().unwrap(), "waiter");
         });
+    }
+
+    #[test]
+    fn of_many_waiters_only_one_goes_past_a_slow_thread() {
+        let (turns, passed) = (&Turns::default(), AtomicU64::new(0));
+        let (went_in, has_gone_in) = mpsc::channel();
+        let (first, all_timed_out) =
+            (turns.take(0, Duration::ZERO, || false, || ()), std::sync::Barrier::new(8));
+        let (is_done, done) = (std::sync::atomic::AtomicBool::new(false), std::sync::Mutex::new(()));
+        let unfinished = done.lock();
+        std::thread::scope(|scope| {
+            for thread in 1..=8 {
+                let (went_in, passed, all_timed_out, is_done, done) =
+                    (went_in.clone(), &passed, &all_timed_out, &is_done, &done);
+                scope.spawn(move || {
+                    // All time out together. A second time-out means that the first was in vain.
+                    let timeouts = std::cell::Cell::new(0);
+                    let before_passing = || match timeouts.replace(1) {
+                        0 => _ = all_timed_out.wait(),
+                        _ => _ = (went_in.send(false), done.lock()),
+                    };
+                    let _turn = turns.take(
+                        thread,
+                        Duration::from_millis(1),
+                        || is_done.load(Ordering::SeqCst),
+                        before_passing,
+                    );
+                    if !is_done.load(Ordering::SeqCst) {
+                        passed.fetch_add(1, Ordering::SeqCst);
+                        let _ = (went_in.send(true), done.lock());
+                    }
+                });
+            }
+            has_gone_in.iter().take(8).for_each(drop);
+            is_done.store(true, Ordering::SeqCst);
+            drop((unfinished, first));
+        });
+        assert_eq!(passed.into_inner(), 1);
     }
 }

@@ -1,12 +1,18 @@
 //! Synchronisation that survives forks, and calls from constructors.
 
+mod asymmetric_fence;
 mod binding;
 mod first_use;
 pub(crate) mod fork;
 pub mod handles;
 mod mutex;
 mod no_fork;
+mod per_thread;
 pub(crate) mod primitives;
+pub(crate) mod signals;
+mod spin;
+mod thread;
+mod turns;
 
 pub(crate) use binding::Binding;
 pub use first_use::FirstUse;
@@ -14,6 +20,7 @@ pub use fork::PerProcess;
 pub use handles::Handles;
 pub use mutex::Mutex;
 pub(crate) use no_fork::NoFork;
+pub(crate) use per_thread::PerThread;
 
 impl Binding {
     /// Here, since loom's atomics cannot be made in a constant.

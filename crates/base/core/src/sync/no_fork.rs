@@ -35,7 +35,7 @@ pub(crate) struct NoFork(PhantomData<*const ()>);
 
 impl NoFork {
     /// Fails in a child that was forked under another thread's guard.
-    pub(crate) fn begin() -> Result<Self> {
+    pub(crate) fn check() -> Result<()> {
         if WAS_INTERRUPTED.load(Relaxed) {
             bail!(
                 Forked,
@@ -43,6 +43,11 @@ impl NoFork {
                  nothing safely; fork before the first GPU call, or exec in the child"
             );
         }
+        Ok(())
+    }
+
+    pub(crate) fn begin() -> Result<Self> {
+        Self::check()?;
         HANDLERS.register();
         let enter = || ALL.fetch_update(AcqRel, Acquire, |all| (all < FORK).then_some(all + GUARD)).is_ok();
         if OWN.get() != 0 || !wait_until(enter) {

@@ -2,13 +2,12 @@
 
 use std::marker::PhantomData;
 
-use super::descriptor::Descriptor;
+use super::io::FileSide;
 use crate::error::{Result, bail};
-use crate::gpu::context::Context;
 use crate::gpu::pointer::Allocation;
 use crate::gpu::range::end_of;
 use crate::gpu::transfer::{self, Progress};
-use crate::gpu::{DeviceRange, Direction, MemoryKind, Stream};
+use crate::gpu::{DeviceRange, Direction, MemoryKind, Stream, host_memory, ordering};
 
 /// From this size on, a transfer is shared among threads.
 pub(super) const SMALLEST_SHARED: usize = 1 << 20;
@@ -45,13 +44,22 @@ impl<'memory> Buffer<'memory> {
     /// # Safety
     /// The memory stays valid for `'memory`, and for writing if it is read into.
     pub unsafe fn from_raw(address: u64, len: usize) -> Result<Self> {
+        // SAFETY: the caller's promise.
+        unsafe { Self::from_raw_for_stream(address, len, Stream::DEFAULT) }
+    }
+
+    /// The same for a buffer that will be used on `stream`; see [`DeviceRange::from_raw_for_stream`].
+    ///
+    /// # Safety
+    /// As for [`Buffer::from_raw`].
+    pub unsafe fn from_raw_for_stream(address: u64, len: usize, stream: Stream) -> Result<Self> {
         if address == 0 && len > 0 {
             bail!(InvalidArgument, "the buffer is NULL");
         }
         end_of(address, len)?;
         if len > 0 && Allocation::is_known(address)? {
             // SAFETY: the caller's promise.
-            return unsafe { DeviceRange::from_raw(address, len) }.map(Self::from);
+            return unsafe { DeviceRange::from_raw_for_stream(address, len, stream) }.map(Self::from);
         }
         Ok(Self(Place::Pageable { address: address as usize, len, memory: PhantomData }))
     }
@@ -91,26 +99,31 @@ impl<'memory> Buffer<'memory> {
         self.on_device().is_some()
     }
 
+    /// Fails for memory that our own code could not touch.
+    pub(super) fn check_host_memory(&self) -> Result<()> {
+        match self.0 {
+            Place::Known(_) => Ok(()),
+            Place::Pageable { address, len, .. } => host_memory::check(address as u64, len),
+        }
+    }
+
     /// Waits for the stream's earlier work, which may still be using the memory or the file.
     pub(super) fn await_stream(&self, stream: Stream) -> Result<()> {
-        let context = match self.0 {
+        let owner = match self.0 {
             Place::Known(range) => Some(range.context()),
-            // Ordinary memory belongs to no device, and so has no default stream.
-            Place::Pageable { .. } if stream.is_default() => return Ok(()),
-            Place::Pageable { .. } => Context::current()?,
+            Place::Pageable { .. } => None,
         };
-        let _entered = context.map(Context::enter).transpose()?;
-        if stream.is_capturing()? {
+        if !ordering::await_earlier_work(stream, owner)? {
             bail!(
                 InvalidState,
                 "the stream is being captured into a graph, which cannot hold file transfers"
             );
         }
-        transfer::await_stream(stream, context)
+        Ok(())
     }
 
     /// Moves the whole buffer, in parallel if it is large.
-    pub(super) fn exchange(&self, direction: Direction, file: &Descriptor, stream: Stream) -> Progress {
+    pub(super) fn exchange(&self, direction: Direction, file: &FileSide, stream: Stream) -> Progress {
         let is_large = self.len() >= SMALLEST_SHARED;
         let address = match self.0 {
             _ if self.is_empty() => return Progress::default(),

@@ -1,13 +1,15 @@
 //! The route through NVIDIA's cuFile.
 
-use std::fs::{self, File};
-use std::io;
-use std::os::fd::{AsFd, AsRawFd, OwnedFd};
+use std::ffi::c_int;
+use std::fs;
+use std::os::fd::{AsRawFd, FromRawFd};
 use std::path::Path;
 use std::ptr;
 
 use gpushim_sys::cufile::*;
 
+use super::descriptor::{Checked, Descriptor};
+use crate::descriptors::StandardDescriptors;
 use crate::error::{Error, Result, bail};
 use crate::gpu::transfer::Progress;
 use crate::gpu::{DeviceRange, Direction};
@@ -42,6 +44,7 @@ pub(super) fn start() -> Result<()> {
     let search = cufile::search()?;
     let open = || {
         search.library()?;
+        let _reserved = StandardDescriptors::reserve();
         let _tidy = SideEffects::watch();
         Ok(cufile::cuFileDriverOpen()?)
     };
@@ -50,26 +53,32 @@ pub(super) fn start() -> Result<()> {
 
 /// Undoes, on drop, what cuFile does to its host: it may close standard input, and it leaves a log behind.
 struct SideEffects {
-    stdin: Option<OwnedFd>,
+    stdin: Option<fs::File>,
     is_log_unwanted: bool,
 }
 
 impl SideEffects {
     fn watch() -> Self {
         let is_log_unwanted = !settings::has_cufile_log_setting() && fs::symlink_metadata(LOG_FILE).is_err();
-        Self { stdin: io::stdin().as_fd().try_clone_to_owned().ok(), is_log_unwanted }
+        // SAFETY: the command touches no memory, and a descriptor that it returns is new.
+        let stdin = unsafe {
+            let copy = libc::fcntl(libc::STDIN_FILENO, libc::F_DUPFD_CLOEXEC, libc::STDERR_FILENO + 1);
+            (copy >= 0).then(|| fs::File::from_raw_fd(copy))
+        };
+        Self { stdin, is_log_unwanted }
     }
 }
 
 impl Drop for SideEffects {
     fn drop(&mut self) {
-        if let Some(stdin) = &self.stdin {
+        if let Some(stdin) = self.stdin.take() {
             // SAFETY: descriptor 0 is only filled if it is vacant, with what it was before.
             unsafe {
                 if libc::fcntl(libc::STDIN_FILENO, libc::F_GETFD) < 0 {
                     libc::dup2(stdin.as_raw_fd(), libc::STDIN_FILENO);
                 }
             }
+            super::closing::close(stdin);
         }
         if self.is_log_unwanted {
             let _ = fs::remove_file(LOG_FILE);
@@ -77,9 +86,13 @@ impl Drop for SideEffects {
     }
 }
 
-/// A descriptor that cuFile knows. It must be dropped before the descriptor is closed.
+/// A file that cuFile knows. It must be dropped before the file's descriptor is closed.
 #[derive(Debug)]
-pub(super) struct Registration(CUfileHandle_t);
+pub(super) struct Registration {
+    handle: CUfileHandle_t,
+    /// cuFile transfers directly only through a descriptor with `O_DIRECT`, and keeps the one that it is given.
+    direct: Option<Descriptor>,
+}
 
 // SAFETY: cuFile takes a handle from any thread, and from several at once.
 unsafe impl Send for Registration {}
@@ -88,25 +101,33 @@ unsafe impl Sync for Registration {}
 
 impl Registration {
     /// cuFile has been started.
-    pub(super) fn new(file: &File) -> Result<Self> {
+    pub(super) fn new(file: &Checked, access: c_int) -> Result<Self> {
+        let is_suitable = file.is_direct() && !file.appends();
+        let direct = (!is_suitable).then(|| file.reopen(access | libc::O_DIRECT).ok()).flatten();
+        let fd = direct
+            .as_ref()
+            .map_or(Ok(file.as_raw_fd()), |direct| direct.check().map(|file| file.as_raw_fd()))?;
+        let _reserved = StandardDescriptors::reserve();
         let mut handle = ptr::null_mut();
-        let mut description = CUfileDescr_t {
-            r#type: CU_FILE_HANDLE_TYPE_OPAQUE_FD,
-            handle: file.as_raw_fd() as u64,
-            fs_ops: ptr::null(),
-        };
+        let mut description =
+            CUfileDescr_t { r#type: CU_FILE_HANDLE_TYPE_OPAQUE_FD, handle: fd as u64, fs_ops: ptr::null() };
         // SAFETY: the description is that of an open descriptor, with no operations table.
         unsafe { cufile::cuFileHandleRegister(&mut handle, &mut description) }?;
-        Ok(Self(handle))
+        Ok(Self { handle, direct })
     }
 
     /// The range's context is current.
     pub(super) fn exchange(
         &self,
+        file: &Checked,
         direction: Direction,
         range: &DeviceRange,
         offset: u64,
     ) -> Result<Progress> {
+        let direct = self.direct.as_ref().map(Descriptor::check).transpose()?;
+        if direction == Direction::FromDevice && direct.as_ref().unwrap_or(file).appends() {
+            return Err(super::io::would_append());
+        }
         let mut count = 0;
         while count < range.len() {
             let (memory, rest, at) = (
@@ -117,8 +138,8 @@ impl Registration {
             // SAFETY: the handle is registered, and the rest of the range is device memory.
             let moved = unsafe {
                 match direction {
-                    Direction::ToDevice => cufile::cuFileRead(self.0, memory, rest, at, 0),
-                    Direction::FromDevice => cufile::cuFileWrite(self.0, memory, rest, at, 0),
+                    Direction::ToDevice => cufile::cuFileRead(self.handle, memory, rest, at, 0),
+                    Direction::FromDevice => cufile::cuFileWrite(self.handle, memory, rest, at, 0),
                 }
             };
             match moved.map_err(Error::from)? {
@@ -134,6 +155,6 @@ impl Registration {
 impl Drop for Registration {
     fn drop(&mut self) {
         // SAFETY: the handle is registered, and is not used again.
-        let _ = unsafe { cufile::cuFileHandleDeregister(self.0) };
+        let _ = unsafe { cufile::cuFileHandleDeregister(self.handle) };
     }
 }

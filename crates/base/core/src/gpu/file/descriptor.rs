@@ -1,190 +1,192 @@
-//! A file descriptor as the host end of a transfer.
+//! The one descriptor that a file holds.
+//!
+//! The host can change its flags, close it, or put another file under its number, so every transfer checks
+//! it first. A transfer that wants the other caching mode opens the file again, for its own length only.
 
-use std::fs::File;
+use std::ffi::c_int;
+use std::fs;
 use std::io;
-use std::os::fd::AsRawFd;
+use std::mem::ManuallyDrop;
+use std::ops::Deref;
+use std::os::fd::{AsRawFd, FromRawFd, RawFd};
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::{Path, PathBuf};
 
-use crate::error::{Error, Result, error};
-use crate::gpu::transfer::{HostSide, Progress};
-use crate::gpu::{DeviceRange, Direction, Stream};
+use super::closing;
+use crate::descriptors::{Identity, MODE, StandardDescriptors, status_flags};
+use crate::error::{Error, Result, bail, error};
 
-/// The alignment of offset, length and address that direct I/O gets. A disk that wants more refuses.
-const BLOCK: usize = 4096;
-/// The most that a thread bounces at once, where the caller's memory is not aligned.
-const LARGEST_BOUNCE: usize = 1 << 20;
-
-/// The lengths of the part before the whole blocks, of those, and of the part after them.
-///
-/// With `lead_in` the first part is never empty, so that the kernel checks a host pointer before
-/// our own code writes through it.
-pub(super) fn split_at_blocks(offset: u64, len: usize, lead_in: bool) -> [usize; 3] {
-    let head = len.min(((offset + u64::from(lead_in)).next_multiple_of(BLOCK as u64) - offset) as usize);
-    let tail = (len - head) % BLOCK;
-    [head, len - head - tail, tail]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Ownership {
+    /// We opened the file.
+    Private,
+    /// A duplicate, whose flags and position are the host's.
+    Shared,
+    /// The host's own, which it keeps open.
+    Borrowed,
 }
 
-/// A place in a file.
-pub(super) struct Descriptor<'a> {
-    file: &'a File,
-    start: u64,
-    alignment: usize,
+#[derive(Debug)]
+pub(super) struct Descriptor {
+    file: ManuallyDrop<fs::File>,
+    identity: Option<Identity>,
+    ownership: Ownership,
 }
 
-impl<'a> Descriptor<'a> {
-    pub(super) fn buffered(file: &'a File, start: u64) -> Self {
-        Self { file, start, alignment: 1 }
-    }
-
-    /// For a descriptor with `O_DIRECT`. The start, and every offset and length, are whole blocks.
-    pub(super) fn direct(file: &'a File, start: u64) -> Self {
-        Self { file, start, alignment: BLOCK }
-    }
-
-    /// Reads into or writes from host memory, until all is moved, the file ends, or it fails.
-    ///
-    /// # Safety
-    /// `memory` is valid for `len` bytes, and for writing if it is the destination.
-    pub(super) unsafe fn exchange(
-        &self,
-        direction: Direction,
-        offset: usize,
-        memory: *mut u8,
-        len: usize,
-    ) -> Progress {
-        let mut bounce =
-            (!memory.addr().is_multiple_of(self.alignment)).then(|| aligned(len.min(LARGEST_BOUNCE)));
-        let mut count = 0;
-        while count < len {
-            let (at, rest) = (self.start + (offset + count) as u64, memory.wrapping_add(count));
-            // SAFETY: the caller's promise covers the rest of the memory.
-            let outcome = unsafe {
-                match &mut bounce {
-                    Some((bounce, skew)) => self.bounce_once(
-                        direction,
-                        at,
-                        rest,
-                        &mut bounce[*skew..][..LARGEST_BOUNCE.min(len - count)],
-                    ),
-                    None => self.once(direction, at, rest, len - count),
-                }
+impl Descriptor {
+    /// Opens `path` with the flags of `open`. A descriptor that is only waiting to be closed may stand in.
+    pub(super) fn open(path: &Path, flags: c_int) -> Result<Self> {
+        if let Some(file) = closing::reuse_for_path(path, flags & MODE) {
+            let reused = Self::new(file, Ownership::Shared);
+            return match flags & libc::O_TRUNC {
+                0 => Ok(reused),
+                _ => reused.file.set_len(0).map(|()| reused).map_err(Error::from_io),
             };
-            match outcome {
-                Ok(0) if direction == Direction::ToDevice => break,
-                Ok(0) => {
-                    return Progress { count, failure: Some(error!(Io, "the file takes no more bytes")) };
-                }
-                Ok(moved) => count += moved,
-                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-                Err(error) => return Progress { count, failure: Some(explain(error)) },
-            }
         }
-        Progress::done(count)
+        let (access, _reserved) = (flags & libc::O_ACCMODE, StandardDescriptors::reserve());
+        let opened = fs::File::options()
+            .read(access != libc::O_WRONLY)
+            .write(access != libc::O_RDONLY)
+            .custom_flags(flags | libc::O_NONBLOCK | libc::O_NOCTTY)
+            .open(path);
+        opened.map(|file| Self::new(file, Ownership::Private)).map_err(Error::from_io)
     }
 
-    unsafe fn bounce_once(
-        &self,
-        direction: Direction,
-        at: u64,
-        memory: *mut u8,
-        bounce: &mut [u8],
-    ) -> io::Result<usize> {
-        // SAFETY: `memory` is at least as long as `bounce`, and apart from it.
-        unsafe {
-            if direction == Direction::FromDevice {
-                memory.copy_to_nonoverlapping(bounce.as_mut_ptr(), bounce.len());
-            }
-            let moved = self.once(direction, at, bounce.as_mut_ptr(), bounce.len())?;
-            if direction == Direction::ToDevice {
-                memory.copy_from_nonoverlapping(bounce.as_ptr(), moved);
-            }
-            Ok(moved)
+    pub(super) fn duplicate(original: &Checked) -> Result<Self> {
+        if let Some(file) =
+            original.metadata().ok().and_then(|file| closing::reuse(&file, original.flags & MODE))
+        {
+            return Ok(Self::new(file, Ownership::Shared));
+        }
+        // SAFETY: the command touches no memory.
+        match unsafe { libc::fcntl(original.as_raw_fd(), libc::F_DUPFD_CLOEXEC, libc::STDERR_FILENO + 1) } {
+            // SAFETY: the descriptor is new, and ours.
+            copy @ 0.. => Ok(Self::new(unsafe { fs::File::from_raw_fd(copy) }, Ownership::Shared)),
+            _ => Err(Error::from_io(io::Error::last_os_error())),
         }
     }
 
-    unsafe fn once(&self, direction: Direction, at: u64, memory: *mut u8, len: usize) -> io::Result<usize> {
+    /// # Safety
+    /// If `fd` is open, the caller may use it.
+    pub(super) unsafe fn borrow(fd: RawFd) -> Result<Self> {
+        status_flags(fd).ok_or_else(|| Error::from_io(io::Error::last_os_error()))?;
+        // SAFETY: it is open. A borrowed descriptor is never closed, and is checked before each use.
+        Ok(Self::new(unsafe { fs::File::from_raw_fd(fd) }, Ownership::Borrowed))
+    }
+
+    fn new(file: fs::File, ownership: Ownership) -> Self {
+        Self { identity: Identity::of(file.as_raw_fd()), file: ManuallyDrop::new(file), ownership }
+    }
+
+    /// The descriptor as it is now, if it still names our file.
+    pub(super) fn check(&self) -> Result<Checked<'_>> {
         let fd = self.file.as_raw_fd();
-        // SAFETY: the caller vouches for the memory.
-        let count = unsafe {
-            match direction {
-                Direction::ToDevice => libc::pread64(fd, memory.cast(), len, at as i64),
-                Direction::FromDevice => libc::pwrite64(fd, memory.cast(), len, at as i64),
-            }
-        };
-        usize::try_from(count).map_err(|_| io::Error::last_os_error())
+        match status_flags(fd).filter(|_| Identity::of(fd) == self.identity) {
+            Some(flags) => Ok(Checked { source: Source::Held(self), flags }),
+            None => Err(error!(
+                InvalidState,
+                "the program has closed descriptor {fd}, which libgpushim was using"
+            )
+            .with_errno(libc::EBADF)),
+        }
     }
 }
 
-/// A buffer, and where `len` bytes that start on a block lie in it.
-fn aligned(len: usize) -> (Vec<u8>, usize) {
-    let buffer = vec![0; len + BLOCK];
-    let skew = buffer.as_ptr().align_offset(BLOCK);
-    (buffer, skew)
-}
-
-fn explain(error: io::Error) -> Error {
-    match error.raw_os_error() {
-        Some(libc::EFAULT) => error!(
-            InvalidArgument,
-            "the buffer is neither host memory nor live device memory of this process"
-        ),
-        _ => Error::from_io(error),
+impl Drop for Descriptor {
+    fn drop(&mut self) {
+        if self.ownership != Ownership::Borrowed && self.check().is_ok() {
+            // SAFETY: the field is not used again.
+            closing::close(unsafe { ManuallyDrop::take(&mut self.file) });
+        }
     }
 }
 
-impl HostSide for Descriptor<'_> {
-    fn produce(&self, offset: usize, piece: &mut [u8]) -> Progress {
-        // SAFETY: the piece is borrowed exclusively.
-        unsafe { self.exchange(Direction::ToDevice, offset, piece.as_mut_ptr(), piece.len()) }
-    }
+/// A descriptor, with the flags that it had when a transfer began.
+pub(super) struct Checked<'a> {
+    source: Source<'a>,
+    flags: c_int,
+}
 
-    fn consume(&self, offset: usize, piece: &[u8]) -> Progress {
-        // SAFETY: the piece is only read.
-        unsafe { self.exchange(Direction::FromDevice, offset, piece.as_ptr().cast_mut(), piece.len()) }
-    }
+enum Source<'a> {
+    Held(&'a Descriptor),
+    Reopened(Descriptor),
+}
 
-    fn move_unstaged(
-        &self,
-        direction: Direction,
-        offset: usize,
-        piece: &DeviceRange,
-        stream: Stream,
-    ) -> Result<Progress> {
-        let (mut bounce, skew) = aligned(piece.len());
-        let bounce = &mut bounce[skew..][..piece.len()];
-        let copy = |bytes: &mut [u8]| {
-            // SAFETY: the bytes are borrowed exclusively, and are as many as the slice of the piece.
-            unsafe { piece.slice(0, bytes.len())?.copy_plainly(direction, bytes.as_mut_ptr(), stream) }
-        };
-        match direction {
-            Direction::ToDevice => match self.produce(offset, bounce) {
-                progress if progress.count == 0 => Ok(progress),
-                progress => copy(&mut bounce[..progress.count]).map(|()| progress),
-            },
-            Direction::FromDevice => copy(bounce).map(|()| self.consume(offset, bounce)),
+impl Checked<'_> {
+    fn descriptor(&self) -> &Descriptor {
+        match &self.source {
+            Source::Held(descriptor) => descriptor,
+            Source::Reopened(descriptor) => descriptor,
         }
     }
 
-    fn waits_for_storage(&self) -> bool {
-        self.alignment > 1
+    pub(super) fn flags(&self) -> c_int {
+        self.flags
+    }
+
+    pub(super) fn is_direct(&self) -> bool {
+        self.flags & libc::O_DIRECT != 0
+    }
+
+    pub(super) fn appends(&self) -> bool {
+        self.flags & libc::O_APPEND != 0
+    }
+
+    /// Whether the host can change its flags in the middle of a transfer.
+    pub(super) fn is_shared(&self) -> bool {
+        self.descriptor().ownership != Ownership::Private
+    }
+
+    /// The file with or without `O_DIRECT`, for a caller who can do without.
+    pub(super) fn for_speed(&self, is_direct: bool, access: c_int) -> Result<Checked<'_>> {
+        if self.is_direct() != is_direct && closing::has_record_lock(self) {
+            bail!(
+                InvalidState,
+                "the program holds a record lock on it, which closing a second descriptor would release"
+            );
+        }
+        self.with_mode(is_direct, access)
+    }
+
+    /// The file with or without `O_DIRECT`, and if possible without `O_APPEND`.
+    pub(super) fn with_mode(&self, is_direct: bool, access: c_int) -> Result<Checked<'_>> {
+        let same = Checked { source: Source::Held(self.descriptor()), flags: self.flags };
+        let reopen = || {
+            let mode = access | if is_direct { libc::O_DIRECT } else { 0 };
+            self.reopen(mode).map(|descriptor| Checked { source: Source::Reopened(descriptor), flags: mode })
+        };
+        match self.is_direct() == is_direct {
+            true if self.appends() && access != libc::O_RDONLY => Ok(reopen().unwrap_or(same)),
+            true => Ok(same),
+            false => reopen().map_err(|error| {
+                error.while_doing(format_args!(
+                    "cannot open it {} O_DIRECT",
+                    if is_direct { "with" } else { "without" }
+                ))
+            }),
+        }
+    }
+
+    /// Opens the file afresh. Synchronous writes stay so.
+    pub(super) fn reopen(&self, mode: c_int) -> Result<Descriptor> {
+        // SAFETY: the command touches no memory.
+        if matches!(unsafe { libc::fcntl(self.as_raw_fd(), libc::F_GETLEASE) }, libc::F_RDLCK | libc::F_WRLCK)
+        {
+            bail!(InvalidState, "the program holds a lease on it, which opening it again would break");
+        }
+        Descriptor::open(&path_of(self.as_raw_fd()), mode | self.flags & (libc::O_SYNC | libc::O_DSYNC))
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use proptest::prelude::*;
+impl Deref for Checked<'_> {
+    type Target = fs::File;
 
-    use super::*;
-
-    proptest! {
-        #![proptest_config(crate::seeded())]
-
-        #[test]
-        fn the_middle_is_whole_blocks_and_the_ends_are_short(blocks in 0..1_u64 << 40, skew in prop_oneof![Just(0), 0..4096_u64], len in 1..20_000_usize, lead_in: bool) {
-            let offset = blocks * 4096 + skew;
-            let [head, middle, tail] = split_at_blocks(offset, len, lead_in);
-            prop_assert_eq!(head + middle + tail, len);
-            prop_assert!(head <= BLOCK && tail < BLOCK && (head > 0 || !lead_in));
-            prop_assert!(middle == 0 || (offset as usize + head).is_multiple_of(BLOCK) && middle.is_multiple_of(BLOCK));
-        }
+    fn deref(&self) -> &fs::File {
+        &self.descriptor().file
     }
+}
+
+/// A name for the file behind `fd`, even if it has been renamed or removed, or the main thread has ended.
+pub(super) fn path_of(fd: RawFd) -> PathBuf {
+    format!("/proc/thread-self/fd/{fd}").into()
 }

@@ -1,27 +1,31 @@
 //! The file engine: reads and writes between a file and memory of any kind, by the fastest route.
 
 mod buffer;
+mod closing;
 mod cufile;
 mod descriptor;
+mod io;
 mod open;
 mod page_cache;
 mod route;
+mod transfer;
 
-use std::fs;
-use std::io::{Seek, SeekFrom};
+use std::io::SeekFrom;
+use std::os::fd::AsRawFd;
 use std::os::unix::fs::FileExt;
-use std::sync::OnceLock;
 
-use parking_lot::Mutex;
+use once_cell::race::OnceBox;
 
 pub use self::buffer::Buffer;
 pub use self::cufile::check_storage_is_direct;
-use self::descriptor::Descriptor;
+use self::descriptor::{Checked, Descriptor};
 pub use self::open::Access;
 pub use self::route::{Choice, Route};
+use self::transfer::Transfer;
 use super::transfer::Progress;
 use super::{Direction, Stream};
-use crate::error::{Error, ErrorKind, Result, bail, error};
+use crate::error::{Error, Result, bail, error};
+use crate::sync::Mutex;
 
 /// An open file. All methods are thread-safe, and those that take an offset run side by side.
 #[derive(Debug)]
@@ -29,13 +33,11 @@ pub struct File {
     /// What it is called in messages.
     name: String,
     access: Access,
-    /// Before the descriptors, because it must be dropped first.
-    cufile: OnceLock<Result<cufile::Registration>>,
-    buffered: fs::File,
-    /// The same file with `O_DIRECT`, opened at first need.
-    direct: OnceLock<Result<fs::File>>,
+    /// Before the descriptor, because it must be dropped first.
+    cufile: OnceBox<Result<cufile::Registration>>,
+    descriptor: Descriptor,
     /// Set once the file system has refused a direct read.
-    direct_refusal: OnceLock<Error>,
+    direct_refusal: OnceBox<Error>,
     preference: Mutex<Option<Route>>,
     last_choice: Mutex<Option<Choice>>,
     position: Mutex<u64>,
@@ -53,15 +55,8 @@ pub struct PartialWrite {
 impl File {
     /// The file's size now.
     pub fn size(&self) -> Result<u64> {
-        let describe =
-            |error| Error::from_io(error).while_doing(format_args!("cannot get the size of {}", self.name));
-        let metadata = self.buffered.metadata().map_err(describe)?;
-        // A block device tells its size only to a seek, and its descriptor is never a shared one.
-        if metadata.is_file() {
-            Ok(metadata.len())
-        } else {
-            (&self.buffered).seek(SeekFrom::End(0)).map_err(describe)
-        }
+        let size = self.descriptor.check().and_then(|file| size_of_file(&file));
+        size.map_err(|error| error.while_doing(format_args!("cannot get the size of {}", self.name)))
     }
 
     /// Moves the position of [`File::read`] and [`File::write`], which may pass the end, and returns it.
@@ -124,7 +119,13 @@ impl File {
                 return Ok(Progress::default());
             }
             buffer.await_stream(stream)?;
-            Ok(self.by_best_route(direction, &buffer, offset, stream))
+            Ok(self.by_best_route(&Transfer {
+                file: self.descriptor.check()?,
+                direction,
+                buffer,
+                offset,
+                stream,
+            }))
         };
         let Progress { count, failure } = attempt().into();
         let verb = if direction == Direction::ToDevice { "read" } else { "write" };
@@ -148,7 +149,7 @@ impl File {
             }
             Direction::ToDevice if buffer.len() >= buffer::SMALLEST_SHARED => match self.size()? {
                 // A file in /proc has contents, but no size.
-                0 if matches!(self.buffered.read_at(&mut [0], offset), Ok(1)) => {
+                0 if matches!(self.descriptor.check()?.read_at(&mut [0], offset), Ok(1)) => {
                     buffer.slice(0, buffer.len())
                 }
                 size => buffer.slice(0, size.saturating_sub(offset).min(buffer.len() as u64) as usize),
@@ -156,100 +157,19 @@ impl File {
             _ => buffer.slice(0, buffer.len()),
         }
     }
+}
 
-    fn by_best_route(&self, direction: Direction, buffer: &Buffer, offset: u64, stream: Stream) -> Progress {
-        let mut choice = self.choose(direction, buffer.is_on_device(), offset, buffer.len());
-        loop {
-            log::debug!(
-                "{} bytes of {} go by the {} route: {}",
-                buffer.len(),
-                self.name,
-                choice.route,
-                choice.reason
-            );
-            let progress: Progress = match choice.route {
-                Route::Cufile => self.by_cufile(direction, buffer, offset),
-                Route::Direct => self.by_direct_io(direction, buffer, offset, stream),
-                Route::Buffered => {
-                    Ok(buffer.exchange(direction, &Descriptor::buffered(&self.buffered, offset), stream))
-                }
-            }
-            .into();
-            match progress
-                .failure
-                .as_ref()
-                .and_then(|failure| choice.after_failure(failure, direction, buffer.len()))
-            {
-                Some(next) => choice = next,
-                None => {
-                    *self.last_choice.lock() = Some(choice);
-                    return progress;
-                }
-            }
-        }
+fn size_of_file(file: &Checked) -> Result<u64> {
+    const BLKGETSIZE64: libc::Ioctl = libc::_IOR::<usize>(0x12, 114);
+    let (metadata, mut size) = (file.metadata().map_err(Error::from_io)?, 0_u64);
+    if metadata.is_file() {
+        return Ok(metadata.len());
     }
-
-    fn by_cufile(&self, direction: Direction, buffer: &Buffer, offset: u64) -> Result<Progress> {
-        let range = buffer.on_device().ok_or_else(|| error!(Unsupported, "it serves only device memory"))?;
-        let _entered = range.context().enter()?;
-        cufile::start()?;
-        let register = || cufile::Registration::new(self.direct_file().unwrap_or(&self.buffered));
-        self.cufile.get_or_init(register).as_ref().map_err(Error::clone)?.exchange(direction, &range, offset)
-    }
-
-    /// Only whole blocks can go directly. The ragged ends go through the page cache.
-    fn by_direct_io(
-        &self,
-        direction: Direction,
-        buffer: &Buffer,
-        offset: u64,
-        stream: Stream,
-    ) -> Result<Progress> {
-        let direct = self.direct_file()?;
-        let [head, middle, tail] = descriptor::split_at_blocks(offset, buffer.len(), !buffer.is_on_device());
-        let mut count = 0;
-        for (len, is_direct) in [(head, false), (middle, true), (tail, false)] {
-            let at = offset + count as u64;
-            let descriptor = if is_direct {
-                Descriptor::direct(direct, at)
-            } else {
-                Descriptor::buffered(&self.buffered, at)
-            };
-            let moved = buffer
-                .slice(count, len)?
-                .exchange(direction, &descriptor, stream)
-                .into_result()
-                .inspect_err(|error| {
-                    // A write also gets this where a size limit cuts it off within a block.
-                    if is_direct && direction == Direction::ToDevice && error.errno() == libc::EINVAL {
-                        self.direct_refusal.get_or_init(|| error.clone());
-                    }
-                })?;
-            count += moved;
-            if moved < len {
-                break;
-            }
-        }
-        Ok(Progress::done(count))
-    }
-
-    fn direct_file(&self) -> Result<&fs::File> {
-        if let Some(refusal) = self.direct_refusal.get() {
-            return Err(refusal.clone());
-        }
-        let open = || {
-            open::reopen(&self.buffered, self.access, libc::O_DIRECT)
-                .map_err(|error| error.while_doing("cannot open it with O_DIRECT"))
-        };
-        let opened = match self.direct.get() {
-            Some(known) => known,
-            None => match open() {
-                // A shortage of descriptors may pass, so it is not remembered.
-                Err(error) if error.kind() == ErrorKind::OutOfMemory => return Err(error),
-                outcome => self.direct.get_or_init(|| outcome),
-            },
-        };
-        opened.as_ref().map_err(Error::clone)
+    // A seek would tell a block device's size too, but the position may be the host's.
+    // SAFETY: the request writes one 64-bit number.
+    match unsafe { libc::ioctl(file.as_raw_fd(), BLKGETSIZE64, &raw mut size) } {
+        0 => Ok(size),
+        _ => Err(Error::from_io(std::io::Error::last_os_error())),
     }
 }
 

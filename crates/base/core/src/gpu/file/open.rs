@@ -1,14 +1,17 @@
 //! Opening a path, and adopting a descriptor.
 
 use std::ffi::c_int;
-use std::fs::{self, FileType};
+use std::fs::FileType;
 use std::io;
-use std::os::fd::{AsRawFd, FromRawFd, RawFd};
-use std::os::unix::fs::{FileTypeExt, OpenOptionsExt};
+use std::os::fd::{AsFd, AsRawFd, RawFd};
+use std::os::unix::fs::FileTypeExt;
 use std::path::Path;
 
 use super::File;
+use super::descriptor::{self, Descriptor};
+use crate::descriptors::status_flags;
 use crate::error::{Error, Result, bail};
+use crate::sync::Mutex;
 
 /// What may be done with a file.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -26,6 +29,24 @@ pub struct Access {
 impl Access {
     /// Reading alone.
     pub const READ: Self = Self { read: true, write: false, create: false, truncate: false };
+
+    /// What a descriptor with these status flags allows.
+    fn of_flags(flags: c_int) -> Result<Self> {
+        if flags & libc::O_PATH != 0 {
+            bail!(InvalidArgument, "it was opened with O_PATH, which allows neither reading nor writing");
+        }
+        let mode = flags & libc::O_ACCMODE;
+        Ok(Self { read: mode != libc::O_WRONLY, write: mode != libc::O_RDONLY, ..Self::default() })
+    }
+
+    pub(super) fn flags(self) -> c_int {
+        let mode = match (self.read, self.write) {
+            (_, false) => libc::O_RDONLY,
+            (false, true) => libc::O_WRONLY,
+            (true, true) => libc::O_RDWR,
+        };
+        mode | if self.create { libc::O_CREAT } else { 0 } | if self.truncate { libc::O_TRUNC } else { 0 }
+    }
 }
 
 impl File {
@@ -38,88 +59,95 @@ impl File {
                 "a file must be opened for reading or writing, and for writing to be created or truncated"
             );
         }
-        let open = || {
-            // Opening a FIFO would wait for its other end, and opening a device may act on it.
-            if let Ok(metadata) = path.metadata() {
-                check_type(metadata.file_type())?;
-            }
-            let mut options = fs::File::options();
-            options
-                .read(read)
-                .write(write)
-                .create(create)
-                .truncate(truncate)
-                .custom_flags(libc::O_NONBLOCK | libc::O_NOCTTY);
-            let file = options.open(path).map_err(Error::from_io)?;
-            check_type(file.metadata().map_err(Error::from_io)?.file_type()).map(|()| file)
-        };
         let name = format!("\"{}\"", path.display());
-        let file = open().map_err(|error| error.while_doing(format_args!("cannot open {name}")))?;
-        Ok(Self::around(file, name, access))
+        let descriptor = open(path, access.flags())
+            .map_err(|error| error.while_doing(format_args!("cannot open {name}")))?;
+        Ok(Self::around(descriptor, name, access))
     }
 
-    /// Works on the file behind `fd` through a descriptor of its own, starting at position 0.
-    /// The caller keeps `fd`, whose position and flags stay as they are.
+    /// Works on the file behind `fd` through a duplicate, starting at position 0. The caller keeps `fd`,
+    /// whose position and flags stay as they are.
+    pub fn from_fd(fd: impl AsFd) -> Result<Self> {
+        // SAFETY: the descriptor is lent to this call.
+        unsafe { Self::from_raw_fd(fd.as_fd().as_raw_fd()) }
+    }
+
+    /// Like [`File::from_fd`]. A number that is not open gives an error.
+    ///
+    /// # Safety
+    /// If `fd` is open, the caller may use it.
+    pub unsafe fn from_raw_fd(fd: RawFd) -> Result<Self> {
+        Self::adopting(fd, || {
+            // SAFETY: the caller's promise.
+            let (original, access) = unsafe { inspect(fd) }?;
+            Ok((Descriptor::duplicate(&original.check()?)?, access))
+        })
+    }
+
+    /// Works through `fd` itself. Once the caller has closed it, transfers fail.
+    ///
+    /// # Safety
+    /// If `fd` is open, the caller may use it.
+    pub(crate) unsafe fn borrow_raw_fd(fd: RawFd) -> Result<Self> {
+        // SAFETY: the caller's promise.
+        Self::adopting(fd, || unsafe { inspect(fd) })
+    }
+
+    /// Opens the file behind `fd` afresh, with the same access. A bare number is no proof that the
+    /// descriptor is the caller's to share, so this needs `/proc` and the right to open the file.
+    /// [`File::from_fd`] needs neither.
     pub fn adopt(fd: RawFd) -> Result<Self> {
-        let name = format!("descriptor {fd}");
-        let (file, access) =
-            duplicate(fd).map_err(|error| error.while_doing(format_args!("cannot adopt {name}")))?;
-        Ok(Self::around(file, name, access))
+        Self::adopting(fd, || {
+            let flags = status_flags(fd).ok_or_else(|| Error::from_io(io::Error::last_os_error()))?;
+            let access = Access::of_flags(flags)?;
+            Ok((
+                open(&descriptor::path_of(fd), access.flags() | flags & (libc::O_SYNC | libc::O_DSYNC))?,
+                access,
+            ))
+        })
     }
 
-    fn around(buffered: fs::File, name: String, access: Access) -> Self {
+    fn adopting(fd: RawFd, take: impl FnOnce() -> Result<(Descriptor, Access)>) -> Result<Self> {
+        let name = format!("descriptor {fd}");
+        let (descriptor, access) =
+            take().map_err(|error| error.while_doing(format_args!("cannot adopt {name}")))?;
+        Ok(Self::around(descriptor, name, access))
+    }
+
+    fn around(descriptor: Descriptor, name: String, access: Access) -> Self {
         Self {
             name,
             access,
-            buffered,
+            descriptor,
             cufile: Default::default(),
-            direct: Default::default(),
             direct_refusal: Default::default(),
-            preference: crate::settings::FILE_ROUTE.get_or_default().into(),
+            preference: Mutex::new(crate::settings::FILE_ROUTE.get_or_default()),
             last_choice: Default::default(),
             position: Default::default(),
         }
     }
 }
 
-fn duplicate(fd: RawFd) -> Result<(fs::File, Access)> {
-    // SAFETY: neither command touches memory, and both fail cleanly on a bad descriptor.
-    let (flags, copy) =
-        unsafe { (libc::fcntl(fd, libc::F_GETFL), libc::fcntl(fd, libc::F_DUPFD_CLOEXEC, 3)) };
-    if copy < 0 {
-        return Err(Error::from_io(io::Error::last_os_error()));
+fn open(path: &Path, flags: c_int) -> Result<Descriptor> {
+    // Opening a FIFO would wake its other end, and opening a device may act on it.
+    if let Ok(metadata) = path.metadata() {
+        check_type(metadata.file_type())?;
     }
-    // SAFETY: the descriptor is new, and ours.
-    let file = unsafe { fs::File::from_raw_fd(copy) };
-    let file_type = file.metadata().map_err(Error::from_io)?.file_type();
-    check_type(file_type)?;
-    if flags & libc::O_PATH != 0 {
-        bail!(InvalidArgument, "it was opened with O_PATH, which allows neither reading nor writing");
-    }
-    let mode = flags & libc::O_ACCMODE;
-    let access = Access { read: mode != libc::O_WRONLY, write: mode != libc::O_RDONLY, ..Access::default() };
-    // A copy shares these flags, which would refuse ragged transfers or misplace writes.
-    if flags & (libc::O_DIRECT | libc::O_APPEND) == 0 && file_type.is_file() {
-        return Ok((file, access));
-    }
-    Ok((
-        reopen(&file, access, 0).map_err(|error| error.while_doing("cannot open it again through /proc"))?,
-        access,
-    ))
+    let descriptor = Descriptor::open(path, flags)?;
+    check_type(descriptor.check()?.metadata().map_err(Error::from_io)?.file_type())?;
+    Ok(descriptor)
 }
 
-/// Opens the same file afresh, even if it has been renamed or removed. Synchronous writes stay so.
-pub(super) fn reopen(file: &fs::File, access: Access, flags: c_int) -> Result<fs::File> {
-    // SAFETY: the command touches no memory.
-    let synchronous =
-        unsafe { libc::fcntl(file.as_raw_fd(), libc::F_GETFL) } & (libc::O_SYNC | libc::O_DSYNC);
-    let path = format!("/proc/self/fd/{}", file.as_raw_fd());
-    fs::File::options()
-        .read(access.read)
-        .write(access.write)
-        .custom_flags(flags | synchronous)
-        .open(path)
-        .map_err(Error::from_io)
+/// # Safety
+/// If `fd` is open, the caller may use it.
+unsafe fn inspect(fd: RawFd) -> Result<(Descriptor, Access)> {
+    // SAFETY: the caller's promise.
+    let descriptor = unsafe { Descriptor::borrow(fd) }?;
+    let file = descriptor.check()?;
+    check_type(file.metadata().map_err(Error::from_io)?.file_type())?;
+    let access = Access::of_flags(file.flags())?;
+    drop(file);
+    Ok((descriptor, access))
 }
 
 fn check_type(file_type: FileType) -> Result<()> {

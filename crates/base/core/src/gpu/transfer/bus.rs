@@ -3,10 +3,11 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
-use super::recycler::{self, Lease};
+use super::pipeline::Copier;
 use super::ring::Ring;
 use crate::error::Result;
 use crate::gpu::context::Context;
+use crate::gpu::recycler::{self, Lease};
 use crate::gpu::stream::Event;
 use crate::gpu::{DeviceRange, Direction, Stream};
 
@@ -58,30 +59,43 @@ impl<'a> Bus<'a> {
         self.arrived
     }
 
-    pub(super) fn poll(&mut self) -> Result<()> {
+    /// # Safety
+    /// No thread uses the place of `part` until it has arrived.
+    unsafe fn copy(&self, part: &Range<usize>) -> Result<()> {
+        self.ring.prepare_for_bus(part.start);
+        let device = self.range.slice(part.start, part.len())?.address();
+        let (destination, source) = self.direction.order(device, self.ring.place(part).addr() as u64);
+        // SAFETY: both ends hold the part and outlive this value, which waits for the stream on drop.
+        unsafe { self.stream.copy(destination, source, part.len()) }
+    }
+
+    fn retire(&mut self) {
+        if let Some((event, reached)) = self.under_way.pop_front() {
+            self.idle_events.push(event);
+            self.arrived = reached;
+        }
+    }
+}
+
+impl Copier for Bus<'_> {
+    fn poll(&mut self) -> Result<usize> {
         while let Some((event, _)) = self.under_way.front()
             && event.has_passed()?
         {
             self.retire();
         }
-        Ok(())
+        Ok(self.arrived)
     }
 
-    /// Waits for the oldest copy. False if none is under way.
-    pub(super) fn wait(&mut self) -> Result<bool> {
+    fn wait(&mut self) -> Result<bool> {
         let Some((event, _)) = self.under_way.front() else { return Ok(false) };
         event.wait()?;
         self.retire();
         Ok(true)
     }
 
-    /// Queues copies of what lies before `limit`, out of `end` bytes in all.
-    ///
     /// Each copy costs driver calls and a gap on the bus, so a small one goes only to a bus that is idle.
-    ///
-    /// # Safety
-    /// No thread uses the ring's places from the last limit up to this one, until they have arrived.
-    pub(super) unsafe fn advance(&mut self, limit: usize, end: usize) -> Result<()> {
+    unsafe fn advance(&mut self, limit: usize, end: usize) -> Result<()> {
         while self.queued < limit.min(end)
             && let Some(&event) = self.idle_events.last()
         {
@@ -98,23 +112,6 @@ impl<'a> Bus<'a> {
             self.under_way.push_back((event, part.end));
         }
         Ok(())
-    }
-
-    /// # Safety
-    /// No thread uses the place of `part` until it has arrived.
-    unsafe fn copy(&self, part: &Range<usize>) -> Result<()> {
-        self.ring.prepare_for_bus(part.start);
-        let device = self.range.slice(part.start, part.len())?.address();
-        let (destination, source) = self.direction.order(device, self.ring.place(part).addr() as u64);
-        // SAFETY: both ends hold the part and outlive this value, which waits for the stream on drop.
-        unsafe { self.stream.copy(destination, source, part.len()) }
-    }
-
-    fn retire(&mut self) {
-        if let Some((event, reached)) = self.under_way.pop_front() {
-            self.idle_events.push(event);
-            self.arrived = reached;
-        }
     }
 }
 

@@ -1,4 +1,4 @@
-//! The CPUs that a transfer may use: those of the thread that asked for it.
+//! The CPUs and the priority that a transfer gets: those of the thread that asked for it.
 
 use std::cell::Cell;
 use std::{mem, thread};
@@ -31,6 +31,32 @@ impl Cpus {
             if !libc::CPU_EQUAL(&self.0, &others.0) {
                 libc::sched_setaffinity(0, size_of_val(&others.0), &others.0);
                 *self = *others;
+            }
+        }
+    }
+}
+
+/// How the kernel ranks a thread for the CPU and for disks.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Priority {
+    policy: i32,
+    real_time: i32,
+    nice: i32,
+    storage: libc::c_long,
+}
+
+impl Priority {
+    pub(super) fn of_this_thread() -> Self {
+        const IOPRIO_WHO_PROCESS: libc::c_long = 1;
+        // SAFETY: all-zero parameters are valid, and these calls only report. On Linux, 0 names this thread.
+        unsafe {
+            let mut parameters: libc::sched_param = mem::zeroed();
+            libc::sched_getparam(0, &mut parameters);
+            Self {
+                policy: libc::sched_getscheduler(0),
+                real_time: parameters.sched_priority,
+                nice: libc::getpriority(libc::PRIO_PROCESS, 0),
+                storage: libc::syscall(libc::SYS_ioprio_get, IOPRIO_WHO_PROCESS, 0),
             }
         }
     }

@@ -5,10 +5,10 @@
 use std::ops::Range;
 
 use super::bus::{Bus, Channel};
-use super::pieces::{self, Lead, Split};
+use super::pieces::{self, Dispatcher, Split};
 use super::ring::Ring;
 use super::shape::Shape;
-use super::{HostSide, Progress, cpus, staging};
+use super::{HostSide, Progress, cpus, pipeline, staging};
 use crate::error::{Result, bail};
 use crate::gpu::stream::RelaxedCapture;
 use crate::gpu::{DeviceRange, Direction};
@@ -51,7 +51,7 @@ impl<'a> Job<'a> {
         let (preposition, room) = (direction.preposition(), ring.len());
         log::debug!("staging {preposition} {range} through {room} pinned bytes, on up to {threads} threads");
         let work = |piece: Range<usize>| {
-            // SAFETY: `conduct` opens a piece only while neither the bus nor another piece uses its place.
+            // SAFETY: the pipeline opens a piece only while neither the bus nor another piece uses its place.
             let (place, offset) = (unsafe { &mut *ring.place(&piece) }, skipped + piece.start);
             match direction {
                 Direction::ToDevice if piece.start >= shape.tail => host.produce_last(offset, place),
@@ -61,39 +61,15 @@ impl<'a> Job<'a> {
         };
         let mut bus = Bus::new(range, direction, ring, channel, shape.largest_copy);
         let split = Split { len: range.len(), piece: shape.piece, threads };
-        match pieces::share(split, &work, |lead| self.conduct(lead, &mut bus)) {
-            (progress, Ok(())) => progress,
-            (progress, Err(error)) => {
+        let dispatch = |pieces: &mut Dispatcher| {
+            pipeline::run(direction, room, host.waits_for_storage(), pieces, &mut bus)
+        };
+        match pieces::share(split, &work, dispatch) {
+            Ok((progress, Ok(()))) => progress,
+            Ok((progress, Err(error))) => {
                 Progress { count: progress.count.min(bus.arrived()), failure: Some(error) }
             }
-        }
-    }
-
-    /// The second stage follows the first, and the first stays less than one ring ahead of it.
-    fn conduct(&self, lead: &mut Lead, bus: &mut Bus) -> Result<()> {
-        loop {
-            bus.poll()?;
-            let (arrived, done, end) = (bus.arrived(), lead.done(), lead.end());
-            if arrived.min(done) >= end {
-                return Ok(());
-            }
-            let (thread_limit, bus_limit) = match self.direction {
-                Direction::ToDevice => (arrived + self.ring.len(), done),
-                Direction::FromDevice => (arrived, done + self.ring.len()),
-            };
-            lead.open(thread_limit);
-            // SAFETY: by the two limits, the threads and the bus are never on the same place.
-            unsafe { bus.advance(bus_limit, end) }?;
-            // A request to a disk keeps this thread away for milliseconds, so the bus is seen to first.
-            if self.host.waits_for_storage() && bus.wait()? {
-                continue;
-            }
-            if !lead.work() {
-                match self.direction {
-                    Direction::ToDevice => _ = lead.wait() || bus.wait()?,
-                    Direction::FromDevice => _ = bus.wait()? || lead.wait(),
-                }
-            }
+            Err(error) => Err(error).into(),
         }
     }
 }

@@ -3,30 +3,32 @@
 //! The driver stages a pageable copy on one thread, so it runs at the speed of one `memcpy`. Here
 //! several threads fill or drain a ring of pinned memory, and the bus is the limit.
 
+mod background;
 mod bus;
 mod caches;
 mod cpus;
 mod job;
 mod pageable;
 mod pieces;
+mod pipeline;
+mod pool;
 mod progress;
-mod recycler;
 mod ring;
 mod shape;
-mod signals;
 mod staging;
-mod waiting;
+#[cfg(test)]
+mod tests;
 mod workers;
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+pub(crate) use self::background::in_background;
 use self::job::Job;
 use self::pageable::Pageable;
 use self::pieces::Split;
 pub(super) use self::progress::Progress;
-use super::context::Context;
-use super::stream::RelaxedCapture;
+use super::ordering::await_stream;
 use super::{DeviceRange, Direction, MemoryKind, Stream};
 use crate::error::Result;
 
@@ -187,17 +189,4 @@ pub(super) fn in_parallel(len: usize, work: &(dyn Fn(Range<usize>) -> Progress +
     // Each piece takes a flag, and nobody has checked that this much memory exists.
     let piece = PIECE.max((len >> 20).next_power_of_two());
     pieces::share_all(Split { len, piece, threads: cpus::thread_limit() }, work)
-}
-
-/// Waits until a copy on `stream` could start. `context`, if there is one, is current.
-pub(super) fn await_stream(stream: Stream, context: Option<Context>) -> Result<()> {
-    // Waiting must not ruin a graph capture on another stream.
-    let _relaxed = RelaxedCapture::begin();
-    // Other streams take turns with the default one, which only an event on them takes into account.
-    let context = context.filter(|_| !stream.is_default());
-    match context.map(|context| recycler::mark_end_of(stream, context)) {
-        Some(Ok(mark)) => mark.wait(),
-        // An event fails on a stream of another context, and on drivers before CUDA 12.
-        _ => stream.synchronize(),
-    }
 }

@@ -19,12 +19,12 @@ impl Progress {
         self.failure.map_or(Ok(self.count), Err)
     }
 
-    pub(super) fn falls_short_of(&self, len: usize) -> bool {
+    pub(in crate::gpu) fn falls_short_of(&self, len: usize) -> bool {
         self.count < len || self.failure.is_some()
     }
 
     /// The same, counted from `earlier` bytes before.
-    pub(super) fn after(self, earlier: usize) -> Self {
+    pub(in crate::gpu) fn after(self, earlier: usize) -> Self {
         Self { count: earlier + self.count, ..self }
     }
 }

@@ -23,6 +23,7 @@ const DEFAULT_CAP: usize = 128 * MIB;
 const LARGEST_SLAB: usize = 8 * MIB;
 pub(super) const HUGE_PAGE: usize = 2 * MIB;
 
+/// parking_lot's locks are safe here: a child that was forked after their first use is refused before it gets here.
 static POOL: Mutex<Pool> = Mutex::new(Pool { idle: Vec::new(), leased: 0 });
 static PINNED_BYTES: AtomicUsize = AtomicUsize::new(0);
 

@@ -1,181 +1,100 @@
-//! The worker threads: started at first need, asleep when idle, and deaf to signals.
+//! Which pool of workers serves a thread, and how long that pool lives.
+//!
+//! A thread inherits its creator's priority, and only root can raise one. So callers of each priority
+//! have a pool of their own. A pool ends with the last thread that has used it, since sleeping workers
+//! would otherwise keep the process alive after `main` has called `pthread_exit`.
 
-use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release, SeqCst};
-use std::sync::atomic::{AtomicBool, AtomicU8, AtomicUsize, fence};
-use std::sync::{Arc, OnceLock, PoisonError, RwLock};
-use std::thread::{self, Thread};
+use std::cell::Cell;
+use std::sync::Arc;
 
-use super::cpus::Cpus;
-use super::signals::BlockedSignals;
-use super::waiting::spin_until;
+use super::cpus::{Cpus, Priority};
+use super::pool::{Pool, Submission, Task};
 use crate::settings::MOST_THREADS;
-use crate::sync::PerProcess;
+use crate::sync::{Mutex, PerProcess, PerThread};
 
-/// Work that comes in pieces. The thread that posts it must be able to finish it alone.
-pub(super) trait Task: Send + Sync {
-    fn has_work(&self) -> bool;
+/// A forked child has none of its parent's threads, but can still read files into host memory.
+static POOLS: PerProcess<Mutex<Vec<SharedPool>>> = PerProcess::new();
+static USER: PerThread<User> = PerThread::new();
 
-    /// Does one piece, if one is ready. It must not panic, nor need the dynamic linker's lock, which a
-    /// caller inside a library's constructor holds while it waits for the piece.
-    fn work(&self) -> bool;
+thread_local! {
+    /// On a worker, the CPUs that it runs on. `None` on the host's threads.
+    static WORKER_CPUS: Cell<Option<Cpus>> = const { Cell::new(None) };
 }
 
-/// Offers `task` to the first `helpers` workers, until the result is dropped.
-pub(super) fn post(task: Arc<dyn Task>, helpers: usize) -> Option<Posting> {
-    (helpers > 0).then(|| {
-        let offer = Arc::new(Offer { task, helpers, cpus: Cpus::of_this_thread(), may_spawn: true.into() });
-        CREW.get().edit_offers(|offers| offers.push(Arc::clone(&offer)));
-        offer.recruit();
-        Posting(offer)
-    })
+struct SharedPool {
+    priority: Priority,
+    pool: Arc<Pool>,
+    users: usize,
+}
+
+/// A host thread's share in the pool of its priority.
+struct User(Priority);
+
+impl User {
+    fn new(priority: Priority) -> Self {
+        let mut pools = POOLS.get().lock();
+        match pools.iter_mut().find(|shared| shared.priority == priority) {
+            Some(shared) => shared.users += 1,
+            None => pools.push(SharedPool { priority, pool: Pool::new(MOST_THREADS - 1).into(), users: 1 }),
+        }
+        Self(priority)
+    }
+}
+
+impl Drop for User {
+    fn drop(&mut self) {
+        let leave = |shared: &mut SharedPool| {
+            shared.users -= usize::from(shared.priority == self.0);
+            shared.users == 0
+        };
+        let unused = POOLS.get().lock().extract_if(.., leave).next();
+        unused.inspect(|shared| shared.pool.stop());
+    }
+}
+
+/// Queues `task` for up to `helpers` workers, which run it on this thread's CPUs and at its priority.
+pub(super) fn submit(task: Arc<dyn Task>, helpers: usize) -> Option<Submission> {
+    let pool = (helpers > 0).then(pool_of_this_thread)??;
+    Some(pool.submit(Arc::new(OnCpus { task, cpus: Cpus::of_this_thread() }), helpers))
+}
+
+fn pool_of_this_thread() -> Option<Arc<Pool>> {
+    let priority = Priority::of_this_thread();
+    let renew =
+        |user: Option<User>| user.filter(|user| user.0 == priority).unwrap_or_else(|| User::new(priority));
+    // A worker that had a share would keep its own pool alive.
+    if WORKER_CPUS.get().is_none() && !USER.update(renew) {
+        return None;
+    }
+    POOLS
+        .get()
+        .lock()
+        .iter()
+        .find(|shared| shared.priority == priority)
+        .map(|shared| Arc::clone(&shared.pool))
 }
 
 pub(super) fn started() -> usize {
-    CREW.get().workers.iter().filter(|worker| worker.state.load(Relaxed) != UNBORN).count()
+    POOLS.get().lock().iter().map(|shared| shared.pool.started()).sum()
 }
 
-pub(super) struct Posting(Arc<Offer>);
-
-impl Posting {
-    /// Does one piece on this thread, if one is ready.
-    pub(super) fn work(&self) -> bool {
-        self.0.work()
-    }
-}
-
-impl Drop for Posting {
-    fn drop(&mut self) {
-        CREW.get().edit_offers(|offers| offers.retain(|offer| !Arc::ptr_eq(offer, &self.0)));
-    }
-}
-
-struct Offer {
+struct OnCpus {
     task: Arc<dyn Task>,
-    helpers: usize,
     cpus: Cpus,
-    may_spawn: AtomicBool,
 }
 
-impl Offer {
+impl Task for OnCpus {
+    fn has_work(&self) -> bool {
+        self.task.has_work()
+    }
+
     fn work(&self) -> bool {
-        self.task.has_work() && {
-            self.recruit();
-            self.task.work()
-        }
+        self.task.work()
     }
 
-    /// Wakes or starts two of the helpers. Each of them does the same, so nobody pays for all.
-    fn recruit(&self) {
-        let workers = CREW.get().workers[..self.helpers].iter().enumerate();
-        let roused = workers.filter(|(index, worker)| worker.wake() || self.spawn(*index, worker));
-        roused.take(2).for_each(drop);
-    }
-
-    fn spawn(&self, index: usize, worker: &Worker) -> bool {
-        if !self.may_spawn.load(Relaxed) || !worker.change_state(UNBORN, AWAKE) {
-            return false;
-        }
-        let _blocked = BlockedSignals::new();
-        let spawned = thread::Builder::new().name("gpushim-copy".into()).spawn(move || serve(index));
-        let give_up = |error: &_| {
-            log::debug!("cannot start a transfer worker, so going on with fewer: {error}");
-            self.may_spawn.store(false, Relaxed);
-            worker.state.store(UNBORN, Release);
-        };
-        spawned.inspect_err(give_up).is_ok()
-    }
-}
-
-/// A forked child has none of its parent's threads, but can still read files into host memory.
-static CREW: PerProcess<Crew> = PerProcess::new();
-
-struct Crew {
-    offers: RwLock<Vec<Arc<Offer>>>,
-    /// Counts the changes to `offers`, so that workers can watch it without a lock.
-    edition: AtomicUsize,
-    workers: Box<[Worker]>,
-}
-
-impl Default for Crew {
-    fn default() -> Self {
-        let workers = (1..MOST_THREADS).map(|_| Worker::default()).collect();
-        Self { offers: RwLock::default(), edition: 0.into(), workers }
-    }
-}
-
-impl Crew {
-    fn edit_offers(&self, edit: impl FnOnce(&mut Vec<Arc<Offer>>)) {
-        edit(&mut self.offers.write().unwrap_or_else(PoisonError::into_inner));
-        self.edition.fetch_add(1, Release);
-    }
-}
-
-const UNBORN: u8 = 0;
-const AWAKE: u8 = 1;
-const ASLEEP: u8 = 2;
-
-#[derive(Default)]
-struct Worker {
-    state: AtomicU8,
-    thread: OnceLock<Thread>,
-}
-
-impl Worker {
-    fn change_state(&self, from: u8, to: u8) -> bool {
-        self.state.load(Relaxed) == from && self.state.compare_exchange(from, to, AcqRel, Relaxed).is_ok()
-    }
-
-    fn wake(&self) -> bool {
-        self.change_state(ASLEEP, AWAKE) && self.thread.get().map(Thread::unpark).is_some()
-    }
-
-    /// Sleeps until woken, unless work has come while it still counted as awake.
-    fn sleep(&self, is_needed: impl FnOnce() -> bool) {
-        self.thread.get_or_init(thread::current);
-        self.state.store(ASLEEP, Release);
-        fence(SeqCst);
-        if is_needed() {
-            self.state.store(AWAKE, Release);
-        }
-        while self.state.load(Acquire) == ASLEEP {
-            thread::park();
-        }
-    }
-}
-
-/// One worker's copy of the offers that are meant for it.
-struct Offers {
-    worker: usize,
-    edition: usize,
-    list: Vec<Arc<Offer>>,
-}
-
-impl Offers {
-    /// The oldest one with a piece ready.
-    fn next(&mut self, crew: &Crew) -> Option<&Offer> {
-        let latest = crew.edition.load(Acquire);
-        if latest != self.edition {
-            self.edition = latest;
-            let all = crew.offers.read().unwrap_or_else(PoisonError::into_inner);
-            self.list.clear();
-            self.list.extend(all.iter().filter(|offer| self.worker < offer.helpers).cloned());
-        }
-        self.list.iter().map(Arc::as_ref).find(|offer| offer.task.has_work())
-    }
-}
-
-fn serve(worker: usize) {
-    let (crew, mut cpus) = (CREW.get(), Cpus::of_this_thread());
-    let mut offers = Offers { worker, edition: 0, list: Vec::new() };
-    loop {
-        if let Some(offer) = offers.next(crew) {
-            cpus.move_to(&offer.cpus);
-            while offer.work() {}
-        }
-        // Lingering bridges the gaps between pieces, and between one small transfer and the next.
-        let mut is_needed = || offers.next(crew).is_some();
-        if !spin_until(&mut is_needed) {
-            crew.workers[worker].sleep(is_needed);
-        }
+    fn prepare_worker(&self) {
+        let mut cpus = WORKER_CPUS.get().unwrap_or_else(Cpus::of_this_thread);
+        cpus.move_to(&self.cpus);
+        WORKER_CPUS.set(Some(cpus));
     }
 }

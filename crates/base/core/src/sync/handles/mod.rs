@@ -3,15 +3,18 @@
 //! Using a handle takes no lock and writes to no shared cache line. Changing or releasing it waits
 //! until the threads that are using it are done.
 
-mod readers;
+mod hazards;
+mod slot;
 mod stable;
 
-use std::cell::UnsafeCell;
 use std::ops::Deref;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use self::hazards::SharedHazards;
+use self::slot::{Announcement, Slot};
 use self::stable::{CAPACITY, StableArray};
 use crate::error::{Error, bail, error};
+use crate::fallible;
 use crate::sync::Mutex;
 use crate::sync::fork::{self, PerProcess};
 
@@ -19,7 +22,6 @@ use crate::sync::fork::{self, PerProcess};
 const TAG: u64 = 0xb7 << 56;
 const TAG_MASK: u64 = 0xff << 56;
 const INDEX_BITS: u32 = CAPACITY.ilog2();
-const VACANT: u64 = 0;
 
 /// Whether `handle` has the form of one of ours, live or not.
 #[inline]
@@ -37,6 +39,7 @@ pub struct Handles<T: 'static> {
 
 struct Table<T> {
     slots: StableArray<Slot<T>>,
+    hazards: SharedHazards,
     /// Whoever changes a slot holds this lock.
     vacant: Mutex<Vacancies>,
 }
@@ -47,32 +50,10 @@ struct Vacancies {
     first_unused: usize,
 }
 
-struct Slot<T> {
-    /// The value's handle while threads may read it.
-    handle: AtomicU64,
-    value: UnsafeCell<Option<T>>,
-}
-
-// SAFETY: `value` is shared while `handle` is published, and changed only after its readers have left.
-unsafe impl<T: Send + Sync> Sync for Slot<T> {}
-
-impl<T> Default for Slot<T> {
-    fn default() -> Self {
-        Self { handle: VACANT.into(), value: None.into() }
-    }
-}
-
-impl<T> Slot<T> {
-    #[inline(always)]
-    fn is_published_as(&self, handle: u64) -> bool {
-        handle != VACANT && self.handle.load(Ordering::Acquire) == handle
-    }
-}
-
 /// A value that cannot change or go away while this lives.
 pub struct Borrowed<T> {
     value: *const T,
-    _reading: readers::Reading,
+    _announcement: Announcement<'static>,
 }
 
 impl<T> Deref for Borrowed<T> {
@@ -87,16 +68,16 @@ impl<T> Deref for Borrowed<T> {
 
 impl<T> Table<T> {
     #[inline(always)]
-    fn borrow(&self, handle: u64, reading: readers::Reading) -> Option<Borrowed<T>> {
-        let slot = self.slots.get(index_of(handle)).filter(|slot| slot.is_published_as(handle))?;
-        // SAFETY: a writer that has not yet withdrawn the handle will see the announcement, and wait.
-        Some(Borrowed { value: unsafe { &*slot.value.get() }.as_ref()?, _reading: reading })
+    fn borrow(&self, handle: u64, announcement: Announcement<'static>) -> Option<Borrowed<T>> {
+        // SAFETY: the announcement is of this handle, on this thread's own hazard or one of this table's.
+        let value = unsafe { self.slots.get(index_of(handle))?.read(handle) }?;
+        Some(Borrowed { value, _announcement: announcement })
     }
 }
 
 impl<T> Default for Table<T> {
     fn default() -> Self {
-        Self { slots: StableArray::default(), vacant: Mutex::default() }
+        Self { slots: StableArray::default(), hazards: SharedHazards::default(), vacant: Mutex::default() }
     }
 }
 
@@ -117,31 +98,42 @@ impl<T: Send + Sync> Handles<T> {
         static SERIAL: AtomicU64 = AtomicU64::new(0);
         let table = self.table.get();
         let mut vacant = table.vacant.lock();
-        let index = vacant.released.pop().unwrap_or(vacant.first_unused);
+        let Vacancies { released, first_unused } = &mut *vacant;
+        let index = released.last().copied().unwrap_or(*first_unused);
         if index == CAPACITY {
             bail!(OutOfMemory, "{CAPACITY} of {} are in use, which is the most; release some", self.noun);
         }
-        vacant.first_unused = vacant.first_unused.max(index + 1);
+        let slot = table.slots.reach(index)?;
+        if released.pop().is_none() {
+            // Releasing must not need memory.
+            fallible::reserve(released, index + 1)?;
+            *first_unused += 1;
+        }
         let handle = TAG | (SERIAL.fetch_add(1, Ordering::Relaxed) << INDEX_BITS & !TAG_MASK) | index as u64;
-        let slot = table.slots.reach(index);
-        // SAFETY: the slot is vacant, so it has no readers, and the lock is held.
-        unsafe { *slot.value.get() = Some(value) };
-        slot.handle.store(handle, Ordering::Release);
+        // SAFETY: the slot is vacant, and the lock is held.
+        unsafe { slot.change(handle, std::iter::empty(), |empty| *empty = Some(value)) };
         Ok(handle)
     }
 
     /// Runs `action` on the value, which stays as it is meanwhile.
     #[inline]
     pub fn with<R>(&self, handle: u64, action: impl FnOnce(&T) -> R) -> Result<R, Error> {
-        let value = self.table.get().borrow(handle, readers::announce(handle, self.is_hot));
+        let table = self.table.get();
+        let announcement = hazards::announce_quickly(handle).unwrap_or_else(|| {
+            if self.is_hot {
+                hazards::claim_own();
+            }
+            table.hazards.announce(handle)
+        });
+        let value = table.borrow(handle, announcement);
         value.map(|value| action(&value)).ok_or_else(|| self.unknown(handle))
     }
 
     /// The value, unless the handle is bad or this thread has yet to use [`Handles::with`].
     #[inline(always)]
     pub fn borrow_quickly(&self, handle: u64) -> Option<Borrowed<T>> {
-        let reading = readers::announce_quickly(handle)?;
-        self.table.existing()?.borrow(handle, reading)
+        let announcement = hazards::announce_quickly(handle)?;
+        self.table.existing()?.borrow(handle, announcement)
     }
 
     /// Runs `action` on the value alone. Meanwhile other threads find the handle invalid.
@@ -158,12 +150,7 @@ impl<T: Send + Sync> Handles<T> {
     pub fn all(&self) -> Vec<u64> {
         let table = self.table.get();
         let _no_changes = table.vacant.lock();
-        table
-            .slots
-            .existing()
-            .map(|slot| slot.handle.load(Ordering::Relaxed))
-            .filter(|&handle| handle != VACANT)
-            .collect()
+        table.slots.existing().filter_map(Slot::handle).collect()
     }
 
     fn exclusively<R>(
@@ -173,16 +160,12 @@ impl<T: Send + Sync> Handles<T> {
     ) -> Result<R, Error> {
         let table = self.table.get();
         let mut vacant = table.vacant.lock();
-        let slot = table.slots.get(index_of(handle)).filter(|slot| slot.is_published_as(handle));
+        let slot = table.slots.get(index_of(handle)).filter(|slot| slot.handle() == Some(handle));
         let slot = slot.ok_or_else(|| self.unknown(handle))?;
-        slot.handle.store(VACANT, Ordering::Relaxed);
-        readers::wait_until_gone(handle);
-        // SAFETY: the readers have left, no new one can get in, and the lock is held.
-        let value = unsafe { &mut *slot.value.get() };
-        let result = action(value);
-        match value {
-            Some(_) => slot.handle.store(handle, Ordering::Release),
-            None => vacant.released.push(index_of(handle)),
+        // SAFETY: that is the slot's handle, and the lock is held.
+        let result = unsafe { slot.change(handle, table.hazards.with_owned(), action) };
+        if slot.handle().is_none() {
+            vacant.released.push(index_of(handle));
         }
         result.ok_or_else(|| self.unknown(handle))
     }

@@ -2,6 +2,9 @@
 
 use once_cell::race::OnceBox;
 
+use crate::error::Result;
+use crate::fallible;
+
 const BLOCK: usize = 256;
 const BLOCKS: usize = 4096;
 pub(super) const CAPACITY: usize = BLOCK * BLOCKS;
@@ -9,15 +12,14 @@ pub(super) const CAPACITY: usize = BLOCK * BLOCKS;
 /// Blocks of one size make a lookup two loads, which a small copy notices.
 pub(super) struct StableArray<T>(Box<[OnceBox<[T; BLOCK]>; BLOCKS]>);
 
-/// Builds it in place, since the host's thread may have a small stack.
-fn boxed<T: Default, const N: usize>() -> Box<[T; N]> {
-    let items: Box<[T]> = std::iter::repeat_with(T::default).take(N).collect();
-    items.try_into().unwrap_or_else(|_| unreachable!("there are N items"))
+/// Takes its items from the heap, since the host's thread may have a small stack.
+fn boxed<T, const N: usize>(items: Vec<T>) -> Box<[T; N]> {
+    items.into_boxed_slice().try_into().unwrap_or_else(|_| unreachable!("there are N items"))
 }
 
 impl<T> Default for StableArray<T> {
     fn default() -> Self {
-        Self(boxed())
+        Self(boxed((0..BLOCKS).map(|_| OnceBox::new()).collect()))
     }
 }
 
@@ -29,8 +31,8 @@ impl<T: Default> StableArray<T> {
     }
 
     /// The item at `index`, which is below the capacity. Blocks must be reached in order.
-    pub(super) fn reach(&self, index: usize) -> &T {
-        &self.0[index / BLOCK].get_or_init(boxed)[index % BLOCK]
+    pub(super) fn reach(&self, index: usize) -> Result<&T> {
+        Ok(&self.0[index / BLOCK].get_or_try_init(|| fallible::defaults(BLOCK).map(boxed))?[index % BLOCK])
     }
 
     /// The items of the blocks that exist.

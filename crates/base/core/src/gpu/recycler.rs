@@ -28,6 +28,8 @@ pub(super) fn mark_end_of(stream: Stream, context: Context) -> Result<Lease<Even
 }
 
 /// Idle driver objects. It grows to the most that were ever in use at once.
+///
+/// parking_lot's lock is safe here: a driver call comes first, and in a forked child that fails.
 struct Recycler<T>(Mutex<Vec<Tagged<T>>>);
 
 struct Tagged<T> {

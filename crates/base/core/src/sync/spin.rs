@@ -1,16 +1,14 @@
-//! How the engine's threads wait.
+//! Waiting for another thread, with nobody to wake this one.
 
-// Not parking_lot: its global table of sleepers would point into dead threads in a forked child.
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 use std::{hint, thread};
 
 /// Polls for about as long as going to sleep and being woken would take. False if that was in vain.
-pub(super) fn spin_until(mut is_ready: impl FnMut() -> bool) -> bool {
-    const PATIENCE: Duration = Duration::from_micros(200);
+pub(crate) fn spin_until(mut is_ready: impl FnMut() -> bool) -> bool {
+    const LONGEST_SPIN: Duration = Duration::from_micros(200);
     const POLLS_BETWEEN_YIELDS: usize = 32;
     let start = Instant::now();
-    while start.elapsed() < PATIENCE {
+    while start.elapsed() < LONGEST_SPIN {
         for _ in 0..POLLS_BETWEEN_YIELDS {
             if is_ready() {
                 return true;
@@ -23,6 +21,7 @@ pub(super) fn spin_until(mut is_ready: impl FnMut() -> bool) -> bool {
     is_ready()
 }
 
-pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+/// One step of a wait that may be long.
+pub(crate) fn pause() {
+    thread::sleep(Duration::from_micros(20));
 }

@@ -1,0 +1,98 @@
+//! Closing a descriptor without releasing the host's record locks.
+//!
+//! Closing any descriptor of a file releases every `fcntl` lock that the process holds on it. So while there
+//! is one, ours stays open. It is used again in place of a new one, and closed once the lock has gone.
+
+use std::collections::VecDeque;
+use std::ffi::{CString, c_int};
+use std::fs::{self, File, Metadata};
+use std::os::fd::{AsRawFd, IntoRawFd};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+
+use crate::descriptors::{Identity, MODE, status_flags};
+use crate::sync::{Mutex, PerProcess};
+
+/// Each close also tries this many of those that wait, so that they go faster than they come.
+const RETRIES_PER_CLOSE: usize = 2;
+
+static WAITING: PerProcess<Mutex<VecDeque<Waiting>>> = PerProcess::new();
+
+struct Waiting {
+    file: File,
+    identity: Option<Identity>,
+}
+
+impl Waiting {
+    /// The file, unless the host has closed it meanwhile.
+    fn into_file(self) -> Option<File> {
+        if Identity::of(self.file.as_raw_fd()) == self.identity {
+            return Some(self.file);
+        }
+        let _ = self.file.into_raw_fd();
+        None
+    }
+}
+
+pub(super) fn close(file: File) {
+    let waiting = WAITING.get();
+    let earlier = Vec::from_iter(std::iter::from_fn(|| waiting.lock().pop_front()).take(RETRIES_PER_CLOSE));
+    for file in earlier.into_iter().filter_map(Waiting::into_file).chain([file]).filter(has_record_lock) {
+        waiting.lock().push_back(Waiting { identity: Identity::of(file.as_raw_fd()), file });
+    }
+}
+
+/// A waiting descriptor that does what opening `path` with these `MODE` flags would give.
+pub(super) fn reuse_for_path(path: &Path, mode: c_int) -> Option<File> {
+    if WAITING.get().lock().is_empty() {
+        return None;
+    }
+    let access = match mode & libc::O_ACCMODE {
+        libc::O_RDONLY => libc::R_OK,
+        libc::O_WRONLY => libc::W_OK,
+        _ => libc::R_OK | libc::W_OK,
+    };
+    let name = CString::new(path.as_os_str().as_bytes()).ok()?;
+    // SAFETY: the name is a C string.
+    let is_allowed = unsafe { libc::faccessat(libc::AT_FDCWD, name.as_ptr(), access, libc::AT_EACCESS) } == 0;
+    reuse(&path.metadata().ok().filter(|_| is_allowed)?, mode)
+}
+
+/// A waiting descriptor of that file with these `MODE` flags.
+pub(super) fn reuse(wanted: &Metadata, mode: c_int) -> Option<File> {
+    let suits = |Waiting { file, identity }: &Waiting| {
+        identity.is_some_and(|identity| identity.is_of(wanted))
+            && status_flags(file.as_raw_fd()).is_some_and(|flags| flags & MODE == mode)
+    };
+    let mut waiting = WAITING.get().lock();
+    let index = waiting.iter().position(suits)?;
+    waiting.remove(index)?.into_file()
+}
+
+/// Whether this process holds an `fcntl` lock on any part of the file.
+pub(super) fn has_record_lock(file: &File) -> bool {
+    let mut lock = libc::flock { l_type: libc::F_WRLCK as _, l_whence: 0, l_start: 0, l_len: 0, l_pid: 0 };
+    // Unlike F_GETLK, this also reports the caller's own locks.
+    // SAFETY: the command fills one record.
+    if unsafe { libc::fcntl(file.as_raw_fd(), libc::F_OFD_GETLK, &raw mut lock) } != 0 {
+        return false;
+    }
+    // It reports only the first, behind which one of ours may lie.
+    let (process, inode) = (std::process::id(), || file.metadata().map(|metadata| metadata.ino()));
+    let is_listed =
+        || inode().and_then(|inode| Ok(lists_lock(&fs::read_to_string("/proc/locks")?, process, inode)));
+    c_int::from(lock.l_type) != libc::F_UNLCK
+        && (lock.l_pid as u32 == process || is_listed().unwrap_or(false))
+}
+
+/// A line of the table reads `1: POSIX ADVISORY READ 1234 08:01:5678 0 EOF`.
+fn lists_lock(table: &str, process: u32, inode: u64) -> bool {
+    table.lines().any(|line| match line.split_whitespace().collect::<Vec<_>>()[..] {
+        [_, "POSIX", _, _, holder, file, ..] => {
+            holder.parse() == Ok(process)
+                && file.rsplit(':').next().is_some_and(|number| number.parse() == Ok(inode))
+        }
+        _ => false,
+    })
+}

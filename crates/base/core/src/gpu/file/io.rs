@@ -1,0 +1,220 @@
+//! A file descriptor as the host end of a transfer.
+
+use std::io;
+use std::os::fd::AsRawFd;
+
+use super::descriptor::Checked;
+use crate::descriptors::status_flags;
+use crate::error::{Error, Result, error};
+use crate::fallible;
+use crate::gpu::transfer::{HostSide, Progress};
+use crate::gpu::{DeviceRange, Direction, Stream};
+
+/// The alignment of offset, length and address that direct I/O gets. A disk that wants more refuses.
+const BLOCK: usize = 4096;
+/// The most that a thread bounces at once, where a direct transfer is not aligned.
+const LARGEST_BOUNCE: usize = 1 << 20;
+
+/// The lengths of the part before the whole blocks, of those, and of the part after them.
+pub(super) fn split_at_blocks(offset: u64, len: usize) -> [usize; 3] {
+    let head = len.min((offset.next_multiple_of(BLOCK as u64) - offset) as usize);
+    let tail = (len - head) % BLOCK;
+    [head, len - head - tail, tail]
+}
+
+/// A place in a file.
+pub(super) struct FileSide<'a> {
+    pub(super) file: &'a Checked<'a>,
+    pub(super) start: u64,
+}
+
+impl FileSide<'_> {
+    /// Reads into or writes from host memory, until all is moved, the file ends, or it fails.
+    ///
+    /// # Safety
+    /// `memory` is valid for `len` bytes, and for writing if it is the destination.
+    pub(super) unsafe fn exchange(
+        &self,
+        direction: Direction,
+        offset: usize,
+        memory: *mut u8,
+        len: usize,
+    ) -> Progress {
+        let (mut count, mut bounce) = (0, None);
+        while count < len {
+            let (at, memory, len) =
+                (self.start + (offset + count) as u64, memory.wrapping_add(count), len - count);
+            let is_aligned = (at as usize | memory.addr() | len).is_multiple_of(BLOCK);
+            // SAFETY: the caller's promise covers the rest of the memory.
+            let outcome = unsafe {
+                if is_aligned || !self.file.is_direct() {
+                    self.once(direction, at, memory, len)
+                } else {
+                    self.through_bounce(direction, at, memory, len, &mut bounce)
+                }
+            };
+            match outcome {
+                Ok(0) if direction == Direction::ToDevice => break,
+                Ok(0) => {
+                    return Progress { count, failure: Some(error!(Io, "the file takes no more bytes")) };
+                }
+                Ok(moved) => count += moved,
+                Err(error) => return Progress { count, failure: Some(error) },
+            }
+        }
+        Progress::done(count)
+    }
+
+    /// A read takes whole blocks and keeps its part of them. A write cannot do the like without racing
+    /// with other writers, so the kernel decides whether it is aligned well enough.
+    ///
+    /// # Safety
+    /// As for [`FileSide::exchange`].
+    unsafe fn through_bounce(
+        &self,
+        direction: Direction,
+        at: u64,
+        memory: *mut u8,
+        len: usize,
+        bounce: &mut Option<Bounce>,
+    ) -> Result<usize> {
+        let skipped = if direction == Direction::ToDevice { at as usize % BLOCK } else { 0 };
+        let span = (skipped + len).next_multiple_of(BLOCK).min(LARGEST_BOUNCE);
+        let bounce = match bounce {
+            Some(bounce) => bounce,
+            None => bounce.insert(Bounce::new(span)?),
+        }
+        .bytes();
+        let span = span.min(bounce.len());
+        let len = len.min(span - skipped);
+        // SAFETY: `memory` holds `len` bytes and the bounce buffer `span`, and they are apart.
+        unsafe {
+            if direction == Direction::FromDevice {
+                memory.copy_to_nonoverlapping(bounce.as_mut_ptr(), len);
+                return self.once(direction, at, bounce.as_mut_ptr(), len);
+            }
+            let read = self.once(direction, at - skipped as u64, bounce.as_mut_ptr(), span)?;
+            let kept = read.saturating_sub(skipped).min(len);
+            memory.copy_from_nonoverlapping(bounce[skipped..].as_ptr(), kept);
+            Ok(kept)
+        }
+    }
+
+    /// # Safety
+    /// As for [`FileSide::exchange`].
+    unsafe fn once(&self, direction: Direction, at: u64, memory: *mut u8, len: usize) -> Result<usize> {
+        let (fd, at) = (self.file.as_raw_fd(), at as i64);
+        // The host may set O_APPEND at any moment, and a plain write would then ignore its offset.
+        let mut overrides_append = direction == Direction::FromDevice && self.file.is_shared();
+        loop {
+            let vector = libc::iovec { iov_base: memory.cast(), iov_len: len };
+            // SAFETY: the caller vouches for the memory.
+            let count = unsafe {
+                match direction {
+                    Direction::ToDevice => libc::pread64(fd, memory.cast(), len, at),
+                    _ if overrides_append => libc::pwritev2(fd, &vector, 1, at, libc::RWF_NOAPPEND),
+                    Direction::FromDevice => libc::pwrite64(fd, memory.cast(), len, at),
+                }
+            };
+            let Err(error) = usize::try_from(count).map_err(|_| io::Error::last_os_error()) else {
+                return Ok(count as usize);
+            };
+            match error.raw_os_error() {
+                Some(libc::EINTR) => {}
+                // The flag came with Linux 6.9.
+                Some(libc::EOPNOTSUPP) if overrides_append => match status_flags(fd) {
+                    Some(flags) if flags & libc::O_APPEND != 0 => return Err(would_append()),
+                    _ => overrides_append = false,
+                },
+                _ => return Err(explain(error)),
+            }
+        }
+    }
+}
+
+/// Host memory that starts on a block.
+struct Bounce(Vec<u8>);
+
+impl Bounce {
+    fn new(len: usize) -> Result<Self> {
+        fallible::defaults(len + BLOCK).map(Self)
+    }
+
+    fn bytes(&mut self) -> &mut [u8] {
+        let (start, len) = (self.0.as_ptr().align_offset(BLOCK), self.0.len() - BLOCK);
+        &mut self.0[start..][..len]
+    }
+}
+
+pub(super) fn would_append() -> Error {
+    error!(InvalidState, "its descriptor has O_APPEND, so the bytes would go to the end; clear that flag")
+        .with_errno(libc::EINVAL)
+}
+
+fn explain(error: io::Error) -> Error {
+    match error.raw_os_error() {
+        Some(libc::EFAULT) => error!(
+            InvalidArgument,
+            "the buffer is neither host memory nor live device memory of this process"
+        ),
+        _ => Error::from_io(error),
+    }
+}
+
+impl HostSide for FileSide<'_> {
+    fn produce(&self, offset: usize, piece: &mut [u8]) -> Progress {
+        // SAFETY: the piece is borrowed exclusively.
+        unsafe { self.exchange(Direction::ToDevice, offset, piece.as_mut_ptr(), piece.len()) }
+    }
+
+    fn consume(&self, offset: usize, piece: &[u8]) -> Progress {
+        // SAFETY: the piece is only read.
+        unsafe { self.exchange(Direction::FromDevice, offset, piece.as_ptr().cast_mut(), piece.len()) }
+    }
+
+    fn move_unstaged(
+        &self,
+        direction: Direction,
+        offset: usize,
+        piece: &DeviceRange,
+        stream: Stream,
+    ) -> Result<Progress> {
+        let mut bounce = Bounce::new(piece.len())?;
+        let bounce = bounce.bytes();
+        let copy = |bytes: &mut [u8]| {
+            // SAFETY: the bytes are borrowed exclusively, and are as many as the slice of the piece.
+            unsafe { piece.slice(0, bytes.len())?.copy_plainly(direction, bytes.as_mut_ptr(), stream) }
+        };
+        match direction {
+            Direction::ToDevice => match self.produce(offset, bounce) {
+                progress if progress.count == 0 => Ok(progress),
+                progress => copy(&mut bounce[..progress.count]).map(|()| progress),
+            },
+            Direction::FromDevice => copy(bounce).map(|()| self.consume(offset, bounce)),
+        }
+    }
+
+    fn waits_for_storage(&self) -> bool {
+        self.file.is_direct()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn the_middle_is_whole_blocks_and_the_ends_are_short(blocks in 0..1_u64 << 40, skew in prop_oneof![Just(0), 0..4096_u64], len in 1..20_000_usize) {
+            let offset = blocks * 4096 + skew;
+            let [head, middle, tail] = split_at_blocks(offset, len);
+            prop_assert_eq!(head + middle + tail, len);
+            prop_assert!(head < BLOCK && tail < BLOCK);
+            prop_assert!(middle == 0 || (offset as usize + head).is_multiple_of(BLOCK) && middle.is_multiple_of(BLOCK));
+        }
+    }
+}

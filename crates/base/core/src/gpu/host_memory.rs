@@ -1,0 +1,36 @@
+//! Telling host memory from freed device memory, which looks the same to the driver.
+
+use std::io;
+
+use crate::error::{Result, bail};
+
+/// Fails unless the CPU can read the first and the last of `len` bytes at `address`.
+pub(super) fn check(address: u64, len: usize) -> Result<()> {
+    let ends = [address, address + len.saturating_sub(1) as u64];
+    if len > 0 && !are_ordinary_pages(ends) && !ends.into_iter().all(is_readable_in_place) {
+        bail!(
+            InvalidArgument,
+            "the {len} bytes at {address:#x} are not all host memory; have they been freed?"
+        );
+    }
+    Ok(())
+}
+
+/// One call for the usual case, which Valgrind also lets pass on memory that is not yet initialised.
+fn are_ordinary_pages(addresses: [u64; 2]) -> bool {
+    let mut bytes = [0_u8; 2];
+    let ours = libc::iovec { iov_base: bytes.as_mut_ptr().cast(), iov_len: 2 };
+    let theirs = addresses.map(|address| libc::iovec { iov_base: address as *mut _, iov_len: 1 });
+    // SAFETY: the kernel writes the two bytes above, and checks the other addresses itself.
+    unsafe { libc::process_vm_readv(libc::getpid(), &ours, 1, theirs.as_ptr(), 2, 0) == 2 }
+}
+
+/// Has the kernel load the word as this thread would, which also works on secret, device-mapped and
+/// write-only pages.
+fn is_readable_in_place(address: u64) -> bool {
+    const COMPARE: libc::c_int = libc::FUTEX_CMP_REQUEUE | libc::FUTEX_PRIVATE_FLAG;
+    let word = address & !3;
+    // SAFETY: asked to wake and to move no waiter, the kernel only compares the word with 0.
+    let compared = unsafe { libc::syscall(libc::SYS_futex, word, COMPARE, 0, 0_usize, word, 0) };
+    compared >= 0 || io::Error::last_os_error().raw_os_error() != Some(libc::EFAULT)
+}

@@ -1,0 +1,105 @@
+//! Ordering work on a stream.
+//!
+//! A default-stream handle names a stream of the calling thread's context, as in CUDA. Memory may
+//! belong to another context, in which the work has to run. It then follows both default streams.
+
+use super::context::Context;
+use super::stream::RelaxedCapture;
+use super::{Stream, recycler};
+use crate::error::{ErrorKind, Result};
+
+/// When a call returns.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Completion {
+    /// Once the work is done.
+    Wait,
+    /// Once the work is queued.
+    Queue,
+}
+
+impl Completion {
+    #[inline]
+    pub(super) fn honour(self, stream: Stream) -> Result<()> {
+        match self {
+            Self::Wait => stream.synchronize(),
+            Self::Queue => Ok(()),
+        }
+    }
+}
+
+/// Calls `work`, which uses `stream` as `completion` says, with `context` current.
+#[inline]
+pub(super) fn run_in(
+    context: Context,
+    stream: Stream,
+    completion: Completion,
+    work: impl Fn() -> Result<()>,
+) -> Result<()> {
+    match Context::current()? {
+        Some(callers) if callers == context => work(),
+        Some(callers) if stream.is_default() && callers.is_alive()? => {
+            run_across(callers, context, stream, completion, &work)
+        }
+        _ => context.push().and_then(|_entered| work()),
+    }
+}
+
+#[cold]
+fn run_across(
+    callers: Context,
+    context: Context,
+    stream: Stream,
+    completion: Completion,
+    work: &dyn Fn() -> Result<()>,
+) -> Result<()> {
+    // Only the caller's own stream can record the work into its graph.
+    if stream.is_capturing()? {
+        return work();
+    }
+    let before = match (completion == Completion::Queue).then(|| recycler::mark_end_of(stream, callers)) {
+        Some(Ok(mark)) => mark,
+        Some(Err(error)) if error.kind() != ErrorKind::Unsupported => return Err(error),
+        // Drivers before CUDA 12 cannot keep our events, so there this thread waits in any case.
+        _ => {
+            await_stream(stream, Some(callers))?;
+            let _entered = context.push()?;
+            return work().and_then(|()| await_stream(stream, Some(context)));
+        }
+    };
+    let after = {
+        let _entered = context.push()?;
+        stream.wait_for(&before)?;
+        work()?;
+        recycler::mark_end_of(stream, context)?
+    };
+    stream.wait_for(&after)
+}
+
+/// Waits until the CPU may use memory of `owner`, or ordinary memory, after the earlier work on `stream`.
+///
+/// This never starts CUDA. It returns false, without waiting, if the stream is being captured into a graph.
+pub(super) fn await_earlier_work(stream: Stream, owner: Option<Context>) -> Result<bool> {
+    let wait = |context: Option<Context>| {
+        let _entered = context.map(Context::enter).transpose()?;
+        Ok(!stream.is_capturing()? && await_stream(stream, context).map(|()| true)?)
+    };
+    let callers = Context::current_if_alive()?;
+    if !stream.is_default() {
+        return wait(owner.or(callers));
+    }
+    let mut contexts = callers.into_iter().chain(owner.filter(|_| owner != callers));
+    contexts.try_fold(true, |is_running, context| Ok(is_running && wait(Some(context))?))
+}
+
+/// Waits until a copy on `stream` could start. `context`, if there is one, is current.
+pub(super) fn await_stream(stream: Stream, context: Option<Context>) -> Result<()> {
+    // Waiting must not ruin a graph capture on another stream.
+    let _relaxed = RelaxedCapture::begin();
+    // Other streams take turns with the legacy default one, which only an event on them takes into account.
+    let context = context.filter(|_| !stream.is_null());
+    match context.map(|context| recycler::mark_end_of(stream, context)) {
+        Some(Ok(mark)) => mark.wait(),
+        // An event fails on a stream of another context, and on drivers before CUDA 12.
+        _ => stream.synchronize(),
+    }
+}

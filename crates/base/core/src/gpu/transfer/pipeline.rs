@@ -1,0 +1,54 @@
+//! How the two stages of a transfer take turns on the ring.
+
+use super::pieces::Dispatcher;
+use crate::error::Result;
+use crate::gpu::Direction;
+
+/// The stage between the ring and the device. It copies in order of offset.
+pub(super) trait Copier {
+    /// Notes the copies that have finished, and returns how many bytes from the start have arrived.
+    fn poll(&mut self) -> Result<usize>;
+
+    /// Waits for the oldest copy. False if none is under way.
+    fn wait(&mut self) -> Result<bool>;
+
+    /// Queues copies of what lies before `limit`, out of `end` bytes in all.
+    ///
+    /// # Safety
+    /// No thread uses the ring's places from the last limit up to this one, until they have arrived.
+    unsafe fn advance(&mut self, limit: usize, end: usize) -> Result<()>;
+}
+
+/// The second stage follows the first, and the first stays less than one ring ahead of it.
+///
+/// With `pieces_are_slow`, a piece keeps this thread away for milliseconds, so the copier is seen to first.
+pub(super) fn run(
+    direction: Direction,
+    ring_len: usize,
+    pieces_are_slow: bool,
+    pieces: &mut Dispatcher,
+    copier: &mut impl Copier,
+) -> Result<()> {
+    loop {
+        let (arrived, done, end) = (copier.poll()?, pieces.done(), pieces.end());
+        if arrived.min(done) >= end {
+            return Ok(());
+        }
+        let (thread_limit, copier_limit) = match direction {
+            Direction::ToDevice => (arrived + ring_len, done),
+            Direction::FromDevice => (arrived, done + ring_len),
+        };
+        pieces.open(thread_limit);
+        // SAFETY: by the two limits, the threads and the copier are never on the same place.
+        unsafe { copier.advance(copier_limit, end) }?;
+        if pieces_are_slow && copier.wait()? {
+            continue;
+        }
+        if !pieces.work() {
+            match direction {
+                Direction::ToDevice => _ = pieces.wait() || copier.wait()?,
+                Direction::FromDevice => _ = copier.wait()? || pieces.wait(),
+            }
+        }
+    }
+}

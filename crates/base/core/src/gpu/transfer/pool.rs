@@ -1,0 +1,212 @@
+//! A pool of worker threads, which start at first need and sleep when idle.
+
+use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release, SeqCst};
+use std::sync::{Arc, PoisonError};
+
+use crate::sync::primitives::{
+    AtomicBool, AtomicU8, AtomicUsize, Condvar, Mutex, RwLock, Thread, fence, spin_until,
+};
+
+/// Work that comes in pieces.
+pub(super) trait Task: Send + Sync {
+    fn has_work(&self) -> bool;
+
+    /// Does one piece, if one is ready. It must not panic.
+    fn work(&self) -> bool;
+
+    /// Runs on a worker before each run of pieces.
+    fn prepare_worker(&self) {}
+}
+
+pub(super) struct Pool {
+    queue: RwLock<Vec<Arc<QueuedTask>>>,
+    /// Counts the changes to `queue`, so that workers can watch it without a lock.
+    queue_version: AtomicUsize,
+    workers: Box<[Worker]>,
+    /// Each with its worker's number.
+    threads: Mutex<Vec<(usize, Thread)>>,
+    is_stopping: AtomicBool,
+}
+
+struct QueuedTask {
+    task: Arc<dyn Task>,
+    /// The task is meant for the workers with numbers below this.
+    helpers: usize,
+    may_spawn: AtomicBool,
+}
+
+/// A task that stays in a pool's queue until this is dropped.
+pub(super) struct Submission {
+    pool: Arc<Pool>,
+    queued: Arc<QueuedTask>,
+}
+
+impl Pool {
+    pub(super) fn new(most_workers: usize) -> Self {
+        Self {
+            queue: RwLock::default(),
+            queue_version: AtomicUsize::new(0),
+            workers: (0..most_workers).map(|_| Worker::default()).collect(),
+            threads: Mutex::default(),
+            is_stopping: AtomicBool::new(false),
+        }
+    }
+
+    /// Queues `task` for up to `helpers` workers.
+    pub(super) fn submit(self: Arc<Self>, task: Arc<dyn Task>, helpers: usize) -> Submission {
+        let queued = Arc::new(QueuedTask { task, helpers, may_spawn: AtomicBool::new(true) });
+        self.edit_queue(|queue| queue.push(Arc::clone(&queued)));
+        // A worker that is falling asleep either sees the task, or is seen to sleep.
+        fence(SeqCst);
+        self.wake_two(&queued);
+        Submission { pool: self, queued }
+    }
+
+    /// How many workers exist, busy or asleep.
+    pub(super) fn started(&self) -> usize {
+        self.workers.iter().filter(|worker| worker.state.load(Relaxed) != NOT_STARTED).count()
+    }
+
+    /// Ends the workers, once they have done the work that is ready.
+    pub(super) fn stop(&self) {
+        self.is_stopping.store(true, Release);
+        fence(SeqCst);
+        self.workers.iter().for_each(|worker| _ = worker.wake());
+        // A worker records the threads that it starts before it ends itself, so none is missed.
+        Thread::join_all(std::iter::from_fn(|| self.threads.lock().pop()).map(|(_, thread)| thread));
+    }
+
+    fn edit_queue(&self, edit: impl FnOnce(&mut Vec<Arc<QueuedTask>>)) {
+        edit(&mut self.queue.write().unwrap_or_else(PoisonError::into_inner));
+        self.queue_version.fetch_add(1, Release);
+    }
+
+    fn work_on(self: &Arc<Self>, queued: &QueuedTask) -> bool {
+        queued.task.has_work() && {
+            self.wake_two(queued);
+            queued.task.work()
+        }
+    }
+
+    /// Wakes or starts two of the task's helpers. Each of them does the same, so nobody pays for all.
+    fn wake_two(self: &Arc<Self>, queued: &QueuedTask) {
+        let helpers = self.workers.iter().take(queued.helpers).enumerate();
+        helpers
+            .filter(|(number, worker)| worker.wake() || self.spawn(*number, queued))
+            .take(2)
+            .for_each(drop);
+    }
+
+    fn spawn(self: &Arc<Self>, number: usize, queued: &QueuedTask) -> bool {
+        let worker = &self.workers[number];
+        if !queued.may_spawn.load(Relaxed) || !worker.change_state(NOT_STARTED, AWAKE) {
+            return false;
+        }
+        let pool = Arc::clone(self);
+        let give_up = |error: &_| {
+            log::debug!("cannot start a transfer worker, so going on with fewer: {error}");
+            queued.may_spawn.store(false, Relaxed);
+            worker.state.store(NOT_STARTED, Release);
+        };
+        let spawned = Thread::spawn(c"gpushim-copy", move || pool.serve(number)).inspect_err(give_up);
+        spawned.map(|thread| self.threads.lock().push((number, thread))).is_ok()
+    }
+
+    fn serve(self: Arc<Self>, number: usize) {
+        let mut queue = QueueCopy { worker: number, version: 0, tasks: Vec::new() };
+        loop {
+            // Read first: whatever was submitted before the stop is then in view.
+            let is_stopping = self.is_stopping.load(Acquire);
+            match queue.next(&self) {
+                Some(queued) => {
+                    queued.task.prepare_worker();
+                    while self.work_on(queued) {}
+                }
+                None if is_stopping => return,
+                None => {}
+            }
+            // Polling bridges the gaps between pieces, and between one small transfer and the next.
+            let mut is_needed = || self.is_stopping.load(Relaxed) || queue.next(&self).is_some();
+            if !spin_until(&mut is_needed) {
+                self.workers[number].sleep_unless(is_needed);
+            }
+        }
+    }
+}
+
+impl Submission {
+    /// Does one piece on this thread, if one is ready.
+    pub(super) fn work(&self) -> bool {
+        self.pool.work_on(&self.queued)
+    }
+
+    /// Whether some worker is sure to get to the pieces that were ready at submission.
+    pub(super) fn has_helper(&self) -> bool {
+        self.pool.threads.lock().iter().any(|(number, _)| *number < self.queued.helpers)
+    }
+}
+
+impl Drop for Submission {
+    fn drop(&mut self) {
+        self.pool.edit_queue(|queue| queue.retain(|queued| !Arc::ptr_eq(queued, &self.queued)));
+    }
+}
+
+const NOT_STARTED: u8 = 0;
+const AWAKE: u8 = 1;
+const ASLEEP: u8 = 2;
+
+#[derive(Default)]
+struct Worker {
+    state: AtomicU8,
+    sleep_lock: Mutex<()>,
+    woken: Condvar,
+}
+
+impl Worker {
+    fn change_state(&self, from: u8, to: u8) -> bool {
+        self.state.load(Relaxed) == from && self.state.compare_exchange(from, to, AcqRel, Relaxed).is_ok()
+    }
+
+    fn wake(&self) -> bool {
+        self.change_state(ASLEEP, AWAKE) && {
+            drop(self.sleep_lock.lock());
+            self.woken.notify_one();
+            true
+        }
+    }
+
+    /// Sleeps until woken, unless work has come while it still counted as awake.
+    fn sleep_unless(&self, is_needed: impl FnOnce() -> bool) {
+        self.state.swap(ASLEEP, AcqRel);
+        fence(SeqCst);
+        if is_needed() {
+            self.state.swap(AWAKE, AcqRel);
+        }
+        let mut lock = self.sleep_lock.lock();
+        while self.state.load(Acquire) == ASLEEP {
+            lock = self.woken.wait(lock).unwrap_or_else(PoisonError::into_inner);
+        }
+    }
+}
+
+/// One worker's copy of the queued tasks that are meant for it.
+struct QueueCopy {
+    worker: usize,
+    version: usize,
+    tasks: Vec<Arc<QueuedTask>>,
+}
+
+impl QueueCopy {
+    /// The oldest one with a piece ready.
+    fn next(&mut self, pool: &Pool) -> Option<&QueuedTask> {
+        let latest = pool.queue_version.load(Acquire);
+        if latest != self.version {
+            self.version = latest;
+            self.tasks.clear();
+            let all = pool.queue.read().unwrap_or_else(PoisonError::into_inner);
+            self.tasks.extend(all.iter().filter(|queued| self.worker < queued.helpers).cloned());
+        }
+        self.tasks.iter().map(Arc::as_ref).find(|queued| queued.task.has_work())
+    }
+}

@@ -1,0 +1,67 @@
+//! Keeping the host's signals away from our threads, and ours away from the host.
+
+use std::ffi::c_int;
+use std::{io, mem, ptr};
+
+/// Blocks signals on this thread for a while.
+pub(super) struct BlockedSignals {
+    earlier: libc::sigset_t,
+}
+
+impl BlockedSignals {
+    /// A fault while its signal is blocked kills the process, bypassing the host's handler.
+    pub(super) fn all_but_faults() -> Self {
+        let faults = [libc::SIGSEGV, libc::SIGBUS, libc::SIGILL, libc::SIGFPE, libc::SIGTRAP, libc::SIGSYS];
+        Self::block(&set_of((1..=libc::SIGRTMAX()).filter(|signal| !faults.contains(signal))))
+    }
+
+    fn block(signals: &libc::sigset_t) -> Self {
+        let mut earlier = set_of([]);
+        // SAFETY: both sets are valid.
+        unsafe { libc::pthread_sigmask(libc::SIG_BLOCK, signals, &mut earlier) };
+        Self { earlier }
+    }
+}
+
+impl Drop for BlockedSignals {
+    fn drop(&mut self) {
+        // SAFETY: the set is the one that `block` saved.
+        unsafe { libc::pthread_sigmask(libc::SIG_SETMASK, &self.earlier, ptr::null_mut()) };
+    }
+}
+
+/// Runs a write that may meet a broken pipe, which would otherwise kill the host.
+pub(crate) fn without_sigpipe<T>(write: impl FnOnce() -> io::Result<T>) -> io::Result<T> {
+    let (sigpipe, mut pending) = (set_of([libc::SIGPIPE]), set_of([]));
+    let _blocked = BlockedSignals::block(&sigpipe);
+    // SAFETY: the set is valid.
+    let was_pending =
+        unsafe { libc::sigpending(&mut pending) == 0 && libc::sigismember(&pending, libc::SIGPIPE) == 1 };
+    write().inspect_err(|error| {
+        if error.kind() == io::ErrorKind::BrokenPipe && !was_pending {
+            // SAFETY: the set and the time are valid, and no details are asked for.
+            unsafe {
+                libc::sigtimedwait(&sigpipe, ptr::null_mut(), &libc::timespec { tv_sec: 0, tv_nsec: 0 })
+            };
+        }
+    })
+}
+
+/// Whether the host catches `signal`.
+pub(crate) fn is_handled(signal: c_int) -> bool {
+    // SAFETY: an all-zero record is valid, and with no new action the call only fills it.
+    unsafe {
+        let mut action: libc::sigaction = mem::zeroed();
+        libc::sigaction(signal, ptr::null(), &mut action);
+        ![libc::SIG_DFL, libc::SIG_IGN].contains(&action.sa_sigaction)
+    }
+}
+
+fn set_of(signals: impl IntoIterator<Item = c_int>) -> libc::sigset_t {
+    // SAFETY: an all-zero set is the empty one. The C library refuses the signals that it keeps for itself.
+    unsafe {
+        let mut set = mem::zeroed();
+        signals.into_iter().for_each(|signal| _ = libc::sigaddset(&mut set, signal));
+        set
+    }
+}
