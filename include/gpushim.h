@@ -194,7 +194,8 @@ struct gpushim_device_info {
   uint64_t capabilities;
 };
 
-// A `CUstream` or `cudaStream_t`. NULL is the legacy default stream of the device that owns the memory.
+// A `CUstream` or `cudaStream_t`. NULL is the legacy default stream of the calling thread's context, as in
+// CUDA. Work on memory of another context follows that context's default stream too.
 typedef struct CUstream_st *gpushim_stream;
 
 // What the transfer engine holds, and what it has done since the process started.

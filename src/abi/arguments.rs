@@ -79,12 +79,11 @@ pub(super) unsafe fn with_range(
     stream: Stream,
     work: impl FnOnce(DeviceRange) -> Result<()>,
 ) -> Result<()> {
-    // SAFETY: the caller's promise.
     if size == 0 {
-        Ok(())
-    } else {
-        work(unsafe { DeviceRange::from_raw_for_stream(pointer as u64, size, stream) }?)
+        return Ok(());
     }
+    // SAFETY: the caller's promise.
+    work(unsafe { DeviceRange::from_raw_for_stream(pointer as u64, size, stream) }?)
 }
 
 /// Fills a caller's struct that may come from an older or a newer header than ours.

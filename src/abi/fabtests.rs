@@ -49,8 +49,8 @@ unsafe fn on_memory(
     size: usize,
     work: impl FnOnce(DeviceRange) -> Result<()>,
 ) -> c_int {
-    // SAFETY: the caller's promise.
     call(function, FI_EIO, || {
+        // SAFETY: the caller's promise.
         named_device(device).and_then(|_| unsafe { with_range(buf, size, Stream::DEFAULT, work) })
     })
 }

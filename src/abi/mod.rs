@@ -10,6 +10,7 @@
 
 mod arguments;
 mod boundary;
+mod cufile;
 pub mod fabtests;
 pub mod gdrapi;
 mod mapping_copy;

@@ -75,6 +75,13 @@ fn run_across(
     stream.wait_for(&after)
 }
 
+impl Stream {
+    /// Waits for the work that is on the stream now. False, at once, if it is being captured into a graph.
+    pub(crate) fn await_earlier_work(self) -> Result<bool> {
+        await_earlier_work(self, None)
+    }
+}
+
 /// Waits until the CPU may use memory of `owner`, or ordinary memory, after the earlier work on `stream`.
 ///
 /// This never starts CUDA. It returns false, without waiting, if the stream is being captured into a graph.

@@ -1,5 +1,6 @@
 //! The rules of each project whose wrappers libgpushim replaces, release by release.
 
+pub mod cufile;
 pub mod fabtests;
 pub mod nccl;
 mod need;

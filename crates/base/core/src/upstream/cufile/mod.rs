@@ -1,0 +1,11 @@
+//! cuFile's model of handles, buffers and batches, over the file engine.
+//!
+//! `docs/preloading.md` lists where it differs from NVIDIA's library.
+
+pub mod batch;
+mod failure;
+mod request;
+pub mod session;
+
+pub use failure::{Code, Failure, Outcome, required, valid};
+pub use request::Request;

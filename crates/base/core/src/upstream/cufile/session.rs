@@ -1,0 +1,158 @@
+//! What is open and registered. There is no driver to open, so its users are only counted.
+//!
+//! A forked child starts with nothing.
+
+use std::collections::HashMap;
+use std::ffi::{c_int, c_long};
+use std::sync::Arc;
+
+use gpushim_sys::cufile::*;
+
+use super::{Failure, Outcome, required, valid};
+use crate::descriptors::{Identity, status_flags};
+use crate::error::{ErrorKind, error};
+use crate::gpu::file::File;
+use crate::sync::{Handles, Mutex, PerProcess};
+
+/// The version of `cufile.h` whose functions are all here.
+pub const API_VERSION: c_int = 1200;
+/// The most requests in a batch, as in NVIDIA's library at its highest setting.
+pub(super) const LARGEST_BATCH: u32 = 256;
+
+/// A descriptor's number alone may have been closed, and given to another file.
+type Descriptor = (c_int, Option<Identity>);
+
+static FILES: Handles<(Arc<File>, Descriptor)> = Handles::new("CUfileHandle_t");
+static SESSION: PerProcess<Mutex<Session>> = PerProcess::new();
+
+#[derive(Default)]
+struct Session {
+    users: c_long,
+    /// Each with its handle.
+    descriptors: HashMap<Descriptor, u64>,
+    /// Each address with its length. Registration makes nothing faster here, but programs rely on its checks.
+    buffers: HashMap<usize, usize>,
+}
+
+/// `cuFileDriverOpen`.
+pub fn open() {
+    SESSION.get().lock().users += 1;
+}
+
+/// As in NVIDIA's library, registering something opens the driver if nobody has.
+pub(super) fn open_implicitly() {
+    let mut session = SESSION.get().lock();
+    session.users = session.users.max(1);
+}
+
+/// `cuFileDriverClose`. The last one releases every handle and buffer.
+pub fn close() -> Outcome {
+    let mut session = SESSION.get().lock();
+    match session.users {
+        0 => return Err(CU_FILE_DRIVER_NOT_INITIALIZED.into()),
+        1 => std::mem::take(&mut *session)
+            .descriptors
+            .into_values()
+            .for_each(|handle| _ = FILES.remove(handle)),
+        _ => session.users -= 1,
+    }
+    Ok(())
+}
+
+/// How often the driver is open.
+pub fn users() -> c_long {
+    SESSION.get().lock().users
+}
+
+/// Claims no kernel module and no file system with direct transfers.
+pub fn properties() -> CUfileDrvProps_t {
+    CUfileDrvProps_t {
+        nvfs: NvfsProperties { dcontrolflags: 1 << CU_FILE_ALLOW_COMPAT_MODE, ..Default::default() },
+        fflags: 1 << CU_FILE_BATCH_IO_SUPPORTED
+            | 1 << CU_FILE_STREAMS_SUPPORTED
+            | 1 << CU_FILE_PARALLEL_IO_SUPPORTED,
+        max_batch_io_size: LARGEST_BATCH,
+        ..Default::default()
+    }
+}
+
+/// Registers the program's own descriptor, and returns a handle for it.
+///
+/// # Safety
+/// If the descriptor is open, the caller may use it.
+pub unsafe fn register_file(description: &CUfileDescr_t) -> Outcome<u64> {
+    if description.r#type != CU_FILE_HANDLE_TYPE_OPAQUE_FD {
+        return Err(CU_FILE_IO_NOT_SUPPORTED.into());
+    }
+    open_implicitly();
+    let fd = description.handle as c_int;
+    required(status_flags(fd))?;
+    // SAFETY: the caller's promise.
+    let file = unsafe { File::borrow_raw_fd(fd) }.map_err(|error| match error.kind() {
+        ErrorKind::InvalidArgument => Failure::new(CU_FILE_INVALID_FILE_TYPE, error),
+        _ => Failure::new(CU_FILE_GETNEWFD_FAILED, error),
+    })?;
+    let (descriptor, mut session) = ((fd, Identity::of(fd)), SESSION.get().lock());
+    if session.descriptors.contains_key(&descriptor) {
+        return Err(CU_FILE_HANDLE_ALREADY_REGISTERED.into());
+    }
+    session.descriptors.try_reserve(1).map_err(|_| out_of_memory())?;
+    let handle = FILES
+        .insert((file.into(), descriptor))
+        .map_err(|error| Failure::new(CU_FILE_INTERNAL_ERROR, error))?;
+    session.descriptors.insert(descriptor, handle);
+    Ok(handle)
+}
+
+/// Releases a handle. One that is not registered is ignored.
+pub fn deregister_file(handle: u64) {
+    let mut session = SESSION.get().lock();
+    if let Ok((_, descriptor)) = FILES.remove(handle) {
+        session.descriptors.remove(&descriptor);
+    }
+}
+
+pub(super) fn file(handle: u64) -> Outcome<Arc<File>> {
+    FILES.with(handle, |(file, _)| Arc::clone(file)).map_err(|_| CU_FILE_HANDLE_NOT_REGISTERED.into())
+}
+
+/// `cuFileBufRegister`.
+pub fn register_buffer(base: usize, length: usize) -> Outcome {
+    valid(base != 0 && length > 0 && base.checked_add(length).is_some())?;
+    open_implicitly();
+    let buffers = &mut SESSION.get().lock().buffers;
+    if buffers.contains_key(&base) {
+        return Err(CU_FILE_MEMORY_ALREADY_REGISTERED.into());
+    }
+    buffers.try_reserve(1).map_err(|_| out_of_memory())?;
+    buffers.insert(base, length);
+    Ok(())
+}
+
+/// `cuFileBufDeregister`.
+pub fn deregister_buffer(base: usize) -> Outcome {
+    SESSION.get().lock().buffers.remove(&base).map(drop).ok_or(CU_FILE_MEMORY_NOT_REGISTERED.into())
+}
+
+/// A transfer from a registered base must stay inside what was registered.
+pub(super) fn check_range(base: usize, offset: usize, size: usize) -> Outcome {
+    match SESSION.get().lock().buffers.get(&base) {
+        Some(&length) if offset.checked_add(size).is_none_or(|end| end > length) => {
+            Err(CU_FILE_INVALID_MAPPING_RANGE.into())
+        }
+        _ => Ok(()),
+    }
+}
+
+/// `cuFileStreamRegister`. Its flags promise things that make no difference here.
+pub fn register_stream(flags: u32) -> Outcome {
+    const KNOWN_FLAGS: u32 = 0xf;
+    valid(flags & !KNOWN_FLAGS == 0)
+}
+
+fn out_of_memory() -> Failure {
+    Failure::new(
+        CU_FILE_INTERNAL_ERROR,
+        error!(OutOfMemory, "cannot allocate host memory for one more registration"),
+    )
+}

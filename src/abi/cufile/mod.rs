@@ -1,0 +1,108 @@
+//! The functions of `cufile.h`, under the private names through which the drop-in `libcufile.so.0` calls them.
+
+#![allow(non_snake_case, reason = "the names are NVIDIA's")]
+
+mod calls;
+
+use std::ffi::*;
+
+use gpushim_core::error::VendorCode;
+use gpushim_core::upstream::cufile::{Code, Failure, Outcome};
+use gpushim_sys::cuda::*;
+use gpushim_sys::cufile::*;
+use log::Level;
+
+use super::boundary::guard;
+
+macro_rules! export {
+    ($(fn $symbol:ident($($parameter:ident: $type:ty),*) -> $result:ty = $name:ident @ $version:literal, $form:ident;)*) => {$(
+        #[unsafe(export_name = concat!("gpushim_private_", stringify!($symbol)))]
+        #[allow(unused_unsafe, clippy::macro_metavars_in_unsafe)]
+        unsafe extern "C" fn $symbol($($parameter: $type),*) -> $result {
+            // SAFETY: cuFile's contract.
+            call(stringify!($name), || unsafe { calls::$symbol($($parameter),*) })
+        }
+    )*};
+}
+
+gpushim_sys::cufile_functions!(export);
+
+/// cuFile's codes say little, so the explanation of a failure goes to the log.
+fn call<R: Returned>(function: &str, body: impl FnOnce() -> Outcome<R::Value>) -> R {
+    let mut code = Code::Cufile(CU_FILE_INTERNAL_ERROR);
+    let outcome = guard(function, Level::Error, || match body() {
+        Ok(value) => Ok(Some(value)),
+        Err(Failure { code: failed_with, cause }) => {
+            code = failed_with;
+            cause.map_or(Ok(None), Err)
+        }
+    });
+    match outcome {
+        Ok(Some(value)) => R::success(value),
+        Ok(None) => R::failure(code, None),
+        Err(cause) => R::failure(code, cause.vendor_code()),
+    }
+}
+
+/// The forms in which cuFile's functions give their result.
+trait Returned {
+    type Value;
+
+    fn success(value: Self::Value) -> Self;
+    fn failure(code: Code, cause: Option<VendorCode>) -> Self;
+}
+
+impl Returned for CUfileError_t {
+    type Value = ();
+
+    fn success((): ()) -> Self {
+        Self { err: CU_FILE_SUCCESS, cu_err: CUDA_SUCCESS }
+    }
+
+    fn failure(code: Code, cause: Option<VendorCode>) -> Self {
+        Self {
+            err: if let Code::Cufile(code) = code { code } else { CU_FILE_INTERNAL_ERROR },
+            cu_err: if let Some(VendorCode::Cuda(code)) = cause { code } else { CUDA_SUCCESS },
+        }
+    }
+}
+
+/// A count, -1 with errno, or a negated code.
+impl Returned for isize {
+    type Value = usize;
+
+    fn success(count: usize) -> Self {
+        count as isize
+    }
+
+    fn failure(code: Code, _: Option<VendorCode>) -> Self {
+        match code {
+            Code::Cufile(code) => -(code as isize),
+            Code::Errno(errno) => {
+                // SAFETY: this is the calling thread's errno.
+                unsafe { *libc::__errno_location() = errno };
+                -1
+            }
+        }
+    }
+}
+
+impl Returned for c_long {
+    type Value = c_long;
+
+    fn success(value: c_long) -> Self {
+        value
+    }
+
+    fn failure(_: Code, _: Option<VendorCode>) -> Self {
+        0
+    }
+}
+
+impl Returned for () {
+    type Value = ();
+
+    fn success((): ()) {}
+
+    fn failure(_: Code, _: Option<VendorCode>) {}
+}
