@@ -13,3 +13,4 @@ mod glibc_check;
 mod headers;
 mod install;
 mod linking;
+mod released_api;
