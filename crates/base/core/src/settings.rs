@@ -98,6 +98,9 @@ pub enum Route {
     Cufile,
 }
 
+// It is no error, but release 0.1.0 implemented the trait.
+impl std::error::Error for Route {}
+
 impl Display for Route {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         formatter.write_str(match self {

@@ -24,6 +24,9 @@ pub enum Origin {
     Wheel,
 }
 
+// It is no error, but release 0.1.0 implemented the trait.
+impl std::error::Error for Origin {}
+
 impl fmt::Display for Origin {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         formatter.write_str(match self {
