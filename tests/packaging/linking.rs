@@ -27,7 +27,7 @@ fn stripped_it_is_under_a_mebibyte() {
 fn a_program_linked_against_an_unversioned_build_runs() {
     let scratch = tempfile::tempdir().unwrap();
     let script = r#"
-        cc -shared -Wl,-soname,libgpushim.so.1,-u,gpushim_version "$0/lib/libgpushim.a" -o libgpushim.so
+        cc -shared -Wl,-soname,libgpushim.so.1,--whole-archive "$0/lib/libgpushim.a" -Wl,--no-whole-archive -o libgpushim.so
         cc "$1" -I"$0/include" -L. -lgpushim -Wl,--allow-shlib-undefined -ldl -o probe
         nm -D probe | grep ' gpushim_device_count$'
         LD_LIBRARY_PATH="$0/lib:$0/lib/gpushim/sim" ./probe init"#;
