@@ -35,6 +35,7 @@ LINK := -Lbuild/lib -lgpushim -Wl,-rpath,'$$ORIGIN/../lib' -pthread
 MANUAL := README.md LICENSE-APACHE LICENSE-MIT $(wildcard docs/* examples/*)
 SOURCES := Makefile make packaging Cargo.toml Cargo.lock build.rs src crates include $(MANUAL)
 STAGED := build/.staged
+DOC := build/share/doc/gpushim
 
 METADATA := $(addprefix build/lib/,pkgconfig/gpushim.pc pkgconfig/gpushim-static.pc \
   cmake/gpushim/gpushimConfig.cmake cmake/gpushim/gpushimConfigVersion.cmake)
@@ -43,7 +44,8 @@ PRELOAD := build/lib/gpushim/preload
 ALIASES := $(PRELOAD)/libgdrapi.so.2 $(PRELOAD)/libgdrapi.so $(PRELOAD)/libcufile.so
 SANITIZER_OPTIONS := build/lib/gpushim/libsanitizer_options.so
 
-all: libraries simulator $(ALIASES) $(SANITIZER_OPTIONS) $(HEADERS:%=build/%) $(METADATA) $(MANUAL:%=build/share/doc/gpushim/%)
+all: libraries simulator $(ALIASES) $(SANITIZER_OPTIONS) $(HEADERS:%=build/%) $(METADATA) \
+  $(addprefix $(DOC)/,$(MANUAL) include)
 	@touch $(STAGED)
 
 # Cargo skips link-time optimisation when it also builds the rlib.
@@ -85,8 +87,17 @@ $(SANITIZER_OPTIONS): packaging/sanitizer_options.c
 build/include/%: include/%
 	@install -D -m 644 $< $@
 
-build/share/doc/gpushim/%: %
+$(DOC)/%: %
 	@install -D -m 644 $< $@
+
+# The manual's links to headers lead through here.
+$(DOC)/include:
+	@mkdir -p $(@D) && ln -sfT ../../../include $@
+
+# The sources are not installed, so a link to one becomes its path.
+$(DOC)/%.md: %.md Makefile
+	@mkdir -p $(@D)
+	@sed -zE 's#\[([^]]*)\]\((\.\./)?((benches|c_tests|crates|make|packaging|src|tests)/[^)]*)\)#\1 (`\3` in the source tree)#g' $< > $@
 
 fill_in = mkdir -p $(@D) && sed 's/@VERSION@/$(VERSION)/; s/@STATIC_NEEDS@/$(STATIC_NEEDS)/' $< > $@
 

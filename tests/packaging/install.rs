@@ -8,7 +8,7 @@ use crate::support::{assert_has, fixture, repository, run, staged, write};
 use tempfile::TempDir;
 
 /// The script that `make install` and `make uninstall` run, with the Makefile's defaults.
-fn installer(goal: &str, variables: &[(&str, &Path)]) -> Command {
+pub fn installer(goal: &str, variables: &[(&str, &Path)]) -> Command {
     staged("");
     let mut command = Command::new(repository().join("packaging/install.sh"));
     command.arg(goal).current_dir(repository()).env_clear().env("PATH", std::env::var_os("PATH").unwrap());

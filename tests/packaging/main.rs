@@ -13,4 +13,5 @@ mod glibc_check;
 mod headers;
 mod install;
 mod linking;
+mod manual;
 mod released_api;
