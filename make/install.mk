@@ -30,7 +30,8 @@ $(ZIG_PACKAGE)/ziglang/zig:
 	$(PYTHON) -m pip install --quiet --no-compile --target $(ZIG_PACKAGE) ziglang==$(ZIG_VERSION)
 
 # A copy of the sources gets a build/ of its own, so that the two toolchains' files never mix.
+# Cargo.toml names files in tests/, so cargo needs that folder too.
 dist: $(ZIG_PACKAGE)/ziglang/zig
 	@rm -rf $(DIST)/source build/dist && mkdir -p $(DIST)/source build/dist
-	@cp -a --parents $(SOURCES) $(DIST)/source
+	@cp -a --parents $(SOURCES) tests $(DIST)/source
 	packaging/dist.sh $(VERSION) $< $(DIST)/source build/dist

@@ -19,7 +19,8 @@ build() {
 # The binaries have these crates inside, and their licences ask that the notices go along.
 collect_notices() {
     local name release folder notices
-    cargo tree --locked --workspace --exclude gpushim-headers --edges normal,no-proc-macro --prefix none |
+    cargo tree --locked --workspace --edges normal,no-proc-macro --prefix none \
+        --exclude gpushim-headers --exclude gpushim-registry --exclude gpushim-test-attribute |
         grep -v ' (/\|^$' | cut -d' ' -f1,2 | sort -u | while read -r name release; do
         folder=$(find "${CARGO_HOME:-$HOME/.cargo}/registry/src" -maxdepth 2 -name "$name-${release#v}" -print -quit)
         mapfile -t notices < <(find "$folder" -maxdepth 1 -type f \( -iname 'licen[cs]e*' -o -iname 'copy*' \))
