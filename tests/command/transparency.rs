@@ -1,12 +1,11 @@
 //! `gpushim run` starts whatever would start without it, and changes nothing else about it.
 
-use std::fs::{self, Permissions};
-use std::os::unix::fs::{PermissionsExt, chown};
+use std::fs;
 use std::process::Command;
 
 use tempfile::TempDir;
 
-use crate::support::{assert_has, compiler, fixture, outcome, run, skip, staged, write};
+use crate::support::{assert_has, compiler, fixture, make_setgid, outcome, run, staged, write};
 
 /// A folder with `program`, which reports what it inherits.
 fn folder(options: &[&str]) -> TempDir {
@@ -97,13 +96,7 @@ fn a_static_program_starts() {
 #[test]
 fn a_setgid_program_starts_with_its_group() {
     let folder = folder(&[]);
-    let program = folder.path().join("program");
-    let is_nosuid =
-        run(Command::new("findmnt").args(["-no", "OPTIONS", "-T"]).arg(&program)).contains("nosuid");
-    if is_nosuid || chown(&program, None, Some(65534)).is_err() {
-        skip("needs to make a setgid program");
-    }
-    fs::set_permissions(program, Permissions::from_mode(0o2755)).unwrap();
+    make_setgid(&folder.path().join("program"));
     assert_has(&unchanged_report(&folder, "exec $run ./program"), "group 65534\n");
 }
 

@@ -1,11 +1,10 @@
 //! The loader, through a C program and real shared objects laid out as on users' machines.
 
 use std::fs;
-use std::os::unix::fs::{PermissionsExt, symlink};
-use std::process::Command;
+use std::os::unix::fs::symlink;
 
 use crate::support::machine::Machine;
-use crate::support::{assert_has, compiler, fixture, link_flags, run, staged, write};
+use crate::support::{assert_has, compiler, fixture, link_flags, make_setgid, run, staged, write};
 
 const STUB: &str = "-DVERSION_RESULT=34";
 const COMPAT: &[&str] = &["-DVERSION=12080", "-DINIT_RESULT=803"];
@@ -256,13 +255,7 @@ fn a_set_id_program_ignores_overrides() {
     machine.library("planted/libcuda.so.1", &[]);
     let probe = || machine.probe(&[("GPUSHIM_LIBCUDA", "@/planted"), ("CUDA_HOME", "@/planted")], &["cuda"]);
     assert_has(&probe(), "path=@/planted");
-    let mounted_nosuid =
-        run(Command::new("findmnt").args(["-no", "OPTIONS", "-T"]).arg(machine.path("probe")))
-            .contains("nosuid");
-    if mounted_nosuid || std::os::unix::fs::chown(machine.path("probe"), None, Some(65534)).is_err() {
-        crate::support::skip("needs to make a setgid program");
-    }
-    fs::set_permissions(machine.path("probe"), fs::Permissions::from_mode(0o2755)).unwrap();
+    make_setgid(&machine.path("probe"));
     assert!(!probe().contains("planted"));
 }
 

@@ -5,6 +5,8 @@
 pub mod machine;
 pub mod runner;
 
+use std::fs::Permissions;
+use std::os::unix::fs::{MetadataExt, PermissionsExt, chown};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::{LazyLock, Once};
@@ -88,6 +90,17 @@ pub fn run(command: &mut Command) -> String {
 pub fn outcome(command: &mut Command) -> (Option<i32>, String) {
     let output = command.output().unwrap_or_else(|error| panic!("{command:?}: {error}"));
     (output.status.code(), String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned())
+}
+
+/// Makes `program` run with group 65534, which is not ours, or skips the test.
+pub fn make_setgid(program: &Path) {
+    const GROUP: u32 = 65534;
+    let mount_options = run(Command::new("findmnt").args(["-no", "OPTIONS", "-T"]).arg(program));
+    let is_our_group = program.metadata().unwrap().gid() == GROUP;
+    if mount_options.contains("nosuid") || is_our_group || chown(program, None, Some(GROUP)).is_err() {
+        skip("needs to make a setgid program");
+    }
+    std::fs::set_permissions(program, Permissions::from_mode(0o2755)).unwrap();
 }
 
 pub fn write(path: &Path, contents: impl AsRef<[u8]>) {
