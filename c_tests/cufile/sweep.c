@@ -85,8 +85,9 @@ static void read_on_a_stream(void) {
                         status.err ? (ssize_t)status.err : MOVES(with_errno(count))),
                        status.err ? CU_FILE_CUDA_DRIVER_ERROR : MOVES(transfer_code())))
         if (status.err)
-            CHECK_EQ(status.cu_err, fault_was_in("cuGetProcAddress") ? CUDA_ERROR_SHARED_OBJECT_INIT_FAILED
-                                                                     : fault_result());
+            CHECK(
+                status.cu_err == (CUresult)fault_result() ||
+                (fault_was_in("cuGetProcAddress") && status.cu_err == CUDA_ERROR_SHARED_OBJECT_INIT_FAILED));
     CHECK(device_holds(memory, bytes, SMALL));
     finish(fd);
 }

@@ -60,10 +60,14 @@ impl Returned for CUfileError_t {
     }
 
     fn failure(code: Code, cause: Option<VendorCode>) -> Self {
-        Self {
-            err: if let Code::Cufile(code) = code { code } else { CU_FILE_INTERNAL_ERROR },
-            cu_err: if let Some(VendorCode::Cuda(code)) = cause { code } else { CUDA_SUCCESS },
-        }
+        let err = if let Code::Cufile(code) = code { code } else { CU_FILE_INTERNAL_ERROR };
+        let cu_err = match cause {
+            Some(VendorCode::Cuda(code)) => code,
+            // The driver could not be called at all.
+            _ if err == CU_FILE_CUDA_DRIVER_ERROR => CUDA_ERROR_SHARED_OBJECT_INIT_FAILED,
+            _ => CUDA_SUCCESS,
+        };
+        Self { err, cu_err }
     }
 }
 
