@@ -1,0 +1,118 @@
+//! The pieces and the ring.
+
+#[path = "../../../src/gpu/transfer/pieces.rs"]
+mod pieces;
+#[path = "../../../src/gpu/transfer/pipeline.rs"]
+mod pipeline;
+#[path = "../../../src/gpu/transfer/progress.rs"]
+mod progress;
+mod workers;
+
+use std::ops::Range;
+
+use gpushim_core::gpu::Direction;
+
+use self::pieces::Split;
+use self::progress::Progress;
+use self::workers as pool;
+use crate::error::{Result, error};
+use crate::model;
+use crate::sync::primitives::UnsafeCell;
+
+/// Memory of one-byte pieces. Loom fails the test if two accesses to a byte race.
+struct Memory(Vec<UnsafeCell<usize>>);
+
+// SAFETY: loom checks every access.
+unsafe impl Sync for Memory {}
+
+impl Memory {
+    fn new(values: impl IntoIterator<Item = usize>) -> Self {
+        Self(values.into_iter().map(UnsafeCell::new).collect())
+    }
+
+    fn get(&self, offset: usize) -> usize {
+        // SAFETY: loom checks the access.
+        self.0[offset % self.0.len()].with(|value| unsafe { *value })
+    }
+
+    fn set(&self, offset: usize, new: usize) {
+        // SAFETY: loom checks the access.
+        self.0[offset % self.0.len()].with_mut(|value| unsafe { *value = new });
+    }
+}
+
+/// A copy may touch the ring from when it is queued until it is seen to be done, so this one does at both times.
+struct Bus<'a> {
+    copy: &'a dyn Fn(usize),
+    queued: usize,
+    arrived: usize,
+}
+
+impl pipeline::Copier for Bus<'_> {
+    fn poll(&mut self) -> Result<usize> {
+        Ok(self.arrived)
+    }
+
+    fn wait(&mut self) -> Result<bool> {
+        let is_under_way = self.arrived < self.queued;
+        if is_under_way {
+            (self.copy)(self.arrived);
+            self.arrived += 1;
+        }
+        Ok(is_under_way)
+    }
+
+    unsafe fn advance(&mut self, limit: usize, end: usize) -> Result<()> {
+        (self.queued..limit.min(end)).for_each(self.copy);
+        self.queued = self.queued.max(limit.min(end));
+        Ok(())
+    }
+}
+
+/// Three pieces through a ring of two, of which the one at `failing` fails.
+fn through_the_ring(direction: Direction, failing: usize) {
+    const LEN: usize = 3;
+    model(2, move || {
+        workers::with_worker(|| {
+            let [source, ring, destination] =
+                [Memory::new(1..=LEN), Memory::new([0; 2]), Memory::new([0; LEN])];
+            let (fill, drain) = (|at| ring.set(at, source.get(at)), |at| destination.set(at, ring.get(at)));
+            let (on_cpu, on_bus): (&(dyn Fn(usize) + Sync), &dyn Fn(usize)) = match direction {
+                Direction::ToDevice => (&fill, &drain),
+                Direction::FromDevice => (&drain, &fill),
+            };
+            let work = |piece: Range<usize>| match piece.start == failing {
+                true => Err(error!(Io, "a bad sector")).into(),
+                false => {
+                    on_cpu(piece.start);
+                    Progress::done(1)
+                }
+            };
+            let mut bus = Bus { copy: on_bus, queued: 0, arrived: 0 };
+            let run = |pieces: &mut pieces::Dispatcher| pipeline::run(direction, 2, false, pieces, &mut bus);
+            let (progress, outcome) =
+                pieces::share(Split { len: LEN, piece: 1, threads: 2 }, &work, run).unwrap();
+            outcome.unwrap();
+            assert_eq!((progress.count, progress.failure.is_some()), (failing.min(LEN), failing < LEN));
+            (0..progress.count).for_each(|at| assert_eq!(destination.get(at), at + 1));
+            // The caller may reuse both at once, so no worker may still be at work.
+            (0..LEN).for_each(|at| _ = (ring.set(at, 0), destination.set(at, 0)));
+        });
+    });
+}
+
+#[test]
+fn an_upload_never_shares_a_place_in_the_ring() {
+    through_the_ring(Direction::ToDevice, usize::MAX);
+}
+
+#[test]
+fn a_download_never_shares_a_place_in_the_ring() {
+    through_the_ring(Direction::FromDevice, usize::MAX);
+}
+
+#[test]
+fn a_failed_piece_ends_the_transfer_there() {
+    through_the_ring(Direction::ToDevice, 1);
+    through_the_ring(Direction::FromDevice, 1);
+}
