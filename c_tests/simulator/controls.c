@@ -52,3 +52,13 @@ TEST(a_fault_strikes_the_calls_that_it_names) {
         CHECK_EQ(DRIVER(cuDeviceGet)(&number, 0), expected[call]);
     CHECK_EQ(sim_calls("cuDeviceGet"), 5);
 }
+
+TEST(a_function_and_its_per_thread_form_count_as_one) {
+    __typeof__(&cuStreamQuery) per_thread;
+    simulate("GPUSHIM_SIM_FAIL", "cuStreamQuery_ptsz:2=stream_capture_merge");
+    OK(gpushim_set_device(0));
+    per_thread = driver_symbol("cuStreamQuery_ptsz");
+    OK(DRIVER(cuStreamQuery)(NULL));
+    CHECK_EQ(per_thread(NULL), CUDA_ERROR_STREAM_CAPTURE_MERGE);
+    CHECK_EQ(sim_calls("cuStreamQuery"), 2);
+}

@@ -120,6 +120,7 @@ static void end_the_only_thread_with_work_queued(void) {
     start();
     OK(DRIVER(cuLaunchHostFunc)(NULL, do_nothing, NULL));
     CHECK_EQ(count_entries("/proc/self/task"), 1);
+    expect_early_exit();
     pthread_exit(NULL);
 }
 

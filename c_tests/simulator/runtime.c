@@ -67,9 +67,9 @@ TEST(peer_access_can_be_taken_away) {
 }
 
 TEST(what_is_not_modelled_says_so) {
-    void *memory;
+    cudaGraph_t graph;
     need_simulator();
-    CHECK_EQ(RUNTIME(cudaMallocManaged)(&memory, 8, cudaMemAttachGlobal), cudaErrorNotSupported);
+    CHECK_EQ(RUNTIME(cudaGraphCreate)(&graph, 0), cudaErrorNotSupported);
     CHECK_EQ(RUNTIME(cudaLaunchKernel)(NULL, (dim3){1, 1, 1}, (dim3){1, 1, 1}, NULL, 0, NULL),
              cudaErrorNotSupported);
     CHECK_EQ(RUNTIME(cudaGetLastError)(), cudaErrorNotSupported);
@@ -100,6 +100,54 @@ TEST(nvml_counts_the_same_devices) {
     OK(NVML(nvmlInit)());
     OK(NVML(nvmlDeviceGetCount)(&count));
     CHECK_EQ(count, 5);
+}
+
+TEST(visible_devices_are_renumbered_for_cuda_and_not_for_nvml) {
+    struct cudaDeviceProp properties;
+    char uuid[NVML_DEVICE_UUID_V2_BUFFER_SIZE], list[128];
+    nvmlDevice_t second;
+    unsigned all;
+    int visible;
+    simulate("GPUSHIM_SIM_DEVICES", "4");
+    OK(NVML(nvmlInit)() || NVML(nvmlDeviceGetHandleByIndex)(1, &second));
+    OK(NVML(nvmlDeviceGetUUID)(second, uuid, sizeof uuid));
+    snprintf(list, sizeof list, "3, %s,GPU-,0", uuid);
+    simulate("CUDA_VISIBLE_DEVICES", list);
+    OK(RUNTIME(cudaGetDeviceCount)(&visible) || NVML(nvmlDeviceGetCount)(&all));
+    CHECK(visible == 2 && all == 4);
+    OK(RUNTIME(cudaGetDeviceProperties)(&properties, 0));
+    CHECK(properties.pciBusID == 3 && properties.totalGlobalMem == 16384 * MIB && properties.clockRate > 0);
+    OK(RUNTIME(cudaGetDeviceProperties)(&properties, 1));
+    CHECK_EQ(properties.pciBusID, 1);
+}
+
+TEST(nvml_shows_the_memory_that_this_process_uses) {
+    nvmlDevice_t first, last;
+    nvmlMemory_t memory;
+    nvmlProcessInfo_t process;
+    unsigned count = 0;
+    void *allocation;
+    simulate("CUDA_VISIBLE_DEVICES", "1");
+    OK(RUNTIME(cudaMalloc)(&allocation, 4 * MIB));
+    OK(NVML(nvmlInit)() || NVML(nvmlDeviceGetHandleByIndex)(0, &first) ||
+       NVML(nvmlDeviceGetHandleByIndex)(1, &last));
+    OK(NVML(nvmlDeviceGetMemoryInfo)(last, &memory));
+    CHECK_EQ(memory.used, 4 * MIB);
+    OK(NVML(nvmlDeviceGetComputeRunningProcesses)(first, &count, NULL));
+    CHECK_EQ(NVML(nvmlDeviceGetComputeRunningProcesses)(last, &count, NULL), NVML_ERROR_INSUFFICIENT_SIZE);
+    OK(NVML(nvmlDeviceGetComputeRunningProcesses)(last, &count, &process));
+    CHECK(count == 1 && process.pid == (unsigned)getpid() && process.usedGpuMemory == 4 * MIB);
+}
+
+TEST(entry_points_have_the_default_stream_of_the_function_that_asks) {
+    __typeof__(&cudaGetDriverEntryPoint) per_thread =
+        library_symbol("libcudart.so", "cudaGetDriverEntryPoint_ptsz");
+    void *function;
+    need_simulator();
+    OK(RUNTIME(cudaGetDriverEntryPoint)("cuMemcpyBatchAsync", &function, cudaEnableDefault, NULL));
+    CHECK(function == driver_symbol("cuMemcpyBatchAsync"));
+    OK(per_thread("cuMemcpyBatchAsync", &function, cudaEnableDefault, NULL));
+    CHECK(function == driver_symbol("cuMemcpyBatchAsync_ptsz"));
 }
 
 enum { THREADS = 64, ROUNDS = 8, SIZE = 20000 };

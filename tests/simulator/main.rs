@@ -8,4 +8,5 @@ mod support;
 use support::runner::main;
 
 mod conformance;
+mod exports;
 mod whole_program;

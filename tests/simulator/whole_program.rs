@@ -133,6 +133,29 @@ fn the_simulated_runtime_replaces_the_one_that_a_program_was_linked_with() {
         command.arg(format!("-Wl,-z,now,--disable-new-dtags,-rpath,{}", scratch("").display()));
         run(command.arg(fixture("runtime_user.c")).arg(library).arg("-o").arg(&program));
         assert_eq!(run(&mut Command::new(&program)), "1 0");
-        assert_eq!(run(Command::new(staged("bin/gpushim")).args(["run", "--sim"]).arg(&program)), "0 801");
+        let simulated = run(Command::new(staged("bin/gpushim")).args(["run", "--sim"]).arg(&program));
+        assert!(simulated.starts_with("0 801"), "{simulated}");
     }
+}
+
+#[test]
+fn what_cannot_be_done_is_explained_once() {
+    let program = scratch("kernel_user");
+    let mut command = compiler("gnu11");
+    command.arg("-isystem").arg(nvidia_headers(12)).arg("-isystem").arg(extra_headers());
+    command.arg(fixture("kernel_user.c")).arg("-L").arg(staged("lib/gpushim/sim"));
+    run(command.args(["-lcudart", "-lcuda", "-Wl,-z,now", "-o"]).arg(&program));
+    let not_modelled = "gpushim simulator: cuGraphCreate is not modelled, so it fails";
+
+    let (_, codes, complaints) = simulate(&program, &[], &[]);
+    assert_eq!(codes, "801 801 801 801 ");
+    let [kernels, function] = complaints.lines().collect::<Vec<_>>()[..] else { panic!("{complaints}") };
+    assert_has(kernels, "GPUSHIM_SIM_SKIP_KERNELS");
+    assert_eq!(function, not_modelled);
+
+    let (_, codes, complaints) = simulate(&program, &[], &[("SKIP_KERNELS", "1"), ("TRACE", "On")]);
+    assert_eq!(codes, "0 801 0 801 ");
+    let traced = "gpushim simulator: device 0, legacy stream queues: skip a kernel";
+    let counted = "gpushim simulator: 2 kernel launches were skipped, so their results were not computed";
+    assert_eq!(complaints.lines().collect::<Vec<_>>(), [traced, not_modelled, traced, counted]);
 }

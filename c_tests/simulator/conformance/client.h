@@ -39,10 +39,34 @@
             code_ ? end_call(code_) : end_call_with(0, "%s is %lld", #value, (long long)(value));            \
         }                                                                                                    \
     } while (0)
+/* The arguments of cuMemcpyBatchAsync_v2 for one copy, whose source is read in this order. */
+#define ONE_COPY(destination, source, size, order)                                                           \
+    &(CUdeviceptr){destination}, &(CUdeviceptr){source}, &(size_t){size}, 1,                                 \
+        &(CUmemcpyAttributes){.srcAccessOrder = CU_MEMCPY_SRC_ACCESS_ORDER_##order}, &(size_t){0}, 1
 /* Prints a fact that earlier calls have brought about. */
 #define SHOW(value) show(#value, (long long)(value))
 /* A call that only sets the scene. It prints nothing, unless it fails and so ends the case. */
 #define SETUP(name, ...) require(#name "(" #__VA_ARGS__ ")", FUNCTION(name)(__VA_ARGS__))
+/* Shows whether a call, made while `stream` is busy, has waited for it. It needs an event named `passed`. */
+#define WAITS_FOR(stream, name, ...) WAITS_AS(#name "(" #__VA_ARGS__ ")", stream, name, __VA_ARGS__)
+#define WAITS(name, ...) WAITS_AS(#name "(" #__VA_ARGS__ ")", NULL, name, __VA_ARGS__)
+#define WAITS_AS(text, stream, name, ...)                                                                    \
+    do {                                                                                                     \
+        SETUP(cuLaunchHostFunc, stream, linger, NULL);                                                       \
+        SETUP(cuEventRecord, passed, stream);                                                                \
+        if (begin_call(text)) {                                                                              \
+            int code = FUNCTION(name)(__VA_ARGS__);                                                          \
+            end_call_with(code, FUNCTION(cuEventQuery)(passed) ? "returns early" : "waits");                 \
+        }                                                                                                    \
+        SETUP(cuCtxSynchronize);                                                                             \
+    } while (0)
+
+/* CUDA 13's batches, which the header of CUDA 12 lacks. */
+CUresult cuMemcpyBatchAsync_v2(CUdeviceptr *destinations, CUdeviceptr *sources, size_t *sizes, size_t count,
+                               CUmemcpyAttributes *attributes, size_t *firsts, size_t attribute_count,
+                               CUstream stream);
+CUresult cuMemcpy3DBatchAsync_v2(size_t count, CUDA_MEMCPY3D_BATCH_OP *copies, unsigned long long flags,
+                                 CUstream stream);
 
 /* ---- main.c */
 
@@ -67,6 +91,13 @@ CUdeviceptr device_memory(size_t size);
 /* Page-aligned memory that CUDA does not know, filled with `byte`. */
 char *pageable_memory(size_t size, int byte);
 char *pinned_memory(size_t size, int byte);
+char *managed_memory(size_t size, int byte);
+CUstream new_stream(unsigned flags);
+CUevent new_event(void);
+/* The stream's capture status, or minus the code with which the question fails. */
+int capture_status(CUstream stream);
+/* Rows from `source` to `destination`, as unified addresses. */
+CUDA_MEMCPY2D rows(CUdeviceptr destination, CUdeviceptr source, size_t width, size_t height, size_t pitch);
 CUmemAllocationProp device_properties(void);
 CUmemAccessDesc access_for_device(CUmemAccess_flags flags);
 /* Reserves `reserved` granules, and maps a separate allocation at each of the first `mapped`. */
@@ -77,6 +108,8 @@ void in_thread(void (*body)(void));
 void in_child(void (*body)(void));
 /* A host function that keeps its stream busy for long enough to be seen doing so. */
 void linger(void *unused);
+/* A host function that adds 1 to an int. */
+void count_call(void *counter);
 
 /* Forks a second process, which must precede cuInit. The two take turns: each `pass` hands the
  * other a message and perhaps a descriptor (else -1), and `await` returns that descriptor. */

@@ -42,6 +42,41 @@ char *pinned_memory(size_t size, int byte) {
     return memset(address, byte, size);
 }
 
+char *managed_memory(size_t size, int byte) {
+    CUdeviceptr address;
+    SETUP(cuMemAllocManaged, &address, size, CU_MEM_ATTACH_GLOBAL);
+    return memset((void *)address, byte, size);
+}
+
+CUstream new_stream(unsigned flags) {
+    CUstream stream;
+    SETUP(cuStreamCreate, &stream, flags);
+    return stream;
+}
+
+CUevent new_event(void) {
+    CUevent event;
+    SETUP(cuEventCreate, &event, 0);
+    return event;
+}
+
+int capture_status(CUstream stream) {
+    CUstreamCaptureStatus status;
+    int code = FUNCTION(cuStreamIsCapturing)(stream, &status);
+    return code ? -code : (int)status;
+}
+
+CUDA_MEMCPY2D rows(CUdeviceptr destination, CUdeviceptr source, size_t width, size_t height, size_t pitch) {
+    return (CUDA_MEMCPY2D){.srcMemoryType = CU_MEMORYTYPE_UNIFIED,
+                           .srcDevice = source,
+                           .srcPitch = pitch,
+                           .dstMemoryType = CU_MEMORYTYPE_UNIFIED,
+                           .dstDevice = destination,
+                           .dstPitch = pitch,
+                           .WidthInBytes = width,
+                           .Height = height};
+}
+
 CUmemAllocationProp device_properties(void) {
     return (CUmemAllocationProp){.type = CU_MEM_ALLOCATION_TYPE_PINNED,
                                  .location = {CU_MEM_LOCATION_TYPE_DEVICE, 0}};
@@ -93,6 +128,10 @@ void in_thread(void (*body)(void)) {
 void linger(void *unused) {
     (void)unused;
     usleep(100 * 1000);
+}
+
+void count_call(void *counter) {
+    ++*(int *)counter;
 }
 
 static int channel;

@@ -131,18 +131,6 @@ CASE(ordering) {
     GET(device_holds(device, 7, PAGE), cuCtxSynchronize);
 }
 
-/* Shows whether a call, made while the legacy stream is busy, has waited for it. */
-#define WAITS(name, ...)                                                                                     \
-    do {                                                                                                     \
-        SETUP(cuLaunchHostFunc, NULL, linger, NULL);                                                         \
-        SETUP(cuEventRecord, passed, NULL);                                                                  \
-        if (begin_call(#name "(" #__VA_ARGS__ ")")) {                                                        \
-            int code = FUNCTION(name)(__VA_ARGS__);                                                          \
-            end_call_with(code, FUNCTION(cuEventQuery)(passed) ? "returns early" : "waits");                 \
-        }                                                                                                    \
-        SETUP(cuCtxSynchronize);                                                                             \
-    } while (0)
-
 CASE(waiting) {
     CUevent passed;
     start();

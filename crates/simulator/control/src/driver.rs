@@ -3,7 +3,8 @@
 use std::ffi::{CStr, CString, c_char};
 use std::ptr::NonNull;
 
-use crate::{Leaks, settings};
+use crate::parse::Leaks;
+use crate::settings::settings;
 
 /// A function of the driver, if that is loaded.
 ///

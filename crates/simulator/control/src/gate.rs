@@ -3,7 +3,8 @@
 use std::ffi::{CStr, c_char};
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use crate::{hook, settings};
+use crate::hook;
+use crate::settings::settings;
 
 /// The entrance of one simulated function.
 #[derive(Debug)]
@@ -37,6 +38,12 @@ impl Gate {
             .find(|fault| fault.function.eq_ignore_ascii_case(self.name) && fault.calls.contains(&call))
             .map(|fault| fault.code)
             .or_else(|| hook::ask(self.name))
+    }
+}
+
+impl AsRef<str> for Gate {
+    fn as_ref(&self) -> &str {
+        self.name
     }
 }
 

@@ -2,8 +2,9 @@
 
 use std::ops::RangeInclusive;
 
-use crate::codes::CODES;
-use crate::settings::{Leaks, Library};
+use gpushim_sys::{cuda, cudart, cufile, nvml};
+
+use crate::library::Library;
 
 pub(crate) const CAPABILITIES: &[&str] = &["dmabuf", "gdrcopy", "gds", "ipc", "peer", "rdma", "vmm"];
 
@@ -20,6 +21,17 @@ const ERRNO_NAMES: &[(&str, i32)] = &[
     ("enospc", libc::ENOSPC),
     ("eopnotsupp", libc::EOPNOTSUPP),
 ];
+
+/// The values of `GPUSHIM_SIM_LEAKS`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Leaks {
+    /// Keep no record.
+    Ignore,
+    /// List them.
+    Report,
+    /// List them, and turn a successful exit into a failure.
+    Fail,
+}
 
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) struct Fault {
@@ -46,32 +58,41 @@ pub(crate) fn version(text: &str) -> Option<i32> {
     }
 }
 
-/// Takes `9.0`, `9`, `90` or `sm_90`.
+/// Takes `9.0`, `9`, `90`, `sm_90` or `sm_90a`.
 pub(crate) fn compute_capability(text: &str) -> Option<i32> {
+    // The letter selects instructions for the compiler, and is no property of a device.
+    let text = text.strip_suffix(['a', 'f']).unwrap_or(text);
     match text.trim_start_matches("sm_").parse::<u16>() {
         Ok(joined @ 20..1000) => version(&format!("{}.{}", joined / 10, joined % 10)),
         _ => version(text),
     }
 }
 
-pub(crate) fn leaks(text: &str) -> Option<Leaks> {
+pub(crate) fn switch(text: &str) -> Option<bool> {
     match text {
-        "0" | "off" | "false" | "no" => Some(Leaks::Ignore),
-        "1" | "on" | "true" | "yes" | "report" => Some(Leaks::Report),
-        "fail" => Some(Leaks::Fail),
+        "0" | "off" | "false" | "no" => Some(false),
+        "1" | "on" | "true" | "yes" => Some(true),
         _ => None,
     }
 }
 
-/// The functions of the driver and of NVML go by their documented names, which have no `_v2`.
+pub(crate) fn leaks(text: &str) -> Option<Leaks> {
+    match text {
+        "report" => Some(Leaks::Report),
+        "fail" => Some(Leaks::Fail),
+        _ => switch(text).map(|on| if on { Leaks::Report } else { Leaks::Ignore }),
+    }
+}
+
+/// NVIDIA's functions go by their documented names, which have no `_v2` and no `_ptsz`.
 fn function(text: &str) -> Option<String> {
     let is_identifier = text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
-    match (Library::of(text).filter(|_| is_identifier)?, text.rsplit_once("_v")) {
-        (Library::Driver | Library::Nvml, Some((name, revision))) if revision.parse::<u8>().is_ok() => {
-            Some(name.into())
-        }
-        _ => Some(text.into()),
+    if Library::of(text).filter(|_| is_identifier)? == Library::Gdrapi {
+        return Some(text.into());
     }
+    let text = ["_ptds", "_ptsz"].iter().find_map(|form| text.strip_suffix(form)).unwrap_or(text);
+    let revised = text.rsplit_once("_v").filter(|(_, revision)| revision.parse::<u8>().is_ok());
+    Some(revised.map_or(text, |(name, _)| name).into())
 }
 
 pub(crate) fn absences(text: &str) -> Option<Vec<String>> {
@@ -84,16 +105,15 @@ pub(crate) fn absences(text: &str) -> Option<Vec<String>> {
 
 /// A number, or a name such as `CUDA_ERROR_OUT_OF_MEMORY`, `out_of_memory`, `cudaErrorNoDevice` or `ENOMEM`.
 fn code(text: &str) -> Option<i32> {
-    let is_named = |name: &str| {
-        let name = name.trim_end_matches('\0').to_lowercase();
-        name == text || name.strip_prefix("cuda_error_") == Some(text)
+    let is_named = |name: &str| name == text || name.strip_prefix("cuda_error_") == Some(text);
+    let in_registry = || {
+        let libraries = [cuda::RESULT_CODES, cudart::RESULT_CODES, nvml::RESULT_CODES, cufile::RESULT_CODES];
+        libraries.into_iter().flatten().find(|(_, name)| is_named(&name.to_string_lossy().to_lowercase()))
     };
-    let in_cuda =
-        || CODES.iter().find(|code| code.in_driver.into_iter().chain([code.in_runtime]).any(is_named));
     let in_errno = || ERRNO_NAMES.iter().find(|(name, _)| *name == text).map(|(_, value)| *value);
     text.parse()
         .ok()
-        .or_else(|| in_cuda().map(|code| code.value as i32))
+        .or_else(|| in_registry().map(|(code, _)| *code as i32))
         .or_else(in_errno)
         .filter(|&code| code != 0)
 }
@@ -167,24 +187,25 @@ mod tests {
             for text in [format!("{major}.{minor}"), format!("v{major}.{minor}.{patch}"), encoded.to_string()] {
                 prop_assert_eq!(version(&text), Some(encoded));
             }
-            for text in [format!("{major}.{minor}"), format!("sm_{major}{minor}"), format!("{major}{minor}")] {
+            for text in [format!("{major}.{minor}"), format!("sm_{major}{minor}"), format!("sm_{major}{minor}a"), format!("{major}{minor}")] {
                 prop_assert_eq!(compute_capability(&text), Some(encoded));
             }
         }
 
         #[test]
         fn a_written_list_of_faults_reads_back(
-            wanted in prop::collection::vec(("cu[a-z]{1,12}", 1..u64::MAX, any::<bool>(), 1..CODES.len()), 0..6),
+            wanted in prop::collection::vec(("cu[a-z]{1,12}", 1..u64::MAX, any::<bool>(), 1..cudart::RESULT_CODES.len()), 0..6),
             gap in " {0,2}",
             separator in "[,;\n]",
         ) {
             let (mut text, mut expected) = (String::new(), Vec::new());
             for (function, first, onward, index) in wanted {
                 let (plus, last) = if onward { ("+", u64::MAX) } else { ("", first) };
-                let name = CODES[index].in_runtime.trim_end_matches('\0').to_lowercase();
-                let result = if first % 2 == 0 { name } else { CODES[index].value.to_string() };
+                let (code, name) = cudart::RESULT_CODES[index];
+                let name = name.to_string_lossy().to_lowercase();
+                let result = if first % 2 == 0 { name } else { code.to_string() };
                 text += &format!("{gap}{function}{gap}:{gap}{first}{plus}{gap}={gap}{result}{gap}{separator}");
-                expected.push(Fault { function, calls: first..=last, code: CODES[index].value as i32 });
+                expected.push(Fault { function, calls: first..=last, code: code as i32 });
             }
             prop_assert_eq!(faults(&text), Some(expected));
         }

@@ -1,7 +1,7 @@
 //! The `GPUSHIM_SIM_*` variables. `docs/simulator.md` describes them.
 
-use crate::Gate;
-use crate::parse::{self, CAPABILITIES, Fault};
+use crate::library::Library;
+use crate::parse::{self, CAPABILITIES, Fault, Leaks};
 use crate::sync::Published;
 use crate::system::complain;
 
@@ -22,44 +22,14 @@ pub struct Settings {
     pub gdrcopy_version: i32,
     /// What to do at exit about resources that are left.
     pub leaks: Leaks,
+    /// Whether to print each piece of work when it is queued, captured and run.
+    pub trace: bool,
+    /// Whether a blocking copy from pageable memory returns with its bytes staged, but not yet on the device.
+    pub late_uploads: bool,
+    /// Whether kernel launches are skipped and counted. Otherwise they fail.
+    pub skip_kernels: bool,
     without: Vec<String>,
     pub(crate) faults: Vec<Fault>,
-}
-
-/// The values of `GPUSHIM_SIM_LEAKS`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Leaks {
-    /// Keep no record.
-    Ignore,
-    /// List them.
-    Report,
-    /// List them, and turn a successful exit into a failure.
-    Fail,
-}
-
-/// One of the simulated libraries.
-#[allow(missing_docs)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Library {
-    Driver,
-    Runtime,
-    Nvml,
-    Gdrapi,
-    Cufile,
-}
-
-impl Library {
-    /// The library that a function with this lower-case name would be in.
-    pub(crate) fn of(function: &str) -> Option<Self> {
-        let prefixes = [
-            ("cuda", Self::Runtime),
-            ("cufile", Self::Cufile),
-            ("cu", Self::Driver),
-            ("nvml", Self::Nvml),
-            ("gdr_", Self::Gdrapi),
-        ];
-        prefixes.into_iter().find(|(prefix, _)| function.starts_with(prefix)).map(|(_, library)| library)
-    }
 }
 
 /// The settings, or the complaint about a bad one, which has been printed.
@@ -73,6 +43,11 @@ pub fn settings() -> Result<&'static Settings, &'static str> {
 }
 
 impl Settings {
+    /// The compute capability's major and minor number.
+    pub fn compute_capability(&self) -> (i32, i32) {
+        (self.compute / 1000, self.compute % 1000 / 10)
+    }
+
     /// Whether a capability or a function has been left in.
     pub fn has(&self, name: &str) -> bool {
         !self.without.iter().any(|absent| absent.eq_ignore_ascii_case(name))
@@ -80,11 +55,11 @@ impl Settings {
 
     /// Whether `gates` has each function of `library` that the settings name. If not, this complains:
     /// a misspelt fault would never strike, and the test that wants it would pass for no reason.
-    pub fn fit<'a>(&self, library: Library, gates: impl Iterator<Item = &'a Gate> + Clone) -> bool {
+    pub fn fit(&self, library: Library, gates: impl Iterator<Item: AsRef<str>> + Clone) -> bool {
         let faults = self.faults.iter().map(|fault| ("FAIL", &fault.function));
         let unknown = faults.chain(self.without.iter().map(|name| ("WITHOUT", name))).find(|(_, name)| {
             Library::of(name) == Some(library)
-                && !gates.clone().any(|gate| gate.name().eq_ignore_ascii_case(name))
+                && !gates.clone().any(|gate| gate.as_ref().eq_ignore_ascii_case(name))
         });
         if let Some((suffix, name)) = unknown {
             complain(&format!("{PREFIX}{suffix} names {name}, which is not a simulated function"));
@@ -120,6 +95,9 @@ impl Settings {
                 parse::version(text).filter(|version| (2000..=2060).contains(version))
             })?,
             leaks: variables.get("LEAKS", "off, report or fail", Leaks::Ignore, parse::leaks)?,
+            trace: variables.get("TRACE", "on or off", false, parse::switch)?,
+            late_uploads: variables.get("LATE_UPLOADS", "on or off", false, parse::switch)?,
+            skip_kernels: variables.get("SKIP_KERNELS", "on or off", false, parse::switch)?,
             without: variables.get("WITHOUT", &absences, Vec::new(), parse::absences)?,
             faults: variables.get("FAIL", faults, Vec::new(), parse::faults)?,
         };

@@ -7,13 +7,16 @@ use std::mem::{MaybeUninit, offset_of};
 use std::os::unix::fs::FileExt;
 use std::ptr::{self, NonNull};
 
-use crate::{Settings, complain};
+use crate::settings::Settings;
+use crate::system::{above_standard_streams, complain};
 
 /// Hides the exports that `absent` names. It is for a library's constructor, and leaves
 /// [`crate::settings`] unread, since the program may yet change its environment.
 pub fn hide_exports(absent: impl FnOnce(&Settings) -> Vec<&'static str>) {
     let names = Settings::read().map(|settings| absent(&settings)).unwrap_or_default();
-    if let Err(error) = names.into_iter().try_for_each(hide) {
+    if !names.is_empty()
+        && let Err(error) = hide(&names)
+    {
         complain(&format!("absent functions will fail, but dlsym will find them: {error}"));
     }
 }
@@ -40,14 +43,13 @@ fn own_symbol(name: &CStr) -> *mut c_void {
     symbol
 }
 
-fn hide(name: &str) -> io::Result<()> {
-    let symbol = own_symbol(&CString::new(name)?);
-    if symbol.is_null() {
-        return Err(io::ErrorKind::NotFound.into());
-    }
+fn hide(names: &[&str]) -> io::Result<()> {
     // The linker passes over a symbol whose value is 0. This file can write to the read-only table.
-    let value = symbol.addr() + offset_of!(libc::Elf64_Sym, st_value);
-    File::options().write(true).open("/proc/self/mem")?.write_all_at(&[0; 8], value as u64)
+    let memory = above_standard_streams(File::options().write(true).open("/proc/self/mem")?)?;
+    names.iter().try_for_each(|name| {
+        let symbol = NonNull::new(own_symbol(&CString::new(*name)?)).ok_or(io::ErrorKind::NotFound)?;
+        memory.write_all_at(&[0; 8], (symbol.addr().get() + offset_of!(libc::Elf64_Sym, st_value)) as u64)
+    })
 }
 
 /// Runs a function when the library is loaded.

@@ -26,15 +26,17 @@ impl<T> Mutex<T> {
 
 /// A value that is made on first use and never freed. Threads that race each make one, and one is kept.
 #[derive(Debug)]
-pub(crate) struct Published<T>(AtomicPtr<T>, PhantomData<T>);
+pub struct Published<T>(AtomicPtr<T>, PhantomData<T>);
 
 impl<T> Published<T> {
-    pub(crate) const fn new() -> Self {
+    /// One with no value yet.
+    #[allow(clippy::new_without_default)]
+    pub const fn new() -> Self {
         Self(AtomicPtr::new(ptr::null_mut()), PhantomData)
     }
 
     /// The value, which is replaced unless it `is_valid`, and whether this call made it.
-    pub(crate) fn get(&self, is_valid: impl Fn(&T) -> bool, make: impl FnOnce() -> T) -> (&T, bool) {
+    pub fn get(&self, is_valid: impl Fn(&T) -> bool, make: impl FnOnce() -> T) -> (&T, bool) {
         let known = self.0.load(Ordering::Acquire);
         // SAFETY: a published value is never freed.
         if let Some(value) = unsafe { known.as_ref() }.filter(|value| is_valid(value)) {

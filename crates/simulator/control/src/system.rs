@@ -1,5 +1,6 @@
-//! What the simulated libraries ask of the operating system.
+//! Plumbing: pages, standard error, descriptors and C strings.
 
+use std::ffi::c_char;
 use std::fs::File;
 use std::io::{self, Write};
 use std::mem::ManuallyDrop;
@@ -23,4 +24,19 @@ pub fn complain(complaint: &str) {
 pub fn above_standard_streams(file: File) -> io::Result<File> {
     // The standard library's copies start at 3.
     if file.as_raw_fd() > libc::STDERR_FILENO { Ok(file) } else { file.try_clone() }
+}
+
+/// Writes as much of `text` as fits, and a terminator.
+///
+/// # Safety
+/// `buffer` holds `capacity` bytes.
+pub unsafe fn write_text(buffer: *mut c_char, capacity: usize, text: &str) {
+    if let Some(room) = capacity.checked_sub(1) {
+        let len = text.len().min(room);
+        // SAFETY: the text and its terminator fit in the caller's buffer.
+        unsafe {
+            buffer.copy_from_nonoverlapping(text.as_ptr().cast(), len);
+            buffer.add(len).write(0);
+        }
+    }
 }

@@ -1,32 +1,30 @@
 //! A simulated `libcuda.so.1`, strict on purpose: a lenient one would hide bugs.
 //!
 //! `docs/simulator.md` says what it models. It runs no kernels, and never claims to.
+//!
+//! Each group below imports only from itself and from the groups after it.
 
-mod context;
-mod copy;
-mod device;
+// The ways in: NVIDIA's functions, and ours for tests and for the other simulated libraries.
 mod dispatch;
-mod errors;
+mod exports;
 mod inspect;
-mod leaks;
+mod kernel_modules;
+
+// The bodies of NVIDIA's functions. They check arguments, and act on the model.
+mod calls;
+
+// The model.
+mod context;
+mod device;
 mod memory;
-mod memory_ops;
-mod peer;
 mod stream;
-mod table;
+mod work;
 
-use gpushim_sys::cuda::{CUDA_ERROR_INVALID_VALUE, CUresult};
-
-/// The result of a driver call, with its failure code.
-type Outcome<T = ()> = Result<T, CUresult>;
-
-/// A caller's variable for a result.
-type Out<'a, T> = Option<&'a mut T>;
-
-fn required<T>(argument: Option<T>) -> Outcome<T> {
-    argument.ok_or(CUDA_ERROR_INVALID_VALUE)
-}
-
-fn valid(condition: bool) -> Outcome {
-    required(condition.then_some(()))
-}
+// What the model is made with.
+mod files;
+mod handle;
+mod leaks;
+mod outcome;
+mod process;
+mod skipped;
+mod trace;

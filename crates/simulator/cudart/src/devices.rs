@@ -5,13 +5,15 @@ use std::collections::BTreeMap;
 use std::ffi::{c_char, c_int, c_uint, c_ulonglong, c_void};
 use std::ptr;
 
-use gpushim_sim_control::Mutex;
+use gpushim_sim_control::{Mutex, Out, Outcome};
 use gpushim_sys::cuda::*;
 use gpushim_sys::cudart::cudaDriverEntryPointQueryResult;
 
-use crate::{Outcome, driver, required};
+use crate::driver::{self, IN_PER_THREAD_FORM};
+use crate::errors::required;
 
-/// The handle of each primary context that the runtime has retained.
+/// The handle of each primary context that the runtime has retained. It is locked only after the driver has
+/// answered a call, which it does not in a forked child.
 static PRIMARIES: Mutex<BTreeMap<CUdevice, usize>> = Mutex::new(BTreeMap::new());
 
 thread_local! {
@@ -19,15 +21,23 @@ thread_local! {
     static SELECTED: Cell<CUdevice> = const { Cell::new(0) };
 }
 
+/// The flags of a device's primary context, and whether that is active.
+fn primary_state(device: CUdevice) -> Outcome<(c_uint, bool)> {
+    let (mut flags, mut active) = (0, 0);
+    // SAFETY: the call writes its two results.
+    unsafe { driver::cuDevicePrimaryCtxGetState(device, &mut flags, &mut active) }
+        .map(|()| (flags, active != 0))
+}
+
 /// A device's primary context, which is started again if it has been reset.
-fn primary(device: CUdevice) -> Outcome<CUcontext> {
-    let (mut active, mut context) = (0, ptr::null_mut());
-    driver::cuDevicePrimaryCtxGetState(device, &mut 0, &mut active)?;
-    if let Some(&known) = PRIMARIES.lock().get(&device).filter(|_| active != 0) {
+pub fn primary(device: CUdevice) -> Outcome<CUcontext> {
+    let ((_, is_active), mut context) = (primary_state(device)?, ptr::null_mut());
+    if let Some(&known) = PRIMARIES.lock().get(&device).filter(|_| is_active) {
         return Ok(ptr::without_provenance_mut(known));
     }
     // Threads that race here each retain it, which does no harm: the runtime never releases.
-    driver::cuDevicePrimaryCtxRetain(&mut context, device)?;
+    // SAFETY: the call writes its result.
+    unsafe { driver::cuDevicePrimaryCtxRetain(&mut context, device) }?;
     PRIMARIES.lock().insert(device, context.addr());
     Ok(context)
 }
@@ -35,9 +45,12 @@ fn primary(device: CUdevice) -> Outcome<CUcontext> {
 /// The thread's context, or null, and its device.
 fn current() -> Outcome<(CUcontext, CUdevice)> {
     let (mut context, mut device) = (ptr::null_mut(), SELECTED.get());
-    driver::cuCtxGetCurrent(&mut context)?;
-    if !context.is_null() {
-        driver::cuCtxGetDevice(&mut device)?;
+    // SAFETY: each call writes its result.
+    unsafe {
+        driver::cuCtxGetCurrent(&mut context)?;
+        if !context.is_null() {
+            driver::cuCtxGetDevice(&mut device)?;
+        }
     }
     Ok((context, device))
 }
@@ -52,41 +65,71 @@ pub fn ensure_context() -> Outcome {
     if is_ours { primary(device).map(drop) } else { Ok(()) }
 }
 
-pub fn get(device: Option<&mut c_int>) -> Outcome {
+pub fn get(device: Out<c_int>) -> Outcome {
     *required(device)? = current()?.1;
     Ok(())
 }
 
 pub fn set(device: c_int) -> Outcome {
-    driver::cuCtxSetCurrent(primary(device)?)?;
+    // SAFETY: the driver checks the handle.
+    unsafe { driver::cuCtxSetCurrent(primary(device)?) }?;
     SELECTED.set(device);
     Ok(())
+}
+
+pub fn get_flags(flags: Out<c_uint>) -> Outcome {
+    *required(flags)? = primary_state(current()?.1)?.0 | CU_CTX_MAP_HOST;
+    Ok(())
+}
+
+pub fn set_flags(flags: c_uint) -> Outcome {
+    // SAFETY: the call takes no pointer.
+    unsafe { driver::cuDevicePrimaryCtxSetFlags_v2(current()?.1, flags) }
 }
 
 pub fn reset() -> Outcome {
     let (_, device) = current()?;
     // The next call must know the context for a primary one, to start it again.
     primary(device)?;
-    driver::cuDevicePrimaryCtxReset_v2(device)
+    // SAFETY: the call takes no pointer.
+    unsafe { driver::cuDevicePrimaryCtxReset_v2(device) }
 }
 
 pub fn enable_peer(peer: c_int, flags: c_uint) -> Outcome {
-    driver::cuCtxEnablePeerAccess(primary(peer)?, flags)
+    // SAFETY: the driver checks the handle.
+    unsafe { driver::cuCtxEnablePeerAccess(primary(peer)?, flags) }
 }
 
 pub fn disable_peer(peer: c_int) -> Outcome {
-    driver::cuCtxDisablePeerAccess(primary(peer)?)
+    // SAFETY: the driver checks the handle.
+    unsafe { driver::cuCtxDisablePeerAccess(primary(peer)?) }
 }
 
-/// # Safety
-/// `name` is null or a C string.
+/// Only CUDA 12 has this form, which asks for the signatures of its own release.
 pub unsafe fn entry_point(
     name: *const c_char,
-    address: Option<&mut *mut c_void>,
+    address: *mut *mut c_void,
+    flags: c_ulonglong,
+    status: *mut cudaDriverEntryPointQueryResult,
+) -> Outcome {
+    const LAST_OF_CUDA_12: c_int = 12090;
+    let mut version = 0;
+    // SAFETY: see the crate's documentation.
+    unsafe {
+        driver::cuDriverGetVersion(&mut version)?;
+        entry_point_by_version(name, address, version.min(LAST_OF_CUDA_12) as c_uint, flags, status)
+    }
+}
+
+pub unsafe fn entry_point_by_version(
+    name: *const c_char,
+    address: *mut *mut c_void,
     version: c_uint,
     flags: c_ulonglong,
-    status: Option<&mut cudaDriverEntryPointQueryResult>,
+    status: *mut cudaDriverEntryPointQueryResult,
 ) -> Outcome {
-    // SAFETY: the caller's promise.
+    let own_kind = if IN_PER_THREAD_FORM.get() { CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM } else { 0 };
+    let flags = if flags == 0 { own_kind.into() } else { flags };
+    // SAFETY: see the crate's documentation.
     unsafe { driver::cuGetProcAddress_v2(name, address, required(version.try_into().ok())?, flags, status) }
 }

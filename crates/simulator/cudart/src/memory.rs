@@ -1,94 +1,101 @@
 //! The calls on memory whose arguments differ from the driver's.
 
 use std::ffi::{c_int, c_uint, c_void};
+use std::ptr;
 
+use gpushim_sim_control::{Out, Outcome};
 use gpushim_sys::cuda::*;
 use gpushim_sys::cudart::*;
 
-use crate::{Outcome, driver, required};
+use crate::driver;
+use crate::errors::required;
 
-/// Stores the address that a driver call gives.
-fn store(variable: Option<&mut *mut c_void>, call: impl FnOnce(&mut CUdeviceptr) -> Outcome) -> Outcome {
-    let (variable, mut address) = (required(variable)?, 0);
-    call(&mut address).map(|()| *variable = address as *mut c_void)
+/// Unlike the driver, the runtime gives a null pointer for an allocation that `is_empty`.
+fn allocate_with(
+    address: Out<*mut c_void>,
+    is_empty: bool,
+    call: impl FnOnce(*mut CUdeviceptr) -> Outcome,
+) -> Outcome {
+    let address = required(address)?;
+    if is_empty {
+        *address = ptr::null_mut();
+        return Ok(());
+    }
+    call(ptr::from_mut(address).cast())
 }
 
-pub fn allocate(address: Option<&mut *mut c_void>, size: usize) -> Outcome {
-    store(address, |address| if size == 0 { Ok(()) } else { driver::cuMemAlloc_v2(address, size) })
+pub fn allocate(address: Out<*mut c_void>, size: usize) -> Outcome {
+    // SAFETY: the call writes its result.
+    allocate_with(address, size == 0, |address| unsafe { driver::cuMemAlloc_v2(address, size) })
 }
 
-pub fn free(address: *mut c_void) -> Outcome {
-    driver::cuMemFree_v2(address as CUdeviceptr)
+pub fn allocate_managed(address: Out<*mut c_void>, size: usize, flags: c_uint) -> Outcome {
+    // SAFETY: the call writes its result.
+    allocate_with(address, size == 0, |address| unsafe { driver::cuMemAllocManaged(address, size, flags) })
 }
 
-pub fn device_pointer(alias: Option<&mut *mut c_void>, address: *mut c_void, flags: c_uint) -> Outcome {
-    store(alias, |alias| driver::cuMemHostGetDevicePointer_v2(alias, address, flags))
+pub fn allocate_rows(address: Out<*mut c_void>, pitch: Out<usize>, width: usize, height: usize) -> Outcome {
+    let pitch = required(pitch)?;
+    *pitch = 0;
+    // SAFETY: the call writes its results.
+    let call = |address| unsafe { driver::cuMemAllocPitch_v2(address, pitch, width, height, 4) };
+    allocate_with(address, width == 0 || height == 0, call)
 }
 
-pub fn attributes(found: Option<&mut cudaPointerAttributes>, address: *const c_void) -> Outcome {
-    let found = required(found)?;
-    let mut names = [
-        CU_POINTER_ATTRIBUTE_MEMORY_TYPE,
-        CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL,
-        CU_POINTER_ATTRIBUTE_DEVICE_POINTER,
-        CU_POINTER_ATTRIBUTE_HOST_POINTER,
-    ];
-    let mut fields: [*mut c_void; 4] = [
-        (&raw mut found.r#type).cast(),
-        (&raw mut found.device).cast(),
-        (&raw mut found.devicePointer).cast(),
-        (&raw mut found.hostPointer).cast(),
-    ];
-    // SAFETY: each field has its attribute's type.
+/// Defines bodies that only give a driver function its addresses as integers.
+macro_rules! with_addresses {
+    ($(fn $name:ident($($parameter:ident: $type:ty),*) => $function:ident;)*) => {$(
+        #[allow(clippy::unnecessary_cast)]
+        pub unsafe fn $name($($parameter: $type),*) -> Outcome {
+            // SAFETY: see the crate's documentation.
+            unsafe { driver::$function($($parameter as _),*) }
+        }
+    )*};
+}
+
+with_addresses! {
+    fn free(address: *mut c_void) => cuMemFree_v2;
+    fn allocate_async(address: *mut *mut c_void, size: usize, stream: CUstream) => cuMemAllocAsync;
+    fn allocate_from(address: *mut *mut c_void, size: usize, pool: CUmemoryPool, stream: CUstream) => cuMemAllocFromPoolAsync;
+    fn free_async(address: *mut c_void, stream: CUstream) => cuMemFreeAsync;
+    fn create_pool(pool: *mut CUmemoryPool, properties: *const cudaMemPoolProps) => cuMemPoolCreate;
+    fn attach(stream: CUstream, address: *mut c_void, size: usize, flags: c_uint) => cuStreamAttachMemAsync;
+    fn device_pointer(alias: *mut *mut c_void, address: *mut c_void, flags: c_uint) => cuMemHostGetDevicePointer_v2;
+    fn export(handle: *mut cudaIpcMemHandle_t, address: *mut c_void) => cuIpcGetMemHandle;
+    fn close(address: *mut c_void) => cuIpcCloseMemHandle;
+}
+
+const _: () = assert!(size_of::<cudaMemPoolProps>() == size_of::<CUmemPoolProps>());
+
+pub unsafe fn open(address: *mut *mut c_void, handle: cudaIpcMemHandle_t, flags: c_uint) -> Outcome {
+    // SAFETY: see the crate's documentation.
     unsafe {
-        driver::cuPointerGetAttributes(4, names.as_mut_ptr(), fields.as_mut_ptr(), address as CUdeviceptr)
+        driver::cuIpcOpenMemHandle_v2(address.cast(), CUipcMemHandle { reserved: handle.reserved }, flags)
     }
 }
 
-pub fn export(handle: Option<&mut cudaIpcMemHandle_t>, address: *mut c_void) -> Outcome {
-    let (handle, mut exported) = (required(handle)?, CUipcMemHandle { reserved: [0; 64] });
-    driver::cuIpcGetMemHandle(&mut exported, address as CUdeviceptr)
-        .map(|()| handle.reserved = exported.reserved)
+pub fn attributes(found: Out<cudaPointerAttributes>, address: *const c_void) -> Outcome {
+    let (found, mut is_managed): (_, c_int) = (required(found)?, 0);
+    let (mut names, mut fields): (Vec<_>, Vec<*mut c_void>) = [
+        (CU_POINTER_ATTRIBUTE_MEMORY_TYPE, (&raw mut found.r#type).cast::<c_void>()),
+        (CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, (&raw mut found.device).cast()),
+        (CU_POINTER_ATTRIBUTE_DEVICE_POINTER, (&raw mut found.devicePointer).cast()),
+        (CU_POINTER_ATTRIBUTE_HOST_POINTER, (&raw mut found.hostPointer).cast()),
+        (CU_POINTER_ATTRIBUTE_IS_MANAGED, (&raw mut is_managed).cast()),
+    ]
+    .into_iter()
+    .unzip();
+    // SAFETY: each field has its attribute's type.
+    unsafe {
+        driver::cuPointerGetAttributes(
+            names.len() as c_uint,
+            names.as_mut_ptr(),
+            fields.as_mut_ptr(),
+            address as _,
+        )
+    }?;
+    if is_managed != 0 {
+        found.r#type = cudaMemoryTypeManaged;
+    }
+    Ok(())
 }
-
-pub fn open(address: Option<&mut *mut c_void>, handle: cudaIpcMemHandle_t, flags: c_uint) -> Outcome {
-    store(address, |address| {
-        driver::cuIpcOpenMemHandle_v2(address, CUipcMemHandle { reserved: handle.reserved }, flags)
-    })
-}
-
-pub fn close(address: *mut c_void) -> Outcome {
-    driver::cuIpcCloseMemHandle(address as CUdeviceptr)
-}
-
-/// Defines a copy, and a fill, that end in these driver functions.
-macro_rules! transfers {
-    ($copy:ident, $fill:ident($($stream:ident)?): $any:ident, $up:ident, $down:ident, $within:ident, $set:ident) => {
-        /// # Safety
-        /// An end that CUDA does not know is valid host memory.
-        pub unsafe fn $copy(to: *mut c_void, from: *const c_void, size: usize, kind: cudaMemcpyKind $(, $stream: CUstream)?) -> Outcome {
-            // SAFETY: the caller's promise.
-            #[allow(non_upper_case_globals)]
-            unsafe {
-                match kind {
-                    _ if size == 0 => Ok(()),
-                    cudaMemcpyHostToHost | cudaMemcpyDefault => driver::$any(to as _, from as _, size $(, $stream)?),
-                    cudaMemcpyHostToDevice => driver::$up(to as _, from, size $(, $stream)?),
-                    cudaMemcpyDeviceToHost => driver::$down(to, from as _, size $(, $stream)?),
-                    cudaMemcpyDeviceToDevice => driver::$within(to as _, from as _, size $(, $stream)?),
-                    _ => Err(cudaErrorInvalidMemcpyDirection),
-                }
-            }
-        }
-
-        /// # Safety
-        /// If the memory is pinned, it is the caller's to overwrite.
-        pub unsafe fn $fill(to: *mut c_void, value: c_int, size: usize $(, $stream: CUstream)?) -> Outcome {
-            // SAFETY: the caller's promise.
-            unsafe { driver::$set(to as _, value as u8, size $(, $stream)?) }
-        }
-    };
-}
-
-transfers!(copy, fill(): cuMemcpy, cuMemcpyHtoD_v2, cuMemcpyDtoH_v2, cuMemcpyDtoD_v2, cuMemsetD8_v2);
-transfers!(copy_async, fill_async(stream): cuMemcpyAsync, cuMemcpyHtoDAsync_v2, cuMemcpyDtoHAsync_v2, cuMemcpyDtoDAsync_v2, cuMemsetD8Async);

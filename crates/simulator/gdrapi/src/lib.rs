@@ -8,13 +8,12 @@ mod model;
 
 use std::cell::Cell;
 use std::ffi::{c_char, c_int, c_ulong, c_void};
-use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicU32, Ordering};
 
-use gpushim_sim_control::{Gate, Library, calls_of, complain, hide_exports, on_load, settings, text};
+use gpushim_sim_control::{Gate, Library, calls_of, hide_exports, on_load, settings, text};
 use gpushim_sys::gdrapi::*;
 
-/// The result of a call, with its errno.
-type Outcome<T = ()> = Result<T, c_int>;
+use crate::model::{LIVE, Outcome, die, version};
 
 /// A line reads `fn name(parameters) = first version => handler;`.
 macro_rules! exports {
@@ -68,17 +67,6 @@ extern "C" fn hide_absent_functions() {
 static OPEN: Gate = Gate::new("gdr_open");
 static COPY_TO: Gate = Gate::new("gdr_copy_to_mapping");
 static COPY_FROM: Gate = Gate::new("gdr_copy_from_mapping");
-/// Open sessions, pins and mappings.
-static LIVE: [AtomicUsize; 3] = [const { AtomicUsize::new(0) }; 3];
-
-fn version() -> i32 {
-    settings().map_or(2060, |settings| settings.gdrcopy_version)
-}
-
-fn die(complaint: &str) -> ! {
-    complain(complaint);
-    std::process::abort()
-}
 
 fn alone<T>(gate: &Gate, since: i32, handler: impl FnOnce() -> Outcome<T>) -> Outcome<T> {
     /// The process that is in a call, or 0. A forked child may find its parent's number here.
@@ -112,7 +100,7 @@ extern "C" fn gdr_open() -> gdr_t {
 
 #[unsafe(no_mangle)]
 extern "C" fn gdr_runtime_get_version(major: &mut c_int, minor: &mut c_int) {
-    (*major, *minor) = (version() / 1000, version() % 1000 / 10);
+    (*major, *minor) = model::major_and_minor();
 }
 
 #[unsafe(no_mangle)]

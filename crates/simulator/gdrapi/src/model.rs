@@ -4,19 +4,37 @@
 
 use std::ffi::{CStr, c_char, c_int, c_ulong, c_void};
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
-use std::sync::atomic::fence;
+use std::sync::atomic::{AtomicUsize, fence};
 
-use gpushim_sim_control::{Tracked, host_page};
+use gpushim_sim_control::{Tracked, complain, host_page, settings};
 use gpushim_sys::gdrapi::*;
 use libc::{EAGAIN, EBADF, EINVAL, ENODEV, ENOMEM, EOPNOTSUPP};
 
 use crate::driver::Hold;
-use crate::{LIVE, Outcome, die, version};
+
+/// The result of a call, with its errno.
+pub type Outcome<T = ()> = Result<T, c_int>;
 
 const GPU_PAGE: usize = 64 << 10;
 const SESSIONS: usize = 0;
 const PINS: usize = 1;
 const MAPPINGS: usize = 2;
+
+/// Open sessions, pins and mappings.
+pub static LIVE: [AtomicUsize; 3] = [const { AtomicUsize::new(0) }; 3];
+
+pub fn version() -> i32 {
+    settings().map_or(2060, |settings| settings.gdrcopy_version)
+}
+
+pub fn die(complaint: &str) -> ! {
+    complain(complaint);
+    std::process::abort()
+}
+
+pub fn major_and_minor() -> (c_int, c_int) {
+    (version() / 1000, version() % 1000 / 10)
+}
 
 struct Session {
     uses_dmabuf: bool,
@@ -53,7 +71,7 @@ fn outcome(code: c_int) -> Outcome {
 }
 
 pub fn open() -> Outcome<gdr_t> {
-    if !gpushim_sim_control::settings().is_ok_and(|settings| settings.has("gdrcopy")) {
+    if !settings().is_ok_and(|settings| settings.has("gdrcopy")) {
         return Err(ENODEV);
     }
     let uses_dmabuf =
@@ -225,7 +243,7 @@ pub unsafe fn driver_version(session: gdr_t, major: &mut c_int, minor: &mut c_in
     if unsafe { session_of(session) }.uses_dmabuf {
         die("gdr_driver_get_version fails an assertion on the dma-buf back end");
     }
-    crate::gdr_runtime_get_version(major, minor);
+    (*major, *minor) = major_and_minor();
     Ok(())
 }
 

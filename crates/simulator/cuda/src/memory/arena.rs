@@ -7,9 +7,9 @@ use gpushim_sim_control::Mutex;
 use gpushim_sim_control::host_page;
 use gpushim_sys::cuda::*;
 
-use super::files::{self, system_error};
-use crate::Outcome;
-use crate::dispatch::machine;
+use crate::files::{self, system_error};
+use crate::outcome::Outcome;
+use crate::process::machine;
 
 /// The file and its size. Offsets are never reused.
 static ARENA: Mutex<Option<(Arc<File>, u64)>> = Mutex::new(None);
@@ -65,6 +65,6 @@ impl Drop for Charge {
     }
 }
 
-pub fn free_bytes(device: CUdevice) -> Outcome<u64> {
-    Ok(machine()?.memory - USED.lock()[device as usize])
+pub fn used_bytes(device: CUdevice) -> u64 {
+    USED.lock()[device as usize]
 }

@@ -6,7 +6,7 @@ use std::ptr;
 use gpushim_sim_control::host_page;
 use gpushim_sys::cuda::CUDA_ERROR_OUT_OF_MEMORY;
 
-use crate::Outcome;
+use crate::outcome::Outcome;
 
 /// Faults pages in, as pinning them does. False if one is unmapped, or does not allow the access.
 pub fn fault_in(address: u64, size: usize, for_writing: bool) -> bool {

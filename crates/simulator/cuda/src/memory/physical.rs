@@ -12,8 +12,8 @@ use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 use gpushim_sys::cuda::*;
 
 use super::arena::{Charge, Slot};
-use super::files::{self, system_error};
-use crate::Outcome;
+use crate::files::{self, system_error};
+use crate::outcome::Outcome;
 
 /// One allocation of a device's memory.
 pub struct Physical {

@@ -1,21 +1,36 @@
-//! One end of a copy, resolved and checked when the copy is queued.
+//! A checked range of memory of any kind, and the moving of its bytes.
 
 use std::ops::Range;
 
 use gpushim_sys::cuda::CUdeviceptr;
 
+use super::allocation::Use;
 use super::physical::{Extent, Physical};
-use super::{RegionKind, SPACE, Use};
-use crate::{Outcome, required, valid};
+use super::space::{RegionKind, SPACE};
+use crate::outcome::{Outcome, required, valid};
 
 /// Device-to-device copies and fills go through a buffer of this size.
 const BOUNCE: usize = 1 << 20;
 
-pub struct Place(Kind);
+/// The kinds of memory, as far as copies tell them apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Memory {
+    Pageable,
+    Pinned,
+    Managed,
+    Device,
+}
 
-enum Kind {
-    Host { address: usize, pageable: bool },
-    Device { extents: Vec<Extent>, sync_memops: bool },
+pub struct Place {
+    bytes: Bytes,
+    pub memory: Memory,
+    /// Whether the program has asked that blocking calls on it finish before they return.
+    pub sync_memops: bool,
+}
+
+enum Bytes {
+    Host { address: usize },
+    Device { extents: Vec<Extent> },
 }
 
 impl Place {
@@ -26,16 +41,23 @@ impl Place {
     pub unsafe fn of(address: CUdeviceptr, size: usize, purpose: Use) -> Outcome<Self> {
         valid(address != 0 && address.checked_add(size as u64).is_some())?;
         let space = SPACE.lock();
-        let pageable = space.region(address).is_none() && space.reservation(address).is_none();
+        let is_known = space.region(address).is_some() || space.reservation(address).is_some();
         drop(space);
-        if pageable {
-            Ok(Self(Kind::Host { address: address as usize, pageable }))
-        } else {
-            Self::known(address, size, purpose)
+        // SAFETY: the caller's promise.
+        if is_known { Self::known(address, size, purpose) } else { Ok(unsafe { Self::pageable(address) }) }
+    }
+
+    /// # Safety
+    /// The address is valid host memory while the place is used.
+    pub unsafe fn pageable(address: CUdeviceptr) -> Self {
+        Self {
+            bytes: Bytes::Host { address: address as usize },
+            memory: Memory::Pageable,
+            sync_memops: false,
         }
     }
 
-    /// Device or pinned memory.
+    /// Memory that CUDA knows.
     pub fn known(address: CUdeviceptr, size: usize, purpose: Use) -> Outcome<Self> {
         let space = SPACE.lock();
         let (base, region) = required(space.region(address))?;
@@ -44,35 +66,21 @@ impl Place {
             matches!(region.kind, RegionKind::Segment { .. })
                 || size <= region.size - (address - base) as usize,
         )?;
-        Ok(Self(match region.kind {
-            RegionKind::Pinned { .. } => Kind::Host { address: address as usize, pageable: false },
-            _ => Kind::Device {
-                extents: space.extents(address, size, purpose)?,
-                sync_memops: region.sync_memops,
-            },
-        }))
-    }
-
-    pub fn is_on_host(&self) -> bool {
-        matches!(self.0, Kind::Host { .. })
-    }
-
-    pub fn is_pageable(&self) -> bool {
-        matches!(self.0, Kind::Host { pageable: true, .. })
-    }
-
-    /// Whether a blocking call that involves it returns only when its work is done.
-    pub fn makes_calls_wait(&self) -> bool {
-        !matches!(self.0, Kind::Device { sync_memops: false, .. })
+        let (memory, bytes) = match region.kind {
+            RegionKind::Pinned { .. } => (Memory::Pinned, Bytes::Host { address: address as usize }),
+            RegionKind::Managed { .. } => (Memory::Managed, Bytes::Host { address: address as usize }),
+            _ => (Memory::Device, Bytes::Device { extents: space.extents(address, size, purpose)? }),
+        };
+        Ok(Self { bytes, memory, sync_memops: region.sync_memops })
     }
 
     pub fn read(&self, offset: usize, bytes: &mut [u8]) -> Outcome {
-        match &self.0 {
+        match &self.bytes {
             // SAFETY: the range was checked, or vouched for, when the place was made.
-            Kind::Host { address, .. } => unsafe {
+            Bytes::Host { address } => unsafe {
                 bytes.as_mut_ptr().copy_from((address + offset) as *const u8, bytes.len())
             },
-            Kind::Device { extents, .. } => {
+            Bytes::Device { extents } => {
                 parts(extents, offset, bytes.len())
                     .try_for_each(|(physical, at, part)| physical.read(at, &mut bytes[part]))?;
             }
@@ -81,12 +89,12 @@ impl Place {
     }
 
     pub fn write(&self, offset: usize, bytes: &[u8]) -> Outcome {
-        match &self.0 {
+        match &self.bytes {
             // SAFETY: as in `read`.
-            Kind::Host { address, .. } => unsafe {
+            Bytes::Host { address } => unsafe {
                 bytes.as_ptr().copy_to((address + offset) as *mut u8, bytes.len())
             },
-            Kind::Device { extents, .. } => {
+            Bytes::Device { extents } => {
                 parts(extents, offset, bytes.len())
                     .try_for_each(|(physical, at, part)| physical.write(at, &bytes[part]))?;
             }
@@ -94,24 +102,25 @@ impl Place {
         Ok(())
     }
 
-    pub fn copy_from(&self, source: &Self, size: usize) -> Outcome {
-        match (&self.0, &source.0) {
-            (Kind::Device { .. }, &Kind::Host { address, .. }) => {
+    /// Copies `size` bytes at `from` in the source to `to` in this place.
+    pub fn copy_from(&self, to: usize, source: &Self, from: usize, size: usize) -> Outcome {
+        match (&self.bytes, &source.bytes) {
+            (Bytes::Device { .. }, Bytes::Host { address }) => {
                 // SAFETY: as in `read`.
-                self.write(0, unsafe { std::slice::from_raw_parts(address as *const u8, size) })
+                self.write(to, unsafe { std::slice::from_raw_parts((address + from) as *const u8, size) })
             }
-            (&Kind::Host { address, .. }, Kind::Device { .. }) => {
+            (Bytes::Host { address }, Bytes::Device { .. }) => {
                 // SAFETY: as in `read`.
-                source.read(0, unsafe { std::slice::from_raw_parts_mut(address as *mut u8, size) })
+                source.read(from, unsafe { std::slice::from_raw_parts_mut((address + to) as *mut u8, size) })
             }
-            _ => through_bounce(&[0], size, |offset, bounce| {
-                source.read(offset, bounce).and_then(|()| self.write(offset, bounce))
+            _ => through_bounce(&[0], size, |done, bounce| {
+                source.read(from + done, bounce).and_then(|()| self.write(to + done, bounce))
             }),
         }
     }
 
-    pub fn fill(&self, pattern: &[u8], size: usize) -> Outcome {
-        through_bounce(pattern, size, |offset, bounce| self.write(offset, bounce))
+    pub fn fill(&self, offset: usize, pattern: &[u8], size: usize) -> Outcome {
+        through_bounce(pattern, size, |done, bounce| self.write(offset + done, bounce))
     }
 }
 

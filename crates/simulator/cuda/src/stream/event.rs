@@ -1,90 +1,113 @@
 //! Events.
 
-use std::ffi::c_uint;
-use std::ptr;
+use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
+use gpushim_sim_control::Mutex;
 use gpushim_sys::cuda::*;
 
-use super::{Mark, REGISTRY, Stream};
+use super::capture::{self, Point};
+use super::queue::{Mark, Stream};
 use crate::context::Context;
-use crate::{Out, Outcome, required, valid};
+use crate::handle::{self, Handle};
+use crate::outcome::Outcome;
+use crate::work::Work;
+
+static EVENTS: Mutex<BTreeMap<Handle, Event>> = Mutex::new(BTreeMap::new());
+
+/// An event as it was when it was looked up.
+#[derive(Clone)]
+pub struct Event {
+    handle: Handle,
+    context: Context,
+    is_timed: bool,
+    recording: Recording,
+}
 
 #[derive(Clone)]
-pub(super) struct Event {
-    pub(super) context: Context,
-    is_timed: bool,
-    /// Its latest recording, and when the stream got there.
-    recording: Option<(Mark, Arc<OnceLock<Instant>>)>,
+enum Recording {
+    Never,
+    /// With the time at which the stream got there.
+    Queued(Mark, Arc<OnceLock<Instant>>),
+    Captured(Point),
 }
 
 impl Event {
-    fn of(handle: CUevent) -> Outcome<Self> {
-        REGISTRY.lock().events.get(&handle.addr()).cloned().ok_or(CUDA_ERROR_INVALID_HANDLE)
+    pub fn create(context: Context, is_timed: bool) -> Handle {
+        let handle = handle::new();
+        EVENTS.lock().insert(handle, Self { handle, context, is_timed, recording: Recording::Never });
+        handle
     }
 
-    fn mark(self) -> Option<Mark> {
-        self.recording.map(|(mark, _)| mark)
+    pub fn of(handle: CUevent) -> Outcome<Self> {
+        let event = EVENTS.lock().get(&handle.addr()).cloned().ok_or(CUDA_ERROR_INVALID_HANDLE)?;
+        event.context.check().map(|()| event)
     }
 
-    fn time(self) -> Outcome<Instant> {
-        let (mark, time) = self.recording.filter(|_| self.is_timed).ok_or(CUDA_ERROR_INVALID_HANDLE)?;
+    pub fn destroy(self) {
+        EVENTS.lock().remove(&self.handle);
+    }
+
+    pub fn record(self, stream: &Arc<Stream>) -> Outcome {
+        if self.context != stream.context {
+            return Err(CUDA_ERROR_INVALID_HANDLE);
+        }
+        let queue = || {
+            let time = Arc::default();
+            let work = Work::RecordEvent { event: self.handle, time: Arc::clone(&time) };
+            Recording::Queued(stream.enqueue(work, None), time)
+        };
+        let recording = capture::point(stream).map_or_else(queue, Recording::Captured);
+        EVENTS.lock().get_mut(&self.handle).ok_or(CUDA_ERROR_INVALID_HANDLE)?.recording = recording;
+        Ok(())
+    }
+
+    pub fn hold_up(self, stream: &Arc<Stream>) -> Outcome {
+        match self.recording {
+            Recording::Never => Ok(()),
+            Recording::Captured(point) => point.join(stream),
+            Recording::Queued(mark, _) => {
+                capture::check_isolation(stream)?;
+                stream.enqueue(Work::WaitForEvent { event: self.handle }, Some(mark));
+                Ok(())
+            }
+        }
+    }
+
+    pub fn synchronize(self) -> Outcome {
+        self.ask(Mark::reach)
+    }
+
+    pub fn query(self) -> Outcome {
+        self.ask(Mark::poll)
+    }
+
+    fn ask(self, question: fn(&Mark) -> Outcome) -> Outcome {
+        match self.recording {
+            Recording::Captured(point) => Err(point.refuse_question(true)),
+            Recording::Never => capture::check_unsafe_call(),
+            Recording::Queued(mark, _) => capture::check_unsafe_call().and_then(|()| question(&mark)),
+        }
+    }
+
+    /// Fails for an event whose last recording was captured.
+    pub fn outside_capture(self) -> Outcome<Self> {
+        match &self.recording {
+            Recording::Captured(point) => Err(point.refuse_question(false)),
+            _ => Ok(self),
+        }
+    }
+
+    pub fn time(self) -> Outcome<Instant> {
+        let (Recording::Queued(mark, time), true) = (self.recording, self.is_timed) else {
+            return Err(CUDA_ERROR_INVALID_HANDLE);
+        };
         mark.poll()?;
         time.get().copied().ok_or(CUDA_ERROR_NOT_READY)
     }
 }
 
-pub fn create(handle: Out<CUevent>, flags: c_uint) -> Outcome {
-    let (handle, context) = (required(handle)?, Context::current()?);
-    let is_timed = flags & CU_EVENT_DISABLE_TIMING == 0;
-    valid(flags <= 7 && !(is_timed && flags & CU_EVENT_INTERPROCESS != 0))?;
-    let mut registry = REGISTRY.lock();
-    let key = registry.new_handle();
-    registry.events.insert(key, Event { context, is_timed, recording: None });
-    *handle = ptr::without_provenance_mut(key);
-    Ok(())
-}
-
-pub fn destroy(handle: CUevent) -> Outcome {
-    REGISTRY.lock().events.remove(&handle.addr()).map(drop).ok_or(CUDA_ERROR_INVALID_HANDLE)
-}
-
-pub fn record(handle: CUevent, stream: CUstream) -> Outcome {
-    let stream = Stream::of(stream)?;
-    if Event::of(handle)?.context != stream.context {
-        return Err(CUDA_ERROR_INVALID_HANDLE);
-    }
-    let time = Arc::new(OnceLock::new());
-    let stamp = Arc::clone(&time);
-    let work = move || {
-        stamp.get_or_init(Instant::now);
-        Ok(())
-    };
-    let recording = Some((stream.enqueue_after(None, Box::new(work)), time));
-    REGISTRY.lock().events.get_mut(&handle.addr()).ok_or(CUDA_ERROR_INVALID_HANDLE)?.recording = recording;
-    Ok(())
-}
-
-pub fn synchronize(handle: CUevent) -> Outcome {
-    Event::of(handle)?.mark().map_or(Ok(()), |mark| mark.reach())
-}
-
-pub fn query(handle: CUevent) -> Outcome {
-    Event::of(handle)?.mark().map_or(Ok(()), |mark| mark.poll())
-}
-
-pub fn make_stream_wait(stream: CUstream, handle: CUevent, flags: c_uint) -> Outcome {
-    valid(flags == 0)?;
-    let mark = Event::of(handle)?.mark();
-    Stream::of(stream)?.enqueue_after(mark, Box::new(|| Ok(())));
-    Ok(())
-}
-
-pub fn elapsed_time(milliseconds: Out<f32>, start: CUevent, end: CUevent) -> Outcome {
-    let milliseconds = milliseconds.ok_or(CUDA_ERROR_INVALID_HANDLE)?;
-    let (start, end) = (Event::of(start)?.time()?, Event::of(end)?.time()?);
-    // One of the two differences is zero.
-    *milliseconds = 1e3 * ((end - start).as_secs_f32() - (start - end).as_secs_f32());
-    Ok(())
+pub(super) fn forget_context(context: Context) {
+    EVENTS.lock().retain(|_, event| event.context != context);
 }

@@ -1,0 +1,60 @@
+/* Properties of streams and contexts, callbacks, and the choice of visible devices. */
+#include "client.h"
+
+static void count_callback(CUstream stream, CUresult status, void *counter) {
+    *(int *)counter += stream != NULL && status == CUDA_SUCCESS;
+}
+
+CASE(stream_properties) {
+    int least, greatest, priority, calls = 0;
+    unsigned long long id, other_id;
+    unsigned version;
+    size_t size;
+    CUstream stream;
+    CUdevice device;
+    CUgraph graph;
+    start();
+    GET(least, cuCtxGetStreamPriorityRange, &least, &greatest);
+    SHOW(greatest);
+    CALL(cuCtxGetStreamPriorityRange, NULL, NULL);
+    SETUP(cuStreamCreateWithPriority, &stream, 0, -100);
+    GET(priority == greatest, cuStreamGetPriority, stream, &priority);
+    SETUP(cuStreamCreateWithPriority, &stream, 0, 100);
+    GET(priority, cuStreamGetPriority, stream, &priority);
+    GET(priority, cuStreamGetPriority, NULL, &priority);
+    CALL(cuStreamGetPriority, stream, NULL);
+    CALL(cuStreamGetId, stream, &id);
+    GET(id == other_id, cuStreamGetId, NULL, &other_id);
+    GET(device, cuStreamGetDevice, stream, &device);
+    SHOW((uintptr_t)stream >> 48 | (uintptr_t)current() >> 48);
+    topic("callbacks");
+    CALL(cuStreamAddCallback, stream, NULL, NULL, 0);
+    CALL(cuStreamAddCallback, stream, count_callback, &calls, 1);
+    CALL(cuStreamAddCallback, stream, count_callback, &calls, 0);
+    GET(calls, cuStreamSynchronize, stream);
+    SETUP(cuStreamBeginCapture, stream, CU_STREAM_CAPTURE_MODE_RELAXED);
+    CALL(cuStreamAddCallback, stream, count_callback, &calls, 0);
+    CALL(cuStreamEndCapture, stream, &graph);
+    topic("contexts");
+    GET(version, cuCtxGetApiVersion, NULL, &version);
+    GET(size, cuCtxGetLimit, &size, CU_LIMIT_STACK_SIZE);
+    GET(size, cuCtxGetLimit, &size, CU_LIMIT_MALLOC_HEAP_SIZE);
+    CALL(cuCtxGetLimit, &size, 77);
+}
+
+static void count_devices(void) {
+    int count;
+    CALL(cuInit, 0);
+    GET(count, cuDeviceGetCount, &count);
+}
+
+/* The GPU machine has one device. */
+CASE(visible_devices) {
+    static const char *const lists[] = {"0", " 0", "0,1", "1,0", "0,0", "0,-1,0", "-1", "0x", "none"};
+    setenv("GPUSHIM_SIM_DEVICES", "1", 1);
+    for (size_t index = 0; index < COUNT(lists); index++) {
+        topic("\"%s\"", lists[index]);
+        setenv("CUDA_VISIBLE_DEVICES", lists[index], 1);
+        in_child(count_devices);
+    }
+}

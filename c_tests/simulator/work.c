@@ -1,0 +1,174 @@
+/* Queued work as a test sees it: listed, traced, made to fail, skipped and left unfinished. */
+#include "support/harness.h"
+
+static CUdeviceptr memory;
+static CUstream stream;
+static char *pinned, lines[2048];
+
+static void start(void) {
+    CUcontext context;
+    need_simulator();
+    OK(DRIVER(cuInit)(0));
+    OK(DRIVER(cuDevicePrimaryCtxRetain)(&context, 0));
+    OK(DRIVER(cuCtxSetCurrent)(context));
+    OK(DRIVER(cuMemAlloc)(&memory, 40));
+    OK(DRIVER(cuMemHostAlloc)((void **)&pinned, 40, 0));
+    OK(DRIVER(cuStreamCreate)(&stream, CU_STREAM_NON_BLOCKING));
+}
+
+/* The number of pieces, which `lines` then describes. */
+static long work_in(void *stream_or_graph) {
+    int64_t (*describe)(void *, char *, size_t) = driver_symbol("gpushim_sim_work");
+    return describe(stream_or_graph, lines, sizeof lines);
+}
+
+static CUresult queue_fault(CUstream queue, CUresult code) {
+    return ((CUresult(*)(CUstream, CUresult))driver_symbol("gpushim_sim_fault"))(queue, code);
+}
+
+static void fill_and_read_back(void) {
+    OK(DRIVER(cuMemsetD8Async)(memory, 1, 40, stream));
+    OK(DRIVER(cuMemcpyDtoHAsync)(pinned, memory, 8, stream));
+}
+
+static CUgraphExec capture(void (*submit)(void)) {
+    CUgraph graph;
+    CUgraphExec executable;
+    OK(DRIVER(cuStreamBeginCapture)(stream, CU_STREAM_CAPTURE_MODE_GLOBAL));
+    submit();
+    OK(DRIVER(cuStreamEndCapture)(stream, &graph));
+    OK(DRIVER(cuGraphInstantiate)(&executable, graph, 0));
+    OK(DRIVER(cuGraphDestroy)(graph));
+    return executable;
+}
+
+TEST(waiting_work_is_listed_without_being_run) {
+    char expected[256];
+    start();
+    fill_and_read_back();
+    snprintf(expected, sizeof expected,
+             "fill 40 bytes at device %#llx\ncopy 8 bytes from device %#llx to pinned %p\n", memory, memory,
+             pinned);
+    CHECK_EQ(work_in(stream), 2);
+    OK(strcmp(lines, expected));
+    CHECK_EQ(pinned[0], 0);
+    CHECK_EQ(work_in(NULL), 0);
+    CHECK_EQ(work_in(&stream), -1);
+    OK(DRIVER(cuStreamSynchronize)(stream));
+    CHECK_EQ(work_in(stream), 0);
+    CHECK_EQ(work_in(capture(fill_and_read_back)), 2);
+    OK(strcmp(lines, expected));
+}
+
+static void note_step(const char *line) {
+    char verb[16], what[16];
+    CHECK_EQ(sscanf(line, "device 0, stream %*x %15s %15s", verb, what), 2);
+    sprintf(lines + strlen(lines), "%s %s; ", verb, what);
+}
+
+TEST(a_listener_sees_work_captured_queued_and_run) {
+    start();
+    ((void (*)(void (*)(const char *)))driver_symbol("gpushim_sim_trace"))(note_step);
+    OK(DRIVER(cuGraphLaunch)(capture(fill_and_read_back), stream));
+    OK(DRIVER(cuStreamSynchronize)(stream));
+    OK(strcmp(lines, "captures: fill; captures: copy; queues: fill; queues: copy; runs: fill; runs: copy; "));
+}
+
+static void note_status(CUstream queue, CUresult status, void *seen) {
+    (void)queue;
+    *(CUresult *)seen = status;
+}
+
+TEST(a_fault_strikes_in_stream_order_and_stops_later_work) {
+    CUresult seen = CUDA_SUCCESS;
+    start();
+    fill_and_read_back();
+    OK(queue_fault(stream, CUDA_ERROR_ASSERT));
+    OK(DRIVER(cuMemsetD8Async)((CUdeviceptr)pinned, 2, 8, stream));
+    OK(DRIVER(cuStreamAddCallback)(stream, note_status, &seen, 0));
+    CHECK_EQ(DRIVER(cuStreamSynchronize)(stream), CUDA_ERROR_ASSERT);
+    CHECK(all_bytes_are(pinned, 1, 8));
+    CHECK_EQ(seen, CUDA_ERROR_ASSERT);
+    OK(gpushim_alloc(1, 8, (void **)&memory));
+}
+
+TEST(a_graph_faults_on_memory_that_has_been_freed) {
+    start();
+    CUgraphExec executable = capture(fill_and_read_back);
+    OK(DRIVER(cuMemFreeHost)(pinned));
+    OK(DRIVER(cuGraphLaunch)(executable, stream));
+    CHECK_EQ(DRIVER(cuStreamSynchronize)(stream), CUDA_ERROR_ILLEGAL_ADDRESS);
+}
+
+TEST(queued_work_faults_on_memory_that_has_been_unmapped) {
+    start();
+    CUdeviceptr segment = (CUdeviceptr)map_segments(1, false);
+    OK(DRIVER(cuMemsetD8Async)(segment, 1, 8, stream));
+    OK(DRIVER(cuMemUnmap)(segment, 2 * MIB));
+    CHECK_EQ(DRIVER(cuStreamSynchronize)(stream), CUDA_ERROR_ILLEGAL_ADDRESS);
+}
+
+TEST(a_pageable_copy_waits_for_the_legacy_stream) {
+    char back[40];
+    start();
+    OK(DRIVER(cuStreamCreate)(&stream, 0));
+    OK(DRIVER(cuMemsetD8Async)(memory, 3, 40, NULL));
+    OK(DRIVER(cuMemcpyDtoHAsync)(back, memory, 40, stream));
+    CHECK(all_bytes_are(back, 3, 40));
+}
+
+/* Whether a non-blocking stream sees the bytes of a blocking copy from pageable memory. */
+static bool upload_is_visible(char byte) {
+    OK(DRIVER(cuMemcpyHtoD)(memory, &byte, 1));
+    OK(DRIVER(cuMemcpyDtoHAsync)(pinned, memory, 1, stream));
+    OK(DRIVER(cuStreamSynchronize)(stream));
+    return pinned[0] == byte;
+}
+
+TEST(a_blocking_upload_finishes_by_default) {
+    start();
+    CHECK(upload_is_visible(1));
+}
+
+TEST(a_late_upload_is_only_staged_unless_the_memory_syncs) {
+    simulate("GPUSHIM_SIM_LATE_UPLOADS", "on");
+    start();
+    CHECK(!upload_is_visible(1));
+    CHECK(device_holds((void *)memory, "\1", 1));
+    OK(DRIVER(cuPointerSetAttribute)(&(unsigned){1}, CU_POINTER_ATTRIBUTE_SYNC_MEMOPS, memory));
+    CHECK(upload_is_visible(2));
+}
+
+TEST(a_pool_reuses_memory_whose_free_is_still_queued) {
+    CUdeviceptr address;
+    simulate("GPUSHIM_SIM_MEMORY", "10M");
+    start();
+    for (int round = 0; round < 3; round++) {
+        OK(DRIVER(cuMemAllocAsync)(&address, 8 * MIB, stream));
+        OK(DRIVER(cuMemsetD8Async)(address, 1, 8, stream));
+        OK(DRIVER(cuMemFreeAsync)(address, stream));
+    }
+    OK(DRIVER(cuStreamSynchronize)(stream));
+    CHECK_EQ(sim_live("device"), 1);
+}
+
+static CUfunction kernel;
+
+static void launch(void) {
+    OK(DRIVER(cuLaunchKernel)(kernel, 1, 1, 1, 1, 1, 1, 0, stream, NULL, NULL));
+}
+
+TEST(skipped_launches_are_counted_also_from_graphs) {
+    CUmodule module;
+    simulate("GPUSHIM_SIM_SKIP_KERNELS", "yes");
+    start();
+    OK(DRIVER(cuModuleLoadData)(&module, "code"));
+    OK(DRIVER(cuModuleGetFunction)(&kernel, module, "name"));
+    launch();
+    CHECK_EQ(DRIVER(cuLaunchKernel)(kernel, 0, 1, 1, 1, 1, 1, 0, stream, NULL, NULL),
+             CUDA_ERROR_INVALID_VALUE);
+    CUgraphExec executable = capture(launch);
+    CHECK_EQ(sim_live("skipped"), 1);
+    OK(DRIVER(cuGraphLaunch)(executable, stream) || DRIVER(cuGraphLaunch)(executable, stream));
+    CHECK_EQ(sim_live("skipped"), 3);
+}

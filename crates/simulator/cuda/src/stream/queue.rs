@@ -1,0 +1,150 @@
+//! One stream's queue. Work runs as late as CUDA allows: when somebody waits for it, and on that thread.
+
+use std::collections::VecDeque;
+use std::ffi::c_int;
+use std::fmt;
+use std::sync::Arc;
+
+use gpushim_sim_control::Mutex;
+use gpushim_sys::cuda::*;
+
+use crate::context::Context;
+use crate::handle::{self, Handle};
+use crate::outcome::Outcome;
+use crate::process::ThreadId;
+use crate::trace;
+use crate::work::Work;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    Legacy,
+    /// Takes turns with the legacy stream.
+    Blocking,
+    /// The default stream of one thread. It also takes turns.
+    PerThread(ThreadId),
+    NonBlocking,
+}
+
+pub struct Stream {
+    pub handle: Handle,
+    pub context: Context,
+    pub kind: Kind,
+    /// It is only a hint about kernels, and changes no order.
+    pub priority: c_int,
+    queue: Mutex<Queue>,
+    /// Held while a piece of work runs, so that waiters on other threads keep to the order.
+    running: Mutex<()>,
+}
+
+#[derive(Default)]
+struct Queue {
+    /// The first stays here while it runs.
+    pending: VecDeque<Arc<Pending>>,
+    finished: u64,
+}
+
+struct Pending {
+    work: Work,
+    /// What other streams must have reached first.
+    after: Vec<Mark>,
+}
+
+/// The point in a stream after its first `count` pieces of work.
+#[derive(Clone)]
+pub struct Mark {
+    stream: Arc<Stream>,
+    count: u64,
+}
+
+impl Stream {
+    pub(super) fn new(context: Context, kind: Kind, priority: c_int) -> Arc<Self> {
+        let (queue, running) = Default::default();
+        Arc::new(Self { handle: handle::new(), context, kind, priority, queue, running })
+    }
+
+    pub(super) fn takes_turns_with(&self, other: &Self) -> bool {
+        let kinds = [self.kind, other.kind];
+        self.context == other.context
+            && self.kind != other.kind
+            && kinds.contains(&Kind::Legacy)
+            && !kinds.contains(&Kind::NonBlocking)
+    }
+
+    pub(super) fn end(self: &Arc<Self>) -> Mark {
+        let queue = self.queue.lock();
+        Mark { stream: Arc::clone(self), count: queue.finished + queue.pending.len() as u64 }
+    }
+
+    /// The work that has not finished, in order.
+    pub fn pending(&self) -> Vec<Work> {
+        self.queue.lock().pending.iter().map(|pending| pending.work.clone()).collect()
+    }
+
+    pub(super) fn push(self: &Arc<Self>, work: Work, mut after: Vec<Mark>) -> Mark {
+        after.retain(|mark| !mark.is_reached());
+        let mut queue = self.queue.lock();
+        queue.pending.push_back(Arc::new(Pending { work, after }));
+        Mark { stream: Arc::clone(self), count: queue.finished + queue.pending.len() as u64 }
+    }
+
+    pub(super) fn run(&self, work: &Work) -> Outcome {
+        trace::emit(format_args!("{self} runs: {work}"));
+        work.run()
+    }
+
+    /// Runs the next piece of work, unless another thread does so first.
+    fn step(&self) {
+        let next = || self.queue.lock().pending.front().cloned();
+        let Some(pending) = next() else { return };
+        pending.after.iter().for_each(Mark::run_to);
+        let _running = self.running.lock();
+        if next().is_some_and(|still_next| Arc::ptr_eq(&still_next, &pending)) {
+            match self.context.check() {
+                Ok(()) => self.run(&pending.work).unwrap_or_else(|code| self.context.fail(code)),
+                Err(code) => pending.work.abandon(code),
+            }
+            let mut queue = self.queue.lock();
+            queue.pending.pop_front();
+            queue.finished += 1;
+        }
+    }
+}
+
+impl fmt::Display for Stream {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self.kind {
+            Kind::Legacy => write!(formatter, "device {}, legacy stream", self.context.device),
+            Kind::PerThread(thread) => {
+                write!(formatter, "device {}, stream of thread {thread}", self.context.device)
+            }
+            _ => write!(formatter, "device {}, stream {:#x}", self.context.device, self.handle),
+        }
+    }
+}
+
+impl Mark {
+    fn is_reached(&self) -> bool {
+        self.stream.queue.lock().finished >= self.count
+    }
+
+    pub(super) fn run_to(&self) {
+        while !self.is_reached() {
+            self.stream.step();
+        }
+    }
+
+    /// Runs the work before it, and gives the sticky error of its context.
+    pub fn reach(&self) -> Outcome {
+        self.run_to();
+        self.stream.context.check()
+    }
+
+    /// Each poll that finds work unfinished lets one piece of it run.
+    pub fn poll(&self) -> Outcome {
+        if self.is_reached() {
+            return self.reach();
+        }
+        self.stream.step();
+        Err(CUDA_ERROR_NOT_READY)
+    }
+}

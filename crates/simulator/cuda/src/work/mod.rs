@@ -1,0 +1,7 @@
+//! What a stream can be asked to do, as data that can be queued, captured, replayed and printed.
+
+mod operand;
+mod piece;
+
+pub use self::operand::{Layout, Operand, Shape};
+pub use self::piece::Work;

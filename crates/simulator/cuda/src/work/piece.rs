@@ -1,0 +1,150 @@
+//! One piece of work, and what running it does.
+
+use std::ffi::c_void;
+use std::fmt;
+use std::sync::{Arc, OnceLock};
+use std::time::Instant;
+
+use gpushim_sys::cuda::*;
+
+use super::operand::{Operand, Shape};
+use crate::handle::{self, Handle};
+use crate::memory::{SPACE, Use};
+use crate::outcome::Outcome;
+use crate::process::IN_HOST_FUNCTION;
+
+/// Whoever puts a program's function in one vouches that any thread can call it with `user_data`.
+#[derive(Clone)]
+pub enum Work {
+    Copy {
+        destination: Operand,
+        source: Operand,
+        shape: Shape,
+    },
+    /// A copy whose source was read when it was submitted.
+    StagedCopy {
+        destination: Operand,
+        source: Operand,
+        shape: Shape,
+        bytes: Arc<Vec<u8>>,
+    },
+    Fill {
+        destination: Operand,
+        shape: Shape,
+        pattern: Vec<u8>,
+    },
+    WriteValue {
+        destination: Operand,
+        value: u64,
+        width: usize,
+    },
+    Free {
+        address: CUdeviceptr,
+    },
+    /// A prefetch or an attachment of managed memory, which changes no byte.
+    Hint {
+        address: CUdeviceptr,
+    },
+    HostFunction {
+        function: unsafe extern "C" fn(*mut c_void),
+        user_data: usize,
+    },
+    Callback {
+        function: unsafe extern "C" fn(CUstream, CUresult, *mut c_void),
+        stream: Handle,
+        user_data: usize,
+    },
+    RecordEvent {
+        event: Handle,
+        time: Arc<OnceLock<Instant>>,
+    },
+    /// The stream does the waiting, before it gets here.
+    WaitForEvent {
+        event: Handle,
+    },
+    SkippedKernel,
+    Fault(CUresult),
+}
+
+impl Work {
+    pub fn run(&self) -> Outcome {
+        match *self {
+            Self::Copy { destination, source, shape } => {
+                let (to, from) = (destination.place(shape, Use::Write)?, source.place(shape, Use::Read)?);
+                let mut rows = destination.layout.rows(shape).zip(source.layout.rows(shape));
+                rows.try_for_each(|(there, here)| to.copy_from(there, &from, here, shape.width))?;
+            }
+            Self::StagedCopy { destination, shape, ref bytes, .. } => {
+                let to = destination.place(shape, Use::Write)?;
+                let mut rows = destination.layout.rows(shape).zip(bytes.chunks(shape.width));
+                rows.try_for_each(|(offset, row)| to.write(offset, row))?;
+            }
+            Self::Fill { destination, shape, ref pattern } => {
+                let to = destination.place(shape, Use::Write)?;
+                destination
+                    .layout
+                    .rows(shape)
+                    .try_for_each(|offset| to.fill(offset, pattern, shape.width))?;
+            }
+            Self::WriteValue { destination, value, width } => {
+                destination.place(Shape::row(width), Use::Write)?.write(0, &value.to_le_bytes()[..width])?;
+            }
+            Self::Free { address } => SPACE.lock().remove_if_freed(address),
+            Self::HostFunction { function, user_data } => {
+                // SAFETY: see the type.
+                as_host_function(|| unsafe { function(user_data as *mut c_void) });
+            }
+            Self::Callback { .. } => self.call_back(CUDA_SUCCESS),
+            Self::RecordEvent { ref time, .. } => drop(time.set(Instant::now())),
+            Self::Hint { .. } | Self::WaitForEvent { .. } | Self::SkippedKernel => {}
+            Self::Fault(code) => return Err(code),
+        }
+        Ok(())
+    }
+
+    /// What happens in place of `run`, in a context that has failed with `code`.
+    pub fn abandon(&self, code: CUresult) {
+        match *self {
+            Self::Free { address } => SPACE.lock().remove_if_freed(address),
+            _ => self.call_back(code),
+        }
+    }
+
+    fn call_back(&self, status: CUresult) {
+        if let Self::Callback { function, stream, user_data } = *self {
+            // SAFETY: see the type.
+            as_host_function(|| unsafe { function(handle::to_c(stream), status, user_data as *mut c_void) });
+        }
+    }
+}
+
+fn as_host_function(call: impl FnOnce()) {
+    IN_HOST_FUNCTION.set(true);
+    call();
+    IN_HOST_FUNCTION.set(false);
+}
+
+impl fmt::Display for Work {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Copy { destination, source, shape } => {
+                write!(formatter, "copy {shape} from {source} to {destination}")
+            }
+            Self::StagedCopy { destination, source, shape, .. } => {
+                write!(formatter, "copy {shape} from {source} to {destination}, staged")
+            }
+            Self::Fill { destination, shape, .. } => write!(formatter, "fill {shape} at {destination}"),
+            Self::WriteValue { destination, value, .. } => {
+                write!(formatter, "write {value:#x} to {destination}")
+            }
+            Self::Free { address } => write!(formatter, "free {address:#x}"),
+            Self::Hint { address } => write!(formatter, "hint about managed {address:#x}"),
+            Self::HostFunction { function, .. } => write!(formatter, "call {:p}", *function),
+            Self::Callback { function, .. } => write!(formatter, "call {:p}", *function),
+            Self::RecordEvent { event, .. } => write!(formatter, "record event {event:#x}"),
+            Self::WaitForEvent { event } => write!(formatter, "wait for event {event:#x}"),
+            Self::SkippedKernel => write!(formatter, "skip a kernel"),
+            Self::Fault(code) => write!(formatter, "fail with {code}"),
+        }
+    }
+}
