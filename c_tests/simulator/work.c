@@ -117,6 +117,18 @@ TEST(a_pageable_copy_waits_for_the_legacy_stream) {
     CHECK(all_bytes_are(back, 3, 40));
 }
 
+static void write_four(void *byte) {
+    *(char *)byte = 4;
+}
+
+TEST(a_blocking_upload_reads_its_source_after_the_streams_earlier_work) {
+    char byte = 0;
+    start();
+    OK(DRIVER(cuLaunchHostFunc)(NULL, write_four, &byte));
+    OK(DRIVER(cuMemcpyHtoD)(memory, &byte, 1));
+    CHECK(device_holds((void *)memory, "\4", 1));
+}
+
 /* Whether a non-blocking stream sees the bytes of a blocking copy from pageable memory. */
 static bool upload_is_visible(char byte) {
     OK(DRIVER(cuMemcpyHtoD)(memory, &byte, 1));

@@ -57,8 +57,10 @@ impl Call {
                 self.stream.wait_for_turn()?;
                 self.stream.submit(transfer.staged()?)
             }
-            [Memory::Device | Memory::Managed, Memory::Pageable] if transfer.fits_staging_buffer() => {
-                self.submit(transfer.staged()?, &operands)
+            [Memory::Device | Memory::Managed, Memory::Pageable]
+                if !self.is_blocking && transfer.fits_staging_buffer() =>
+            {
+                self.stream.submit(transfer.staged()?)
             }
             [Memory::Pageable, _] | [_, Memory::Pageable] | [Memory::Pinned, Memory::Pinned] => {
                 self.stream.run_now(&transfer.work())
