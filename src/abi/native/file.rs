@@ -135,7 +135,7 @@ pub unsafe extern "C" fn gpushim_file_open(
 }
 
 /// Opens the file behind `fd` with the same access, at position 0. The caller keeps `fd`, and may close it
-/// at once; its position and flags are neither used nor changed. Close `*file` with `gpushim_file_close`.
+/// at once; its position, flags and locks stay as they are. Close `*file` with `gpushim_file_close`.
 /// Returns `GPUSHIM_OK`, or a failure with `*file` set to 0. Thread-safe.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gpushim_file_adopt(fd: c_int, file: *mut gpushim_file) -> gpushim_status {
