@@ -261,11 +261,6 @@ const char *gpushim_last_error(void);
 // else the nearest one; 0 before any failure. Thread-safe.
 int gpushim_last_errno(void);
 
-// Returns what a vendor library returned, if that caused the failure that `gpushim_last_error()` describes:
-// a `CUresult`, a `CUfileOpError`, or libgdrapi's `errno` value. Otherwise returns 0. Unless `library` is
-// NULL, it gets that library's `GPUSHIM_LIBRARY_*` constant, or -1. Thread-safe.
-int gpushim_last_vendor_code(int *library);
-
 // Finds and loads a `GPUSHIM_LIBRARY_*` without initialising CUDA, so the process may still fork. `info`
 // may be NULL; otherwise it is filled, also when the result is `GPUSHIM_ERROR_LIBRARY_NOT_FOUND` or
 // `GPUSHIM_ERROR_LIBRARY_UNUSABLE`.
@@ -275,6 +270,11 @@ gpushim_status gpushim_locate(int library, struct gpushim_library_info *info, si
 // Returns `GPUSHIM_OK` if a `GPUSHIM_FEATURE_*` works on `device`. Otherwise the status and
 // `gpushim_last_error()` say why not. This initialises CUDA. Thread-safe.
 gpushim_status gpushim_check(int feature, int device);
+
+// Returns what a vendor library returned, if that caused the failure that `gpushim_last_error()` describes:
+// a `CUresult`, a `CUfileOpError`, or libgdrapi's `errno` value. Otherwise returns 0. Unless `library` is
+// NULL, it gets that library's `GPUSHIM_LIBRARY_*` constant, or -1. Thread-safe.
+int gpushim_last_vendor_code(int *library);
 
 // Stores the number of visible GPUs.
 // Returns `GPUSHIM_OK`, or with no driver or no GPU the reason, having stored 0. Thread-safe.
@@ -399,7 +399,7 @@ gpushim_status gpushim_unmap(gpushim_mapping mapping);
 gpushim_status gpushim_file_open(const char *path, uint32_t flags, gpushim_file *file);
 
 // Opens the file behind `fd` with the same access, at position 0. The caller keeps `fd`, and may close it
-// at once; its position and flags are neither used nor changed. Close `*file` with `gpushim_file_close`.
+// at once; its position, flags and locks stay as they are. Close `*file` with `gpushim_file_close`.
 // Returns `GPUSHIM_OK`, or a failure with `*file` set to 0. Thread-safe.
 gpushim_status gpushim_file_adopt(int fd, gpushim_file *file);
 

@@ -9,7 +9,8 @@ use super::call;
 use super::device::device_or_implied;
 use super::status::gpushim_status;
 use crate::abi::arguments::fill_growable;
-use gpushim_core::error::{Result, bail};
+use crate::abi::boundary;
+use gpushim_core::error::{Result, VendorCode, bail};
 use gpushim_core::gpu::Feature;
 use gpushim_core::loader::Search;
 use gpushim_core::sync::PerProcess;
@@ -115,4 +116,22 @@ pub extern "C" fn gpushim_check(feature: c_int, device: c_int) -> gpushim_status
         };
         feature.check(device_or_implied(device)?)
     })
+}
+
+/// Returns what a vendor library returned, if that caused the failure that `gpushim_last_error()` describes:
+/// a `CUresult`, a `CUfileOpError`, or libgdrapi's `errno` value. Otherwise returns 0. Unless `library` is
+/// NULL, it gets that library's `GPUSHIM_LIBRARY_*` constant, or -1. Thread-safe.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn gpushim_last_vendor_code(library: *mut c_int) -> c_int {
+    let (source, code) = match boundary::last_vendor_code() {
+        Some(VendorCode::Cuda(code)) => (GPUSHIM_LIBRARY_CUDA, code as c_int),
+        Some(VendorCode::Gdrapi(code)) => (GPUSHIM_LIBRARY_GDRAPI, code),
+        Some(VendorCode::Cufile(code)) => (GPUSHIM_LIBRARY_CUFILE, code as c_int),
+        None => (-1, 0),
+    };
+    // SAFETY: the header's rule for pointers.
+    if let Some(library) = unsafe { library.as_mut() } {
+        *library = source;
+    }
+    code
 }

@@ -2,9 +2,8 @@
 
 use std::ffi::{CStr, c_char, c_int};
 
-use super::availability::{GPUSHIM_LIBRARY_CUDA, GPUSHIM_LIBRARY_CUFILE, GPUSHIM_LIBRARY_GDRAPI};
 use crate::abi::boundary;
-use gpushim_core::error::{ErrorKind, VendorCode};
+use gpushim_core::error::ErrorKind;
 
 /// The version of this header.
 pub const GPUSHIM_VERSION_MAJOR: u32 = 0;
@@ -123,24 +122,6 @@ pub extern "C" fn gpushim_last_error() -> *const c_char {
 #[unsafe(no_mangle)]
 pub extern "C" fn gpushim_last_errno() -> c_int {
     boundary::last_errno()
-}
-
-/// Returns what a vendor library returned, if that caused the failure that `gpushim_last_error()` describes:
-/// a `CUresult`, a `CUfileOpError`, or libgdrapi's `errno` value. Otherwise returns 0. Unless `library` is
-/// NULL, it gets that library's `GPUSHIM_LIBRARY_*` constant, or -1. Thread-safe.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn gpushim_last_vendor_code(library: *mut c_int) -> c_int {
-    let (source, code) = match boundary::last_vendor_code() {
-        Some(VendorCode::Cuda(code)) => (GPUSHIM_LIBRARY_CUDA, code as c_int),
-        Some(VendorCode::Gdrapi(code)) => (GPUSHIM_LIBRARY_GDRAPI, code),
-        Some(VendorCode::Cufile(code)) => (GPUSHIM_LIBRARY_CUFILE, code as c_int),
-        None => (-1, 0),
-    };
-    // SAFETY: the header's rule for pointers.
-    if let Some(library) = unsafe { library.as_mut() } {
-        *library = source;
-    }
-    code
 }
 
 #[test]

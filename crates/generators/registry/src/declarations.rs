@@ -11,6 +11,9 @@ use syn::{ForeignItem, Ident, Item, Signature, UseTree, parse_quote};
 use crate::Result;
 use crate::libraries::Library;
 
+/// `cudaTypedefs.h` has a type such as `PFN_cuMemAlloc_v3020` for each ABI version of each function.
+pub const TYPEDEF_PREFIX: &str = "PFN_";
+
 /// The system's headers that NVIDIA's include. They are read as empty files, after `system.h`.
 const SYSTEM_HEADERS: &[&str] = &[
     "EGL/egl.h",

@@ -5,12 +5,9 @@ use std::collections::BTreeMap;
 use quote::ToTokens;
 use syn::{FnArg, ReturnType, Signature, Type, parse_quote};
 
-use crate::declarations::Declarations;
+use crate::declarations::{Declarations, TYPEDEF_PREFIX};
 use crate::libraries::Library;
 use crate::{Result, types};
-
-/// `cudaTypedefs.h` has a type such as `PFN_cuMemAlloc_v3020` for each ABI version of each function.
-pub const TYPEDEF_PREFIX: &str = "PFN_";
 
 /// A bare name means the signature that this release has, so that later releases never change its meaning.
 const DEFAULT_RELEASE: u32 = 12000;

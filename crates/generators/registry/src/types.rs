@@ -3,8 +3,7 @@
 use syn::{Ident, Item, Type, parse_quote};
 
 use crate::Result;
-use crate::declarations::{Declarations, rename};
-use crate::functions::TYPEDEF_PREFIX;
+use crate::declarations::{Declarations, TYPEDEF_PREFIX, rename};
 use crate::libraries::Library;
 
 pub fn module(library: &Library, declarations: &Declarations) -> Result<String> {

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::env::consts::ARCH;
 use std::path::{Path, PathBuf};
 
+use super::names::is_version_of;
 use super::{Candidate, Origin, Spec, ld_cache, linker};
 use crate::settings;
 
@@ -52,12 +53,6 @@ pub(super) fn files<'a>(spec: &'a Spec, folders: &'a [Candidate]) -> impl Iterat
     });
     // A dangling link counts: it is worth reporting.
     by_soname.filter(|file| file.path.symlink_metadata().is_ok()).chain(by_other_names)
-}
-
-/// Whether `name` is `link_name` with nothing but a version after it.
-pub(super) fn is_version_of(link_name: &str, name: &str) -> bool {
-    let is_version = |rest: &str| rest.bytes().all(|byte| byte == b'.' || byte.is_ascii_digit());
-    name.strip_prefix(link_name).is_some_and(is_version)
 }
 
 fn toolkit_folders(root: &Path) -> Vec<PathBuf> {

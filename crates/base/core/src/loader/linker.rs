@@ -7,7 +7,7 @@ use std::ptr::NonNull;
 
 use libloading::os::unix::{self, RTLD_LAZY};
 
-use super::{Candidate, Origin, Spec, folders};
+use super::{Candidate, Origin, Spec, names};
 use crate::sync::NoFork;
 
 /// The paths of the shared objects in the process.
@@ -43,7 +43,7 @@ pub fn load_count() -> u64 {
 pub(super) fn loaded_copies(spec: &Spec) -> Vec<Candidate> {
     let has_its_name = |path: &PathBuf| {
         let name = path.file_name().and_then(OsStr::to_str);
-        name.is_some_and(|name| folders::is_version_of(spec.link_name(), name))
+        name.is_some_and(|name| names::is_version_of(spec.link_name(), name))
     };
     let by_soname = Loaded::find(Some(Path::new(spec.soname))).and_then(|object| object.path());
     let paths = by_soname.into_iter().chain(loaded_objects().into_iter().filter(has_its_name));

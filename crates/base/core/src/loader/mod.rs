@@ -8,7 +8,10 @@ mod host;
 mod ld_cache;
 mod library;
 mod linker;
+mod names;
 mod report;
+mod version;
+mod vetting;
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -17,11 +20,12 @@ pub use candidate::{Candidate, Origin, Rejection};
 #[doc(hidden)]
 pub use host::host_functions;
 pub(crate) use host::loaded_symbols;
+pub use library::Library;
 pub(crate) use library::SharedObject;
-pub use library::{Library, Version};
 #[doc(hidden)]
 pub use linker::load_count;
 pub use report::Search;
+pub use version::Version;
 
 use crate::error::{Result, bail};
 use crate::settings;

@@ -20,6 +20,7 @@ use self::slot::{Announcement, Hazard, Slot};
 use crate::model;
 
 #[test]
+#[expect(clippy::arc_with_non_send_sync, reason = "loom checks every access to the cell")]
 fn first_use_computes_once_and_retries_after_a_failure() {
     model(3, || {
         let shared = Arc::new((turns::Turns::default(), AtomicBool::new(false), UnsafeCell::new(0)));
