@@ -120,6 +120,41 @@ static void set_scene(const char *subject, CUstreamCaptureMode of_capture, bool 
     try_a_few_calls();
 }
 
+CASE(capture_of_a_blocking_stream) {
+    CUcontext context = start();
+    CUstream idle = new_stream(CU_STREAM_NON_BLOCKING);
+    CUevent unrecorded = new_event(), begun = new_event();
+    CUdeviceptr address, managed = (CUdeviceptr)managed_memory(PAGE, 0), device = device_memory(PAGE);
+    CUgreenCtx green;
+    CUstreamCaptureStatus status;
+    unsigned long long id;
+    float milliseconds;
+    int number;
+    SETUP(cuEventRecord, begun, idle);
+    SETUP(cuMemAllocAsync, &address, 8, idle);
+    SETUP(cuCtxSynchronize);
+    captured = new_stream(0), mode = CU_STREAM_CAPTURE_MODE_GLOBAL;
+    TRY(cuStreamGetCtx, NULL, &context);
+    TRY(cuStreamGetCtx_v2, NULL, &context, &green);
+    TRY(cuStreamGetPriority, NULL, &number);
+    TRY(cuStreamGetId, NULL, &id);
+    TRY(cuStreamGetDevice, NULL, &number);
+    TRY(cuStreamGetCaptureInfo, NULL, &status, NULL, NULL, NULL, NULL);
+    TRY(cuStreamGetCtx, captured, &context);
+    TRY(cuStreamGetPriority, captured, &number);
+    TRY(cuStreamGetId, captured, &id);
+    TRY(cuStreamGetDevice, captured, &number);
+    TRY(cuStreamQuery, NULL);
+    TRY(cuEventQuery, unrecorded);
+    TRY(cuEventElapsedTime, &milliseconds, begun, begun);
+    TRY(cuMemFreeAsync, address, idle);
+    TRY(cuMemAllocAsync, &address, 8, idle);
+    TRY(cuMemPrefetchAsync, managed, PAGE, 0, captured);
+    TRY(cuStreamAttachMemAsync, captured, managed, 0, CU_MEM_ATTACH_GLOBAL);
+    TRY(cuMemcpyBatchAsync_v2, ONE_COPY(device, managed, 8, STREAM), NULL);
+    TRY(cuMemcpyBatchAsync_v2, ONE_COPY(device, managed, 8, STREAM), idle);
+}
+
 CASE(capture_modes) {
     const CUstreamCaptureMode GLOBAL = CU_STREAM_CAPTURE_MODE_GLOBAL,
                               LOCAL = CU_STREAM_CAPTURE_MODE_THREAD_LOCAL,

@@ -1,4 +1,4 @@
-/* What a context answers after a kernel has failed in it. */
+/* What the driver answers after a kernel has failed. */
 #include "client.h"
 
 #include <dlfcn.h>
@@ -74,4 +74,20 @@ CASE(sticky_errors) {
     CALL(cuDevicePrimaryCtxReset, 0);
     CALL(cuDevicePrimaryCtxRetain, &found, 0);
     CALL(cuMemAlloc, &address, 8);
+}
+
+CASE(sticky_errors_in_a_created_context) {
+    CUcontext primary = start(), created;
+    CUdeviceptr device = device_memory(PAGE), address;
+    SETUP(cuCtxCreate, &created, 0, 0);
+    queue_a_trap(NULL);
+    CALL(cuCtxSynchronize);
+    CALL(cuCtxDestroy, created);
+    topic("the primary context");
+    SHOW(current() == primary);
+    CALL(cuMemAlloc, &address, 8);
+    CALL(cuMemsetD8, device, 0, 8);
+    CALL(cuCtxSynchronize);
+    topic("a new context");
+    CALL(cuCtxCreate, &created, 0, 0);
 }

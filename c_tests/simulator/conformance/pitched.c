@@ -189,3 +189,37 @@ CASE(batches) {
     CALL(cuMemcpyBatchAsync_v2, ONE_COPY(device, pinned, 8, STREAM), stream);
     CALL(cuStreamEndCapture, stream, &graph);
 }
+
+CASE(batches_with_a_bad_copy) {
+    start();
+    CUstream stream = new_stream(0);
+    CUdeviceptr device = zeroed_device_memory(), pinned = (CUdeviceptr)pinned_memory(PAGE, 5);
+    CUdeviceptr to[] = {device, device + 100, device + 200}, from[] = {pinned, pinned, pinned};
+    size_t sizes[] = {8, PAGE, 8}, firsts[] = {0, 1};
+    CUmemcpyAttributes orders[] = {{.srcAccessOrder = CU_MEMCPY_SRC_ACCESS_ORDER_STREAM},
+                                   {.srcAccessOrder = CU_MEMCPY_SRC_ACCESS_ORDER_STREAM}};
+    CALL(cuMemcpyBatchAsync_v2, to, from, sizes, 3, orders, firsts, 1, stream);
+    SHOW(device_holds(device, 5, 8));
+    SHOW(device_holds(device + 200, 5, 8));
+    CALL(cuMemcpyBatchAsync_v2, to, from, sizes, 3, orders, firsts, 2, stream);
+    SHOW(device_holds(device, 5, 8));
+    from[0] = (CUdeviceptr)pageable_memory(PAGE, 6);
+    CALL(cuMemcpyBatchAsync_v2, to, from, sizes, 3, orders, firsts, 1, stream);
+    SHOW(device_holds(device, 6, 8));
+}
+
+CASE(pitched_without_a_pitch) {
+    start();
+    CUdeviceptr device = zeroed_device_memory();
+    CUDA_MEMCPY3D good = {.srcMemoryType = CU_MEMORYTYPE_HOST,
+                          .srcHost = counting_memory(),
+                          .dstMemoryType = CU_MEMORYTYPE_DEVICE,
+                          .dstDevice = device,
+                          .WidthInBytes = 20,
+                          .Height = 4,
+                          .Depth = 3};
+    VARY(cuMemcpy3D, copy.srcXInBytes = 3);
+    VARY(cuMemcpy3D, copy.srcY = 2);
+    VARY(cuMemcpy3D, copy.srcZ = 1);
+    VARY(cuMemcpy3D, copy.srcXInBytes = 5, copy.Height = 1, copy.Depth = 1);
+}

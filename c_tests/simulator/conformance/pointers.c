@@ -125,3 +125,20 @@ CASE(pointer_settings) {
     SETUP(cuMemFree, device);
     GET(id == first_id, cuPointerGetAttribute, &id, CU_POINTER_ATTRIBUTE_BUFFER_ID, device_memory(1000));
 }
+
+static void describe_mapping(const char *kind, CUdeviceptr base, size_t offset) {
+    uint64_t value;
+    topic("%s", kind);
+    GET(value == base, cuPointerGetAttribute, &value, CU_POINTER_ATTRIBUTE_MAPPING_BASE_ADDR, base + offset);
+    GET(value, cuPointerGetAttribute, &value, CU_POINTER_ATTRIBUTE_MAPPING_SIZE, base + offset);
+}
+
+CASE(pointer_mappings) {
+    start();
+    CUdeviceptr mapped = segments(3, 2, true);
+    describe_mapping("small", device_memory(1000), 8);
+    describe_mapping("large", device_memory(3 * MIB), 8);
+    describe_mapping("reserved", mapped + 2 * GRANULE, 8);
+    SETUP(cuCtxSetCurrent, NULL);
+    describe_mapping("second segment, with no context", mapped + GRANULE, 8);
+}

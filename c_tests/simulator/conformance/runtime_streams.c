@@ -6,7 +6,7 @@
 
 __typeof__(cudaStreamQuery) cudaStreamQuery_ptsz;
 
-CASE(runtime_streams) {
+CASE(runtime_graphs) {
     cudaStream_t stream;
     cudaGraph_t graph;
     cudaGraphExec_t launchable;
@@ -51,6 +51,37 @@ CASE(runtime_streams) {
     CALL(cudaStreamQuery, NULL);
 }
 
+CASE(runtime_properties) {
+    /* CUDA 13's struct, of which these are the fields that it shares with CUDA 12's. */
+    union {
+        struct cudaDeviceProp start;
+        char room[2048];
+    } properties;
+    cudaError_t (*describe)(void *, int) = symbol("cudaGetDeviceProperties");
+    cudaMemPool_t pool;
+    cudaStream_t stream;
+    unsigned flags;
+    int number;
+    void *pinned;
+    SHOW(describe(NULL, 0));
+    SHOW(describe(&properties, NO_SUCH_DEVICE));
+    SHOW(describe(&properties, 0));
+    SHOW(properties.start.warpSize);
+    SHOW(properties.start.sharedMemPerBlock);
+    SHOW(properties.start.maxGridSize[2]);
+    CALL(cudaSetDeviceFlags, 1 << 20);
+    CALL(cudaSetDeviceFlags, cudaDeviceScheduleYield);
+    GET(flags, cudaGetDeviceFlags, &flags);
+    CALL(cudaDeviceGetDefaultMemPool, &pool, 0);
+    CALL(cudaMemPoolTrimTo, pool, 0);
+    GET(number, cudaDeviceGetStreamPriorityRange, &number, NULL);
+    CALL(cudaStreamCreateWithPriority, &stream, cudaStreamNonBlocking, -1);
+    GET(number, cudaStreamGetPriority, stream, &number);
+    GET(flags, cudaStreamGetFlags, stream, &flags);
+    SETUP(cudaMallocHost, &pinned, 8);
+    GET(flags, cudaHostGetFlags, &flags, pinned);
+}
+
 CASE(nvml_devices) {
     nvmlDevice_t device, found;
     nvmlMemory_t memory;
@@ -80,4 +111,6 @@ CASE(nvml_devices) {
     GET(major > 0, nvmlDeviceGetCudaComputeCapability, device, &major, &minor);
     GET(major >= 12000, nvmlSystemGetCudaDriverVersion, &major);
     CALL(nvmlDeviceGetComputeRunningProcesses, device, NULL, NULL);
+    GET(found == device, nvmlDeviceGetHandleByPciBusId, bus.busId, &found);
+    CALL(nvmlDeviceGetHandleByPciBusId, "7777:77:07.0", &found);
 }

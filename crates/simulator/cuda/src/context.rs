@@ -27,11 +27,11 @@ pub struct State {
     pub is_alive: bool,
     pub retained: usize,
     pub flags: c_uint,
-    /// The code of the first work that failed. It sticks: once such a context ends, it cannot start again.
-    failure: Option<CUresult>,
 }
 
 static CONTEXTS: Mutex<BTreeMap<Handle, State>> = Mutex::new(BTreeMap::new());
+/// The code of the first work that failed on each device. It sticks to all its contexts, and outlasts a reset.
+static FAILURES: Mutex<BTreeMap<CUdevice, CUresult>> = Mutex::new(BTreeMap::new());
 
 const STACK_DEPTH: usize = 32;
 
@@ -68,43 +68,35 @@ impl Context {
             .ok_or(CUDA_ERROR_CONTEXT_IS_DESTROYED)
     }
 
-    /// Gives its sticky error, if it has one.
+    /// Gives its device's sticky error, if there is one.
     pub fn check(self) -> Outcome {
-        self.while_alive(|state| state.failure).flatten().map_or(Ok(()), Err)
+        FAILURES.lock().get(&self.device).map_or(Ok(()), |&code| Err(code))
     }
 
     pub fn fail(self, code: CUresult) {
-        self.while_alive(|state| state.failure = state.failure.or(Some(code)));
+        FAILURES.lock().entry(self.device).or_insert(code);
     }
 
     pub fn syncs_memops(self) -> bool {
-        self.while_alive(|state| state.flags & CU_CTX_SYNC_MEMOPS != 0) == Some(true)
+        with_state(self.handle(), |state| state.flags & CU_CTX_SYNC_MEMOPS != 0) == Ok(true)
     }
 
     pub fn end(self) {
         let _ = with_state(self.handle(), |state| (state.is_alive, state.flags) = (false, 0));
-    }
-
-    fn while_alive<T>(self, action: impl FnOnce(&mut State) -> T) -> Option<T> {
-        CONTEXTS
-            .lock()
-            .get_mut(&self.handle)
-            .filter(|state| state.is_alive && state.context == self)
-            .map(action)
     }
 }
 
 impl State {
     fn new(device: CUdevice, is_primary: bool) -> Self {
         let context = Context { handle: handle::new(), id: 0, device };
-        Self { context, is_primary, is_alive: false, retained: 0, flags: 0, failure: None }
+        Self { context, is_primary, is_alive: false, retained: 0, flags: 0 }
     }
 
     /// Begins a new life, unless it is alive.
     pub fn start(&mut self) -> Outcome<Context> {
         static LAST_ID: AtomicU64 = AtomicU64::new(0);
         if !self.is_alive {
-            self.failure.map_or(Ok(()), Err)?;
+            self.context.check()?;
             (self.is_alive, self.context.id) = (true, LAST_ID.fetch_add(1, Ordering::Relaxed) + 1);
         }
         Ok(self.context)

@@ -19,13 +19,8 @@ unsafe extern "C" fn gpushim_sim_live(kind: *const c_char) -> i64 {
     match unsafe { text(kind) } {
         "descriptors" => files::handed_out().len() as i64,
         "skipped" => skipped::count() as i64,
-        "handles" => {
-            if is_initialised() {
-                Allocation::count() as i64
-            } else {
-                0
-            }
-        }
+        "handles" if !is_initialised() => 0,
+        "handles" => Allocation::count() as i64,
         ranges => memory::count(ranges).map_or(-1, |count| count as i64),
     }
 }
@@ -59,7 +54,7 @@ unsafe extern "C" fn gpushim_sim_trace(listener: trace::Listener) {
     unsafe { trace::set_listener(listener) }
 }
 
-/// Queues work that fails with `code`, as a faulty kernel would. From then on its context gives that code.
+/// Queues work that fails with `code`, as a faulty kernel would. From then on its device gives that code.
 #[unsafe(no_mangle)]
 extern "C" fn gpushim_sim_fault(stream: CUstream, code: CUresult) -> CUresult {
     let queue = || Stream::of(stream)?.submit(Work::Fault(code));

@@ -14,11 +14,11 @@ use crate::stream::{Stream, capture};
 use crate::work::{Layout, Operand, Shape, Work};
 
 /// Up to this size a pageable source is read at once, and an asynchronous call does not wait for the stream.
-const STAGING_BUFFER: usize = 1 << 20;
+const STAGING_BUFFER: usize = 2 << 20;
 
 /// A call that copies or fills, and its stream.
 pub(super) struct Call {
-    pub stream: Arc<Stream>,
+    stream: Arc<Stream>,
     /// Its name has no `Async`. Even so, work within the device is not waited for.
     is_blocking: bool,
 }

@@ -15,7 +15,10 @@ use crate::{device, handle};
 /// Graphs that own memory are not modelled.
 fn uncaptured(stream: CUstream) -> Outcome<Arc<Stream>> {
     let stream = Stream::for_async_call(stream)?;
-    if capture::is_capturing(&stream) { Err(CUDA_ERROR_NOT_SUPPORTED) } else { Ok(stream) }
+    if capture::is_capturing(&stream) {
+        return Err(CUDA_ERROR_NOT_SUPPORTED);
+    }
+    capture::check_unsafe_call().map(|()| stream)
 }
 
 pub fn allocate(address: Out<CUdeviceptr>, size: usize, stream: CUstream) -> Outcome {

@@ -49,12 +49,12 @@ pub fn flags(handle: CUstream, flags: Out<c_uint>) -> Outcome {
 }
 
 pub fn id(handle: CUstream, id: Out<c_ulonglong>) -> Outcome {
-    *required(id)? = Stream::of(handle)?.handle as c_ulonglong;
+    *required(id)? = Stream::outside_capture(handle)?.handle as c_ulonglong;
     Ok(())
 }
 
 pub fn device(handle: CUstream, device: Out<CUdevice>) -> Outcome {
-    *required(device)? = Stream::of(handle)?.context.device;
+    *required(device)? = Stream::outside_capture(handle)?.context.device;
     Ok(())
 }
 
