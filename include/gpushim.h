@@ -48,7 +48,8 @@ struct CUstream_st;
 // Exporting device memory as a dma-buf.
 #define GPUSHIM_FEATURE_DMABUF 1
 
-// Mapping device memory into the CPU's address space with GDRCopy.
+// Mapping device memory into the CPU's address space, for every caller of `gdr_open`. Without it,
+// `gpushim_alloc_mapped` may still work.
 #define GPUSHIM_FEATURE_GDRCOPY 2
 
 // Moving files to device memory with GPUDirect Storage.
@@ -72,7 +73,7 @@ struct CUstream_st;
 // Asks for a mapping through the PCIe window where the platform offers a choice.
 #define GPUSHIM_DMABUF_PREFER_PCIE 1
 
-// Lets `gpushim_alloc_mapped` use pinned host memory where GDRCopy is absent.
+// Lets `gpushim_alloc_mapped` use pinned host memory where no provider maps device memory.
 #define GPUSHIM_MAP_ALLOW_HOST 1
 
 // The memory is on the device, and GDRCopy maps it for the CPU.
@@ -80,6 +81,12 @@ struct CUstream_st;
 
 // The memory is pinned host memory, which the GPU reaches over the bus.
 #define GPUSHIM_PROVIDER_HOST 2
+
+// The memory is on the device, and the CPU maps a dma-buf of it.
+#define GPUSHIM_PROVIDER_DMABUF 3
+
+// The memory is on the device, and NVIDIA's own kernel module maps it through the GPU's BAR1 window.
+#define GPUSHIM_PROVIDER_WINDOW 4
 
 // Opens for reading.
 #define GPUSHIM_FILE_READ 1
@@ -354,13 +361,15 @@ gpushim_status gpushim_memset_async(void *dst, int value, size_t size, gpushim_s
 // counters are not read at one instant.
 gpushim_status gpushim_get_transfer_stats(struct gpushim_transfer_stats *stats, size_t stats_size);
 
-// Maps existing device memory for the CPU, at any alignment. This needs GDRCopy: nothing stands in for it.
+// Maps existing device memory for the CPU, at any alignment. Nothing stands in for that. With only the
+// driver's window, the memory must be from `cuMemCreate` with `CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR`.
 // Release the mapping with `gpushim_unmap` before freeing the memory.
 // Returns `GPUSHIM_OK`, or a failure with `*mapping` set to 0. Thread-safe.
 gpushim_status gpushim_map(void *pointer, size_t size, gpushim_mapping *mapping);
 
-// Allocates uninitialised memory that the CPU and `device` both address; `gpushim_unmap` frees it. Without
-// GDRCopy this fails, unless `flags` is `GPUSHIM_MAP_ALLOW_HOST` or `GPUSHIM_GDR` is `host`.
+// Allocates uninitialised memory that the CPU and `device` both address; `gpushim_unmap` frees it. Where no
+// provider maps device memory this fails, unless `flags` is `GPUSHIM_MAP_ALLOW_HOST` or `GPUSHIM_GDR` names
+// `host`.
 // Returns `GPUSHIM_OK`, or a failure with `*mapping` set to 0. Thread-safe.
 gpushim_status gpushim_alloc_mapped(int device, size_t size, uint32_t flags, gpushim_mapping *mapping);
 

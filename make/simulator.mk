@@ -1,6 +1,6 @@
 # The simulated vendor libraries.
 
-SIMULATED := cuda cudart nvml gdrapi cufile
+SIMULATED := cuda cudart nvml gdrapi cufile module
 SIM := build/lib/gpushim/sim
 
 .PHONY: simulator simulated-libraries
@@ -11,6 +11,7 @@ simulated-libraries:
 	$(CARGO) build --locked --profile tools $(SIMULATED:%=-p gpushim-sim-%)
 	@$(call simulated,cuda,libcuda.so.1) && $(call simulated,nvml,libnvidia-ml.so.1)
 	@$(call simulated,gdrapi,libgdrapi.so.2) && $(call simulated,cufile,libcufile.so.0)
+	@install -CD $(TOOLS)/libgpushim_sim_module.so $(SIM)/libnvidia-module.so
 	@install -CD $(TOOLS)/libgpushim_sim_cudart.so $(SIM)/libcudart.so
 
 simulated = install -CD $(TOOLS)/libgpushim_sim_$1.so $(SIM)/$2 && $(call link_name,$(SIM)/$2)
@@ -32,3 +33,12 @@ build/c_tests/simulator/runtime: $(NVIDIA)/extra/nvml.h
 build/c_tests/simulator/runtime: private TEST_FLAGS += -isystem $(NVIDIA)/extra
 
 test-programs: build/conformance/client
+
+# Clients of the simulated kernel module. They get a copy beside them: with the simulator's folder on their run path,
+# they could not run on a GPU.
+WINDOW_TESTS := $(filter build/c_tests/mapping/%window build/c_tests/mapping/window%,$(C_TESTS))
+$(WINDOW_TESTS): build/c_tests/mapping/libnvidia-module.so
+$(WINDOW_TESTS): private DROP_IN = -Wl,--no-as-needed $(@D)/libnvidia-module.so -Wl,-rpath,'$$ORIGIN'
+
+build/c_tests/mapping/libnvidia-module.so: all
+	@install -CD -m 644 $(SIM)/libnvidia-module.so $@

@@ -27,7 +27,8 @@
 extern "C" {
 #endif // __cplusplus
 
-// Opens a session, which `gdr_close` ends. Returns NULL if GDRCopy is absent. Thread-safe.
+// Opens a session, which `gdr_close` ends. Returns NULL unless libgdrapi works, the driver can map
+// dma-bufs, or the driver's window is offered to the caller. Thread-safe.
 gdr_t gdr_open(void);
 
 // Ends a session, and unmaps and unpins whatever is left in it.
@@ -88,7 +89,7 @@ int gdr_copy_from_mapping(gdr_mh_t handle, void *h_ptr, const void *map_d_ptr, s
 // Stores the version of the installed libgdrapi, or with none, that of this header. Thread-safe.
 void gdr_runtime_get_version(int *major, int *minor);
 
-// Stores the version of the kernel module; on the dma-buf back end, which has none, that of libgdrapi.
+// Stores the version of the kernel module; where none is used, that of the library.
 // Returns 0 or an errno value. Thread-safe.
 int gdr_driver_get_version(gdr_t g, int *major, int *minor);
 

@@ -55,10 +55,11 @@ int ncclCuMemHostEnable(void);
 // caller keeps the array. Thread-safe, but another thread's work may come between batches of 255.
 int ncclCuStreamBatchMemOp(struct CUstream_st *stream, unsigned int numOps, void *batchParams);
 
-// Loads libgdrapi. Returns 0, or 2 if it is absent; the other calls then return 3. Thread-safe.
+// Loads libgdrapi. Returns 0, or 2 if it is absent and no other provider can map NCCL's memory; the other
+// calls then return 3. Thread-safe.
 int wrap_gdr_symbols(void);
 
-// Loads libgdrapi, and returns whether it has `gdr_pin_buffer_v2`. Thread-safe.
+// Does as `wrap_gdr_symbols`, and returns whether `wrap_gdr_pin_buffer_v2` works. Thread-safe.
 bool ncclGdrPinV2Available(void);
 
 // Opens a session, which `wrap_gdr_close` ends. Returns NULL on failure. Thread-safe.
@@ -99,11 +100,11 @@ int wrap_gdr_map(gdr_t g, gdr_mh_t handle, void **va, size_t size);
 // Returns 0, 2 or 3. Thread-safe, but it cannot wait for raw loads and stores.
 int wrap_gdr_unmap(gdr_t g, gdr_mh_t handle, void *va, size_t size);
 
-// Stores the version of libgdrapi.
+// Stores the version of libgdrapi, or with none, 2.6.
 // Returns 0, 2 or 3. Thread-safe.
 int wrap_gdr_runtime_get_version(int *major, int *minor);
 
-// Stores the version of the kernel module; on the dma-buf back end, which has none, that of libgdrapi.
+// Stores the version of the kernel module; where none is used, that of the library.
 // Returns 0, 2 or 3. Thread-safe.
 int wrap_gdr_driver_get_version(gdr_t g, int *major, int *minor);
 

@@ -3,6 +3,7 @@
 //! The real library calls some of these names itself, and the dynamic linker sends those calls here.
 //! They carry its own handles, which cannot be mistaken for ours, and go straight back to it.
 
+use std::arch::naked_asm;
 use std::ffi::{c_char, c_int, c_ulong, c_void};
 use std::ptr;
 
@@ -14,14 +15,20 @@ use super::boundary::guard;
 use super::mapping_copy::MappingCopy;
 use gpushim_core::error::{Result, bail};
 use gpushim_core::gpu::Direction;
-use gpushim_core::gpu::gdr::{self, PinOptions, registry};
+use gpushim_core::gpu::gdr::{self, PinOptions, registry, versions};
 use gpushim_core::sync::handles;
+use gpushim_core::upstream::nccl::gdrcopy::CodeAt;
 use gpushim_core::vendor::gdrapi as real;
 
 /// The version of libgdrapi's API that this header declares.
 pub const GDR_API_MAJOR_VERSION: c_int = 2;
 #[allow(missing_docs)]
 pub const GDR_API_MINOR_VERSION: c_int = 6;
+
+const _: () = assert!(
+    registry::IMPLEMENTED.major == GDR_API_MAJOR_VERSION
+        && registry::IMPLEMENTED.minor == GDR_API_MINOR_VERSION
+);
 
 macro_rules! inferred {
     ($argument:expr) => {
@@ -87,11 +94,21 @@ impl MappingCopy for Gdrapi {
     }
 }
 
-/// Opens a session, which `gdr_close` ends. Returns NULL if GDRCopy is absent. Thread-safe.
+/// Opens a session, which `gdr_close` ends. Returns NULL unless libgdrapi works, the driver can map
+/// dma-bufs, or the driver's window is offered to the caller. Thread-safe.
 #[unsafe(no_mangle)]
+#[unsafe(naked)]
 pub extern "C" fn gdr_open() -> gdr_t {
+    // The return address tells which library calls.
+    cfg_select! {
+        target_arch = "x86_64" => naked_asm!("mov rdi, [rsp]", "jmp {}", sym open_for),
+        target_arch = "aarch64" => naked_asm!("mov x0, x30", "b {}", sym open_for),
+    }
+}
+
+extern "C" fn open_for(return_address: usize) -> gdr_t {
     // Programs call this to find out, so a failure is no cause for a warning.
-    guard("gdr_open", Level::Info, registry::open).unwrap_or(ptr::null_mut())
+    guard("gdr_open", Level::Info, || registry::open(&CodeAt(return_address))).unwrap_or(ptr::null_mut())
 }
 
 /// Ends a session, and unmaps and unpins whatever is left in it.
@@ -230,15 +247,11 @@ pub unsafe extern "C" fn gdr_copy_from_mapping(
 /// Stores the version of the installed libgdrapi, or with none, that of this header. Thread-safe.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gdr_runtime_get_version(major: *mut c_int, minor: *mut c_int) {
-    let declared =
-        gpushim_core::loader::Version { major: GDR_API_MAJOR_VERSION, minor: GDR_API_MINOR_VERSION };
     // SAFETY: the header's rule for pointers.
-    call("gdr_runtime_get_version", || unsafe {
-        store_version(major, minor, || Ok(real::version().unwrap_or(declared)))
-    });
+    call("gdr_runtime_get_version", || unsafe { store_version(major, minor, || Ok(versions::of_library())) });
 }
 
-/// Stores the version of the kernel module; on the dma-buf back end, which has none, that of libgdrapi.
+/// Stores the version of the kernel module; where none is used, that of the library.
 /// Returns 0 or an errno value. Thread-safe.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gdr_driver_get_version(g: gdr_t, major: *mut c_int, minor: *mut c_int) -> c_int {

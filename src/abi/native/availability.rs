@@ -27,7 +27,8 @@ pub const GPUSHIM_LIBRARY_CUFILE: c_int = 2;
 pub const GPUSHIM_FEATURE_CUDA: c_int = 0;
 /// Exporting device memory as a dma-buf.
 pub const GPUSHIM_FEATURE_DMABUF: c_int = 1;
-/// Mapping device memory into the CPU's address space with GDRCopy.
+/// Mapping device memory into the CPU's address space, for every caller of `gdr_open`. Without it,
+/// `gpushim_alloc_mapped` may still work.
 pub const GPUSHIM_FEATURE_GDRCOPY: c_int = 2;
 /// Moving files to device memory with GPUDirect Storage.
 pub const GPUSHIM_FEATURE_GDS: c_int = 3;

@@ -10,13 +10,17 @@ use gpushim_core::error::{Result, bail};
 use gpushim_core::gpu::{self, DeviceRange, Mapping, Provider, StandIn};
 use gpushim_core::sync::Handles;
 
-/// Lets `gpushim_alloc_mapped` use pinned host memory where GDRCopy is absent.
+/// Lets `gpushim_alloc_mapped` use pinned host memory where no provider maps device memory.
 pub const GPUSHIM_MAP_ALLOW_HOST: u32 = 1;
 
 /// The memory is on the device, and GDRCopy maps it for the CPU.
 pub const GPUSHIM_PROVIDER_GDRCOPY: c_int = 1;
 /// The memory is pinned host memory, which the GPU reaches over the bus.
 pub const GPUSHIM_PROVIDER_HOST: c_int = 2;
+/// The memory is on the device, and the CPU maps a dma-buf of it.
+pub const GPUSHIM_PROVIDER_DMABUF: c_int = 3;
+/// The memory is on the device, and NVIDIA's own kernel module maps it through the GPU's BAR1 window.
+pub const GPUSHIM_PROVIDER_WINDOW: c_int = 4;
 
 /// A mapping; never 0. One that has been released, or is from before a fork, is refused.
 pub type gpushim_mapping = u64;
@@ -45,6 +49,8 @@ fn describe(mapping: &Mapping) -> gpushim_mapping_info {
         size: mapping.range().len() as u64,
         provider: match mapping.provider() {
             Provider::HostMemory => GPUSHIM_PROVIDER_HOST,
+            Provider::DmaBuf => GPUSHIM_PROVIDER_DMABUF,
+            Provider::Window => GPUSHIM_PROVIDER_WINDOW,
             _ => GPUSHIM_PROVIDER_GDRCOPY,
         },
         ordinal: mapping.range().device().ordinal() as i32,
@@ -59,7 +65,8 @@ fn stand_in(flags: u32) -> Result<StandIn> {
     }
 }
 
-/// Maps existing device memory for the CPU, at any alignment. This needs GDRCopy: nothing stands in for it.
+/// Maps existing device memory for the CPU, at any alignment. Nothing stands in for that. With only the
+/// driver's window, the memory must be from `cuMemCreate` with `CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR`.
 /// Release the mapping with `gpushim_unmap` before freeing the memory.
 /// Returns `GPUSHIM_OK`, or a failure with `*mapping` set to 0. Thread-safe.
 #[unsafe(no_mangle)]
@@ -77,8 +84,9 @@ pub unsafe extern "C" fn gpushim_map(
     })
 }
 
-/// Allocates uninitialised memory that the CPU and `device` both address; `gpushim_unmap` frees it. Without
-/// GDRCopy this fails, unless `flags` is `GPUSHIM_MAP_ALLOW_HOST` or `GPUSHIM_GDR` is `host`.
+/// Allocates uninitialised memory that the CPU and `device` both address; `gpushim_unmap` frees it. Where no
+/// provider maps device memory this fails, unless `flags` is `GPUSHIM_MAP_ALLOW_HOST` or `GPUSHIM_GDR` names
+/// `host`.
 /// Returns `GPUSHIM_OK`, or a failure with `*mapping` set to 0. Thread-safe.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gpushim_alloc_mapped(

@@ -15,12 +15,12 @@ use gpushim_core::error::{Result, bail};
 use gpushim_core::gpu::Direction;
 use gpushim_core::gpu::gdr::{PinOptions, registry, versions};
 use gpushim_core::loader::Version;
-use gpushim_core::vendor::gdrapi;
+use gpushim_core::upstream::nccl::gdrcopy::Relinked;
 
 static LOADED: AtomicBool = AtomicBool::new(false);
 
 fn load() -> Result<Version> {
-    versions::library().inspect(|_| LOADED.store(true, Ordering::Relaxed))
+    versions::of_library_for(&Relinked).inspect(|_| LOADED.store(true, Ordering::Relaxed))
 }
 
 #[inline]
@@ -57,13 +57,14 @@ impl MappingCopy for Gdrwrap {
     }
 }
 
-/// Loads libgdrapi. Returns 0, or 2 if it is absent; the other calls then return 3. Thread-safe.
+/// Loads libgdrapi. Returns 0, or 2 if it is absent and no other provider can map NCCL's memory; the other
+/// calls then return 3. Thread-safe.
 #[unsafe(no_mangle)]
 pub extern "C" fn wrap_gdr_symbols() -> c_int {
     guard("wrap_gdr_symbols", Level::Warn, load).map_or(SYSTEM_ERROR, |_| SUCCESS)
 }
 
-/// Loads libgdrapi, and returns whether it has `gdr_pin_buffer_v2`. Thread-safe.
+/// Does as `wrap_gdr_symbols`, and returns whether `wrap_gdr_pin_buffer_v2` works. Thread-safe.
 #[unsafe(no_mangle)]
 pub extern "C" fn ncclGdrPinV2Available() -> bool {
     guard("ncclGdrPinV2Available", Level::Info, || versions::require_pin_flags(load()?)).is_ok()
@@ -72,7 +73,7 @@ pub extern "C" fn ncclGdrPinV2Available() -> bool {
 /// Opens a session, which `wrap_gdr_close` ends. Returns NULL on failure. Thread-safe.
 #[unsafe(no_mangle)]
 pub extern "C" fn wrap_gdr_open() -> gdr_t {
-    guard("wrap_gdr_open", Level::Warn, || require_load().and_then(|()| registry::open()))
+    guard("wrap_gdr_open", Level::Warn, || require_load().and_then(|()| registry::open(&Relinked)))
         .unwrap_or(ptr::null_mut())
 }
 
@@ -153,15 +154,17 @@ pub extern "C" fn wrap_gdr_unmap(g: gdr_t, handle: gdr_mh_t, va: *mut c_void, si
     call("wrap_gdr_unmap", || registry::unmap(g, handle, va))
 }
 
-/// Stores the version of libgdrapi.
+/// Stores the version of libgdrapi, or with none, 2.6.
 /// Returns 0, 2 or 3. Thread-safe.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wrap_gdr_runtime_get_version(major: *mut c_int, minor: *mut c_int) -> c_int {
     // SAFETY: the header's rule for pointers.
-    call("wrap_gdr_runtime_get_version", || unsafe { store_version(major, minor, gdrapi::version) })
+    call("wrap_gdr_runtime_get_version", || unsafe {
+        store_version(major, minor, || Ok(versions::of_library()))
+    })
 }
 
-/// Stores the version of the kernel module; on the dma-buf back end, which has none, that of libgdrapi.
+/// Stores the version of the kernel module; where none is used, that of the library.
 /// Returns 0, 2 or 3. Thread-safe.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wrap_gdr_driver_get_version(

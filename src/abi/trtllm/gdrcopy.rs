@@ -9,7 +9,7 @@ use crate::abi::arguments::store;
 use crate::abi::boundary::guard;
 use gpushim_core::error::Result;
 use gpushim_core::gpu::gdr::allocation::{self, Pages};
-use gpushim_core::gpu::gdr::versions;
+use gpushim_core::gpu::gdr::{Anyone, UserOfOurAllocator, registry, versions};
 
 /// Device memory with its pin and mapping.
 #[repr(C)]
@@ -37,11 +37,18 @@ fn call(function: &str, body: impl FnOnce() -> Result<()>) -> c_int {
     guard(function, Level::Info, body).map_or_else(|error| error.errno(), |()| 0)
 }
 
-/// Returns 0 if a GDRCopy session opens, and both the library and the kernel module are 2.1 or later; else
+/// Returns 0 if `gdr_open` works for any caller, and both the library and the kernel module are 2.1 or later; else
 /// an errno value. It leaves no session open. Thread-safe.
 #[unsafe(no_mangle)]
 pub extern "C" fn gpushim_gdr_probe() -> c_int {
-    call("gpushim_gdr_probe", versions::probe)
+    call("gpushim_gdr_probe", || registry::close(versions::open_recent(&Anyone)?))
+}
+
+/// Like `gdr_open`, for a caller whose memory comes from `gpushim_gdr_alloc`, so that the driver's window can
+/// serve it too. Returns NULL also if the kernel module is older than 2.1. Thread-safe.
+#[unsafe(no_mangle)]
+pub extern "C" fn gpushim_gdr_open() -> gdr_t {
+    guard("gpushim_gdr_open", Level::Info, || versions::open_recent(&UserOfOurAllocator)).unwrap_or_default()
 }
 
 /// Allocates, pins and maps whole 64 KiB pages on the thread's device, else on `GPUSHIM_DEVICE`, else on

@@ -2,11 +2,14 @@
 //!
 //! The loader and [`upstream`](crate::upstream) name the paths and the hosts' variables that they follow.
 
+mod gdr;
+
 use std::ffi::{OsStr, OsString};
 use std::fmt::{self, Display};
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 
+pub(crate) use self::gdr::GdrChoice;
 use crate::error::{Result, error};
 
 /// A variable with the parser of its values.
@@ -44,14 +47,10 @@ pub(crate) const STAGING: Setting<Limit> = Setting {
     parse: |text| limit(text, |size| bytes(size).filter(|&bytes| bytes >= 1 << 20)),
 };
 
-pub(crate) const GDR: Setting<GdrMode> = Setting {
+pub(crate) const GDR: Setting<GdrChoice> = Setting {
     variable: "GPUSHIM_GDR",
-    takes: "auto, off or host",
-    parse: |text| match (text, switch(text)) {
-        ("auto", _) | (_, Some(true)) => Some(GdrMode::Automatic),
-        (_, Some(false)) => Some(GdrMode::Off),
-        _ => (text == "host").then_some(GdrMode::HostAllowed),
-    },
+    takes: "auto, off, or a list of libgdrapi, dmabuf, window and host, where -NAME leaves one out",
+    parse: GdrChoice::parse,
 };
 
 pub(crate) const FILE_ROUTE: Setting<Option<Route>> = Setting {
@@ -109,14 +108,6 @@ impl Display for Route {
             Self::Cufile => "cufile",
         })
     }
-}
-
-/// Whether GDRCopy is used, and what may stand in for it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum GdrMode {
-    Automatic,
-    Off,
-    HostAllowed,
 }
 
 /// How much of something may be used.

@@ -52,6 +52,7 @@ pub mod cuda;
 pub mod cudart;
 pub mod cufile;
 pub mod gdrapi;
+pub mod nvidia_module;
 pub mod nvml;
 
 pub use table::EntryPoint;

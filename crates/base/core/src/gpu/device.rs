@@ -191,6 +191,16 @@ impl Device {
         Context::from_driver(raw).ok_or_else(|| error!(Driver, "the driver gave {self} no primary context"))
     }
 
+    /// The thread's context if it is on this device, and the primary one if it exists. None is created.
+    pub(super) fn live_contexts(self) -> Result<Vec<Context>> {
+        let current = match Context::current_if_alive()? {
+            Some(context) if Self::current()? == Some(self) => Some(context),
+            _ => None,
+        };
+        let primary = self.is_active()?.then(|| self.primary_context()).transpose()?;
+        Ok(current.into_iter().chain(primary.filter(|&primary| Some(primary) != current)).collect())
+    }
+
     fn record(self) -> Result<&'static Record> {
         records()?.get(self.ordinal).ok_or_else(|| error!(NoDevice, "{self} is not visible to this process"))
     }

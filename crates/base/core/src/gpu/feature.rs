@@ -12,7 +12,7 @@ pub enum Feature {
     Cuda,
     /// Exporting device memory as a dma-buf.
     DmaBuf,
-    /// Mapping device memory into the CPU's address space with GDRCopy.
+    /// Mapping device memory into the CPU's address space, for every caller of `gdr_open`.
     GdrCopy,
     /// Moving files to device memory with GPUDirect Storage.
     GpuDirectStorage,
@@ -24,7 +24,7 @@ impl Feature {
         match self {
             Self::Cuda => Ok(()),
             Self::DmaBuf => check_dmabuf(device),
-            Self::GdrCopy => gdr::Session::for_device(device).map(drop),
+            Self::GdrCopy => gdr::check_offered_to_anyone(device),
             Self::GpuDirectStorage => file::check_storage_is_direct(),
         }
     }

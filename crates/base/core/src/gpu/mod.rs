@@ -14,6 +14,8 @@ pub mod file;
 #[doc(hidden)]
 pub mod gdr;
 mod host_memory;
+#[doc(hidden)]
+pub mod mappable;
 mod mapping;
 mod memory;
 mod ordering;
@@ -22,6 +24,7 @@ mod range;
 mod recycler;
 mod stream;
 pub mod transfer;
+mod view;
 
 pub use device::{Capabilities, Device};
 #[doc(hidden)]

@@ -8,6 +8,7 @@ use gpushim_sys::cuda::*;
 
 use super::context::Context;
 use super::pointer::Allocation;
+use super::stream::RelaxedCapture;
 use super::{Device, MemoryKind, Stream};
 use crate::error::{Result, bail, error};
 use crate::vendor::cuda;
@@ -115,7 +116,7 @@ impl<'memory> DeviceRange<'memory> {
     }
 
     fn request_sync_memops(&self) -> Result<()> {
-        let _entered = self.context.enter()?;
+        let (_entered, _relaxed) = (self.context.enter()?, RelaxedCapture::begin()?);
         let on: c_uint = 1;
         // SAFETY: this attribute's value is an unsigned int.
         match unsafe {
@@ -129,7 +130,11 @@ impl<'memory> DeviceRange<'memory> {
                 log::debug!("{self} takes no SYNC_MEMOPS attribute, so its context gets the flag");
                 let mut flags = 0;
                 cuda::cuCtxGetFlags(&mut flags)?;
-                Ok(cuda::cuCtxSetFlags(flags | CU_CTX_SYNC_MEMOPS)?)
+                // Setting flags spoils every graph capture in the context, whatever its mode.
+                if flags & CU_CTX_SYNC_MEMOPS == 0 {
+                    cuda::cuCtxSetFlags(flags | CU_CTX_SYNC_MEMOPS)?;
+                }
+                Ok(())
             }
             outcome => Ok(outcome?),
         }

@@ -63,6 +63,13 @@ impl Stream {
         Ok(Self(stream))
     }
 
+    /// # Safety
+    /// It came from [`Stream::create`], and is not used again.
+    pub(super) unsafe fn destroy(self) -> Result<()> {
+        // SAFETY: the caller's promise.
+        Ok(unsafe { cuda::cuStreamDestroy(self.0) }?)
+    }
+
     #[inline]
     pub(super) fn synchronize(self) -> Result<()> {
         // SAFETY: the handle is valid.

@@ -19,7 +19,7 @@ use std::path::{Path, PathBuf};
 pub use candidate::{Candidate, Origin, Rejection};
 #[doc(hidden)]
 pub use host::host_functions;
-pub(crate) use host::loaded_symbols;
+pub(crate) use host::{function_beside, loaded_symbols};
 pub use library::Library;
 pub(crate) use library::SharedObject;
 #[doc(hidden)]

@@ -68,7 +68,7 @@ proptest! {
     fn every_word_for_off_means_off_everywhere(typing in typing(), word in select(&["0", "off", "no", "false", "none"])) {
         prop_assert_eq!(typing.read(&THREADS, word), Ok(Some(Limit::AtMost(0))));
         prop_assert_eq!(typing.read(&STAGING, word), Ok(Some(Limit::AtMost(0))));
-        prop_assert_eq!(typing.read(&GDR, word), Ok(Some(GdrMode::Off)));
+        prop_assert_eq!(typing.read(&GDR, word), Ok(Some(GdrChoice::OFF)));
         prop_assert_eq!(loudest(&typing.read(&LOG, word).unwrap().unwrap()), LevelFilter::Off);
     }
 

@@ -1,8 +1,10 @@
 //! `gpushim bench`.
 
+mod bare;
 mod copies;
 mod files;
 pub mod loader;
+mod mappings;
 mod parallel;
 mod plain;
 mod race;
@@ -37,6 +39,9 @@ pub struct Options {
     /// Leave out the file loads
     #[arg(long, conflicts_with = "file")]
     copies_only: bool,
+    /// Time only mappings of device memory for the CPU
+    #[arg(long, conflicts_with_all = ["file", "copies_only"])]
+    mappings_only: bool,
     /// The file to load. It is only read, and dropped from the page cache [default: a temporary one in
     /// $TMPDIR or /var/tmp]
     file: Option<PathBuf>,
@@ -55,6 +60,7 @@ struct Report {
     device: String,
     cpus: usize,
     rows: Vec<Row>,
+    mappings: mappings::Report,
 }
 
 pub fn main(options: &Options) -> ExitCode {
@@ -76,15 +82,16 @@ fn measure(options: &Options) -> Result<Report> {
     let given = options.file.as_deref().map(|path| SampleFile::open(path, options.max_size)).transpose()?;
     let device = Device::implied().context("there is no GPU to time (`gpushim doctor` says more)")?;
     let plain = Plain::on(device)?;
-    let copies = copies::plan(options.max_size);
-    let steps = copies.len() + if options.copies_only { 0 } else { files::ROWS };
+    let copies = copies::plan(if options.mappings_only { 0 } else { options.max_size });
+    let loads_files = !options.copies_only && !options.mappings_only;
+    let steps = copies.len() + mappings::ROWS + if loads_files { files::ROWS } else { 0 };
     let progress = ProgressBar::new(steps as u64)
         .with_style(ProgressStyle::with_template("{bar:30} {pos}/{len} {msg}")?)
         .with_finish(ProgressFinish::AndClear);
     progress.set_message("preparing");
     // The file comes first, so that a full disk is found before any time is spent.
     let file = match given {
-        None if !options.copies_only => Some(SampleFile::temporary(options.max_size)?),
+        None if loads_files => Some(SampleFile::temporary(options.max_size)?),
         given => given,
     };
 
@@ -92,6 +99,7 @@ fn measure(options: &Options) -> Result<Report> {
     if let Some(file) = file {
         rows.extend(files::measure(&plain, &file, &progress)?);
     }
+    let mappings = mappings::measure(&plain, &progress)?;
     let cpus = thread::available_parallelism().map_or(1, usize::from);
-    Ok(Report { version: env!("CARGO_PKG_VERSION"), device: device.name()?, cpus, rows })
+    Ok(Report { version: env!("CARGO_PKG_VERSION"), device: device.name()?, cpus, rows, mappings })
 }

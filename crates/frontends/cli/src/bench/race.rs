@@ -19,6 +19,8 @@ pub enum Way {
     /// Reading alone, into pinned memory, by a thread for each CPU.
     ParallelBuffered,
     ParallelDirect,
+    /// Loads and stores on a mapping, with no call.
+    Bare,
 }
 
 /// In GB/s.

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use gpushim::Result;
 use gpushim::gpu::file::{self, Access};
-use gpushim::gpu::{Device, DeviceBuffer, DmaBufMapping, Feature, Mapping, StandIn};
+use gpushim::gpu::{Device, DeviceBuffer, DmaBufMapping, Feature, Mapping, Provider, StandIn};
 use gpushim::loader::Search;
 use gpushim::vendor::VendorLibrary;
 use serde::Serialize;
@@ -80,7 +80,20 @@ pub struct Gpu {
     /// These three were tried.
     pub memory: Verdict,
     pub dmabuf: Verdict,
+    /// Whether `gdr_open` serves every caller.
     pub gdrcopy: Verdict,
+    /// Each was tried too, in the order in which mappings try them.
+    pub mapping_providers: Vec<MappingProvider>,
+}
+
+#[derive(Serialize)]
+pub struct MappingProvider {
+    /// As in `GPUSHIM_GDR`.
+    pub name: &'static str,
+    #[serde(skip)]
+    pub description: String,
+    #[serde(flatten)]
+    pub verdict: Verdict,
 }
 
 #[derive(Serialize)]
@@ -187,6 +200,14 @@ fn gpu(device: Device) -> Result<Gpu> {
         memory: range().into(),
         dmabuf: range().and_then(|range| range.export_dmabuf(DmaBufMapping::Default)).into(),
         gdrcopy: mapping().into(),
+        mapping_providers: Provider::OF_DEVICE_MEMORY
+            .iter()
+            .map(|&provider| MappingProvider {
+                name: provider.name(),
+                description: provider.to_string(),
+                verdict: Mapping::allocate_by(provider, device, TRIAL_SIZE).into(),
+            })
+            .collect(),
     })
 }
 

@@ -69,7 +69,20 @@ fn write_gpu(out: &mut impl Write, gpu: &Gpu) -> Result<()> {
     )?;
     write_verdict(out, "memory allocation", &gpu.memory, BAD)?;
     write_verdict(out, "dma-buf export", &gpu.dmabuf, LACKING)?;
-    write_verdict(out, "GDRCopy", &gpu.gdrcopy, LACKING)?;
+    for provider in &gpu.mapping_providers {
+        write_verdict(out, &format!("mapping by {}", provider.description), &provider.verdict, LACKING)?;
+    }
+    // The reasons are in the lines above.
+    let works =
+        |name| gpu.mapping_providers.iter().any(|provider| provider.name == name && provider.verdict.works);
+    match (gpu.gdrcopy.works, works("window")) {
+        (true, _) => writeln!(out, "  GDRCopy: {GOOD}works{GOOD:#}"),
+        (false, true) => writeln!(
+            out,
+            "  GDRCopy: {GOOD}works{GOOD:#} for NCCL, gdrCudaMalloc and gpushim_alloc_mapped; other programs need `gpushim run --mappable`"
+        ),
+        (false, false) => writeln!(out, "  GDRCopy: {LACKING}no{LACKING:#}"),
+    }?;
     for (heading, wanted) in [("the driver offers", true), ("the driver lacks", false)] {
         let names: Vec<_> =
             gpu.capabilities.iter().filter(|(_, has)| **has == wanted).map(|(name, _)| *name).collect();

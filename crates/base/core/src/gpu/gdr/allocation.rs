@@ -1,12 +1,18 @@
 //! Device memory that comes pinned and mapped, as TensorRT-LLM's `gdrCudaMalloc` gives it.
 
+use std::collections::BTreeMap;
 use std::ffi::c_void;
 
 use gpushim_sys::gdrapi::{gdr_mh_t, gdr_t};
 
-use super::{GPU_PAGE, PinOptions, registry};
+use super::{PinOptions, registry};
 use crate::error::{Result, both, error};
+use crate::gpu::mapping::{GPU_PAGE, Memory};
 use crate::gpu::{Device, DeviceBuffer};
+use crate::sync::{Mutex, PerProcess};
+
+/// What callers hold and `cuMemFree` cannot free, by address.
+static LENT: PerProcess<Mutex<BTreeMap<u64, Memory>>> = PerProcess::new();
 
 /// Whole GPU pages, with their pin and mapping. The caller gives them back through [`free`].
 #[derive(Clone, Copy, Debug)]
@@ -25,13 +31,19 @@ pub fn allocate(session: gdr_t, size: usize) -> Result<Pages> {
     let pages =
         size.checked_next_multiple_of(GPU_PAGE).filter(|&pages| pages > 0 && pages <= isize::MAX as usize);
     let size = pages.ok_or_else(|| error!(InvalidArgument, "cannot map {size} bytes"))?;
-    let buffer = DeviceBuffer::new(Device::implied()?, size + GPU_PAGE - 1)?;
-    let start = buffer.range().address().next_multiple_of(GPU_PAGE as u64);
-    let offset = (start - buffer.range().address()) as usize;
+    let device = Device::implied()?;
+    let memory =
+        Memory::new(registry::session(session)?.providers.first_on(device)?, device, size, GPU_PAGE)?;
+    let (allocation, start) = (memory.address(), memory.address().next_multiple_of(GPU_PAGE as u64));
     let pin = registry::pin(session, start, size, PinOptions::Flags(0))?;
     let unpin = || registry::unpin(session, pin).unwrap_or_else(|error| log::warn!("{error}"));
     let mapping = registry::map(session, pin, size, 0).inspect_err(|_| unpin())?;
-    Ok(Pages { allocation: buffer.into_raw(), offset, size, pin, mapping })
+    if let Memory::Plain(buffer) = memory {
+        buffer.into_raw();
+    } else {
+        LENT.get().lock().insert(allocation, memory);
+    }
+    Ok(Pages { allocation, offset: (start - allocation) as usize, size, pin, mapping })
 }
 
 /// Unmaps, unpins and frees. Every step is tried, and an `allocation` of 0 is not freed.
@@ -39,6 +51,8 @@ pub fn allocate(session: gdr_t, size: usize) -> Result<Pages> {
 /// # Safety
 /// If `allocation` is live, nothing else owns it.
 pub unsafe fn free(session: gdr_t, pin: gdr_mh_t, allocation: u64) -> Result<()> {
+    let unpinned = registry::unpin(session, pin);
+    let lent = LENT.get().lock().remove(&allocation);
     // SAFETY: the caller's promise.
-    both(registry::unpin(session, pin), unsafe { DeviceBuffer::free_raw(allocation) })
+    both(unpinned, lent.map_or_else(|| unsafe { DeviceBuffer::free_raw(allocation) }, Memory::free))
 }

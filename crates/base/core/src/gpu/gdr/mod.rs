@@ -1,17 +1,10 @@
-//! GDRCopy: the one implementation that every family shares.
+//! libgdrapi's model of sessions, pins and mappings, over any provider, for the families that expose it.
 
 pub mod allocation;
-mod pin;
+mod offer;
 pub mod registry;
-mod session;
-mod turn;
 pub mod versions;
 
-pub(super) use self::pin::Pin;
-pub use self::pin::PinOptions;
-pub(super) use self::session::Session;
-pub use self::turn::is_calling_libgdrapi;
-use self::turn::take_turn;
-
-/// The unit in which the kernel module pins.
-pub const GPU_PAGE: usize = 64 << 10;
+pub(super) use self::offer::check_offered_to_anyone;
+pub use self::offer::{Anyone, Caller, UserOfOurAllocator, offer_window_to_all};
+pub use super::mapping::{PinOptions, is_calling_libgdrapi};

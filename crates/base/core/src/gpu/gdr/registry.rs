@@ -3,24 +3,39 @@
 //! Copies run side by side. Unmapping, unpinning and closing wait for the copies that they affect.
 
 use std::ffi::{c_int, c_void};
-use std::sync::Arc;
 
 use gpushim_sys::gdrapi::*;
 
-use super::{Pin, PinOptions, Session};
+use super::{Caller, PinOptions, offer};
 use crate::error::{Result, bail, both};
-use crate::gpu::Direction;
+use crate::gpu::mapping::{Pin, Providers};
+use crate::gpu::{Direction, Provider};
 use crate::loader::Version;
 use crate::sync::Handles;
 use crate::sync::{Mutex, PerProcess};
 
-static SESSIONS: Handles<Arc<Session>> = Handles::new("gdr_t");
-static PINS: Handles<Pin> = Handles::hot("gdr_mh_t");
+/// The version of libgdrapi whose API this is.
+pub const IMPLEMENTED: Version = Version { major: 2, minor: 6 };
+
+#[derive(Clone)]
+pub(super) struct Session {
+    pub(super) providers: Providers,
+    /// The one that it was opened for. A pin that this one refuses may go to a later one.
+    first: Provider,
+}
+
+struct OwnedPin {
+    owner: u64,
+    pin: Pin,
+}
+
+static SESSIONS: Handles<Session> = Handles::new("gdr_t");
+static PINS: Handles<OwnedPin> = Handles::hot("gdr_mh_t");
 /// Makes each call other than a copy one step, so that none finds a handle withdrawn by another.
 static STEP: PerProcess<Mutex<()>> = PerProcess::new();
 
-fn session(handle: gdr_t) -> Result<Arc<Session>> {
-    SESSIONS.with(handle as u64, Arc::clone)
+pub(super) fn session(handle: gdr_t) -> Result<Session> {
+    SESSIONS.with(handle as u64, Session::clone)
 }
 
 /// Runs `look` and then `change` as one step, on a pin that must belong to the session.
@@ -31,43 +46,62 @@ fn step<A, B>(
     change: impl FnOnce(A) -> Result<B>,
 ) -> Result<B> {
     let _step = STEP.get().lock();
-    let session = session(owner)?;
-    let seen = PINS.with(pin.h, |pin| match pin.is_in(&session) {
-        true => look(pin),
+    SESSIONS.with(owner as u64, |_| ())?;
+    let seen = PINS.with(pin.h, |owned| match owned.owner == owner as u64 {
+        true => look(&owned.pin),
         false => bail!(InvalidArgument, "the gdr_mh_t belongs to another gdr_t"),
     });
     change(seen??)
 }
 
-pub fn open() -> Result<gdr_t> {
-    Ok(std::ptr::without_provenance_mut(SESSIONS.insert(Session::open()?)? as usize))
+/// Fails unless some provider can be expected to map the caller's memory.
+pub fn open(caller: &dyn Caller) -> Result<gdr_t> {
+    let providers = Providers::open()?;
+    let first = offer::first_provider(&providers, caller)?;
+    log::info!("GDRCopy is served by {first}");
+    Ok(std::ptr::without_provenance_mut(SESSIONS.insert(Session { providers, first })? as usize))
 }
 
 /// Also releases the pins that are left.
 pub fn close(handle: gdr_t) -> Result<()> {
     let _step = STEP.get().lock();
     let session = SESSIONS.remove(handle as u64)?;
-    let left =
-        PINS.all().into_iter().filter(|&pin| PINS.with(pin, |pin| pin.is_in(&session)).unwrap_or(false));
-    let unpinned = left.map(|pin| PINS.remove(pin)?.release()).fold(Ok(()), both);
-    both(unpinned, session.release())
+    let is_left = |&pin: &u64| PINS.with(pin, |owned| owned.owner == handle as u64).unwrap_or(false);
+    let unpinned = PINS.all().into_iter().filter(is_left).map(release).fold(Ok(()), both);
+    both(unpinned, session.providers.release())
 }
 
+fn release(pin: u64) -> Result<()> {
+    PINS.remove(pin)?.pin.release()
+}
+
+/// Without libgdrapi there is no gdrdrv, and the library does that module's job.
 pub fn driver_version(handle: gdr_t) -> Result<Version> {
-    session(handle)?.driver_version()
+    match session(handle)?.providers.libgdrapi() {
+        Ok(libgdrapi) => libgdrapi.driver_version(),
+        Err(_) => Ok(IMPLEMENTED),
+    }
 }
 
 pub fn attribute(handle: gdr_t, attribute: gdr_attr_t) -> Result<c_int> {
-    session(handle)?.attribute(attribute)
+    let Session { providers, first } = session(handle)?;
+    match (providers.libgdrapi(), attribute) {
+        (Ok(libgdrapi), _) => libgdrapi.attribute(attribute),
+        (_, GDR_ATTR_USE_PERSISTENT_MAPPING) => Ok(1),
+        (_, GDR_ATTR_SUPPORT_PIN_FLAG_FORCE_PCIE) => Ok((first == Provider::Window).into()),
+        (_, GDR_ATTR_USING_DMA_BUF_MMAP) => Ok((first == Provider::DmaBuf).into()),
+        _ => bail!(InvalidArgument, "{attribute} is not one of the GDR_ATTR_* values"),
+    }
 }
 
 pub fn pin(owner: gdr_t, address: u64, size: usize, options: PinOptions) -> Result<gdr_mh_t> {
     let _step = STEP.get().lock();
-    Ok(gdr_mh_t { h: PINS.insert(Pin::new(session(owner)?, address, size, options)?)? })
+    let pin = session(owner)?.providers.pin(address, size, options)?;
+    Ok(gdr_mh_t { h: PINS.insert(OwnedPin { owner: owner as u64, pin })? })
 }
 
 pub fn unpin(owner: gdr_t, pin: gdr_mh_t) -> Result<()> {
-    step(owner, pin, |_| Ok(()), |()| PINS.remove(pin.h)?.release())
+    step(owner, pin, |_| Ok(()), |()| release(pin.h))
 }
 
 pub fn info(owner: gdr_t, pin: gdr_mh_t) -> Result<gdr_info_v2> {
@@ -79,13 +113,19 @@ pub fn callback_flag(owner: gdr_t, pin: gdr_mh_t) -> Result<c_int> {
 }
 
 pub fn map(owner: gdr_t, pin: gdr_mh_t, size: usize, flags: c_int) -> Result<*mut c_void> {
-    let start =
-        step(owner, pin, Pin::check_unmapped, |()| PINS.update(pin.h, |pin| pin.map(size, flags))?)?;
+    let start = step(owner, pin, Pin::check_unmapped, |()| {
+        PINS.update(pin.h, |owned| owned.pin.map(size, flags))?
+    })?;
     Ok(start as *mut c_void)
 }
 
 pub fn unmap(owner: gdr_t, pin: gdr_mh_t, start: *mut c_void) -> Result<()> {
-    step(owner, pin, |pin| pin.check_mapped_at(start.addr()), |()| PINS.update(pin.h, Pin::unmap)?)
+    step(
+        owner,
+        pin,
+        |pin| pin.check_mapped_at(start.addr()),
+        |()| PINS.update(pin.h, |owned| owned.pin.unmap())?,
+    )
 }
 
 /// Does a well-formed copy; `None` leaves it to [`copy`]. It cannot panic, so it needs no guard.
@@ -100,9 +140,11 @@ pub unsafe fn copy_quickly(
     host: *const c_void,
     size: usize,
 ) -> Option<Result<()>> {
-    let pin = PINS.borrow_quickly(pin.h).filter(|pin| pin.covers(mapped.addr(), size) && !host.is_null())?;
+    let owned = PINS
+        .borrow_quickly(pin.h)
+        .filter(|owned| owned.pin.covers(mapped.addr(), size) && !host.is_null())?;
     // SAFETY: the mapping's side is checked, and the caller vouches for the host's.
-    Some(unsafe { pin.copy(direction, mapped.addr(), host.cast_mut(), size) })
+    Some(unsafe { owned.pin.copy(direction, mapped.addr(), host.cast_mut(), size) })
 }
 
 /// Copies between `mapped` and `host`, or explains why not.
@@ -116,7 +158,7 @@ pub unsafe fn copy(
     host: *const c_void,
     size: usize,
 ) -> Result<()> {
-    match PINS.with(pin.h, Pin::is_mapped)? {
+    match PINS.with(pin.h, |owned| owned.pin.is_mapped())? {
         false => bail!(InvalidArgument, "the pin is not mapped"),
         true if size == 0 => return Ok(()),
         true if host.is_null() => bail!(InvalidArgument, "the host pointer is NULL"),
@@ -124,8 +166,9 @@ pub unsafe fn copy(
     }
     // SAFETY: the mapping's side is checked, and the caller vouches for the host's.
     let copy = |pin: &Pin| unsafe { pin.copy(direction, mapped.addr(), host.cast_mut(), size) };
-    let through =
-        |handle| PINS.with(handle, |pin| pin.covers(mapped.addr(), size).then(|| copy(pin))).ok()?;
+    let through = |handle| {
+        PINS.with(handle, |OwnedPin { pin, .. }| pin.covers(mapped.addr(), size).then(|| copy(pin))).ok()?
+    };
     // libgdrapi never compares the address with the handle, so programs that mix handles up work with it.
     match through(pin.h).or_else(|| PINS.all().into_iter().find_map(through)) {
         Some(outcome) => outcome,

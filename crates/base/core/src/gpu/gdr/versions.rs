@@ -1,20 +1,31 @@
 //! The versions of GDRCopy that callers are told, and those that they demand.
 
-use super::registry;
-use crate::error::{Result, bail, both};
+use gpushim_sys::gdrapi::gdr_t;
+
+use super::registry::{self, IMPLEMENTED};
+use super::{Caller, offer};
+use crate::error::{Result, bail};
+use crate::gpu::mapping::Providers;
 use crate::loader::Version;
-use crate::settings::{self, GdrMode};
+use crate::settings;
 use crate::vendor::gdrapi;
 
 const OLDEST_MODULE: Version = Version { major: 2, minor: 1 };
 const FIRST_WITH_PIN_FLAGS: Version = Version { major: 2, minor: 5 };
 
-/// Loads libgdrapi, unless it is turned off.
-pub fn library() -> Result<Version> {
-    if settings::GDR.get()? == Some(GdrMode::Off) {
-        bail!(Unsupported, "GPUSHIM_GDR turns GDRCopy off");
-    }
-    gdrapi::version()
+fn of_libgdrapi() -> Option<Version> {
+    let choice = settings::GDR.get().ok()?.unwrap_or_default();
+    choice.libgdrapi.then(|| gdrapi::version().ok())?
+}
+
+/// That of libgdrapi if it is installed and allowed, and otherwise our own.
+pub fn of_library() -> Version {
+    of_libgdrapi().unwrap_or(IMPLEMENTED)
+}
+
+/// The same, but it fails if there is no libgdrapi, and nothing else would serve `caller`.
+pub fn of_library_for(caller: &dyn Caller) -> Result<Version> {
+    of_libgdrapi().map_or_else(|| offer::first_provider(&Providers::open()?, caller).map(|_| IMPLEMENTED), Ok)
 }
 
 /// Fails unless this version of libgdrapi has `gdr_pin_buffer_v2`.
@@ -25,14 +36,15 @@ pub fn require_pin_flags(version: Version) -> Result<()> {
     Ok(())
 }
 
-/// Fails unless a session opens on a kernel module that TensorRT-LLM accepts. None stays open.
-pub fn probe() -> Result<()> {
-    let session = registry::open()?;
+/// Opens a session, unless the kernel module is too old for TensorRT-LLM.
+pub fn open_recent(caller: &dyn Caller) -> Result<gdr_t> {
+    let session = registry::open(caller)?;
     let is_recent = registry::driver_version(session).and_then(|version| match version < OLDEST_MODULE {
         true => {
             bail!(Unsupported, "the gdrdrv kernel module is version {version}, and {OLDEST_MODULE} is needed")
         }
         false => Ok(()),
     });
-    both(is_recent, registry::close(session))
+    let close = || registry::close(session).unwrap_or_else(|error| log::warn!("{error}"));
+    is_recent.inspect_err(|_| close()).map(|()| session)
 }

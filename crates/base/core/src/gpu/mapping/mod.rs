@@ -1,38 +1,45 @@
 //! Memory that both the CPU and a GPU can load from and store to.
 
 mod copies;
+mod dmabuf;
+mod libgdrapi;
+mod memory;
+mod pin;
+mod provider;
+mod window;
 
-use std::sync::Arc;
+use gpushim_sys::cuda::CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS_USES_HOST_PAGE_TABLES;
 
 pub use self::copies::store_fence;
-use super::gdr::{Pin, PinOptions, Session};
-use super::{Device, DeviceBuffer, DeviceRange, Direction, MemoryKind, PinnedBuffer};
-use crate::error::{Result, bail, both, error};
-use crate::settings::{self, GdrMode};
+pub use self::libgdrapi::{PinOptions, is_calling_libgdrapi};
+pub(super) use self::memory::Memory;
+pub(super) use self::pin::Pin;
+pub use self::provider::Provider;
+pub(super) use self::provider::Providers;
+use super::{Device, DeviceRange, Direction, MemoryKind, PinnedBuffer, page_size};
+use crate::error::{Result, bail, both};
 
-/// What makes a [`Mapping`] reachable from both sides.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Provider {
-    /// The memory is on the device, and GDRCopy maps it for the CPU.
-    GdrCopy,
-    /// The memory is pinned host memory, which the GPU reaches over the bus.
-    HostMemory,
+/// The unit in which GDRCopy pins, and its callers align.
+pub(super) const GPU_PAGE: usize = 64 << 10;
+
+/// Whether the CPU reaches the device's memory over a cache-coherent link, as on Grace Hopper.
+fn is_coherent(device: Device) -> Result<bool> {
+    Ok(device.attribute(CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS_USES_HOST_PAGE_TABLES)? != 0)
 }
 
-/// Whether host memory may stand in where GDRCopy is absent.
+/// Whether host memory may stand in where no provider maps device memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum StandIn {
-    /// Only if `GPUSHIM_GDR` is `host`.
+    /// Only if `GPUSHIM_GDR` names `host`.
     BySetting,
     /// Yes.
     Allowed,
 }
 
-/// One variant per provider. Fields drop in order, so a pin ends before its memory.
+/// Fields drop in order, so a pin ends before its memory.
 #[derive(Debug)]
 enum Backing {
-    GdrCopy { pin: Pin, owned: Option<DeviceBuffer> },
+    Device { pin: Pin, owned: Option<Memory> },
     HostMemory { owned: PinnedBuffer },
 }
 
@@ -45,77 +52,95 @@ pub struct Mapping<'memory> {
 }
 
 impl<'memory> Mapping<'memory> {
-    /// Maps existing device memory, aligned or not. Nothing ever stands in for this.
+    /// Maps existing device memory, aligned or not, by the first provider that can. Nothing ever stands in.
     pub fn of(range: DeviceRange<'memory>) -> Result<Self> {
         if range.is_empty() || range.kind() != MemoryKind::Device {
             bail!(InvalidArgument, "cannot map {range}; it takes at least one byte of device memory");
         }
-        Self::through(Session::for_device(range.device())?, range, None)
+        let providers = Providers::shared()?;
+        providers.first_to_succeed(
+            |provider| providers.check(provider, || Ok(range.device())),
+            |provider| Self::through(&providers, provider, range, None),
+        )
     }
 
     /// Allocates `len` uninitialised bytes that start on a page. [`Mapping::provider`] tells where.
     pub fn allocate(device: Device, len: usize, stand_in: StandIn) -> Result<Mapping<'static>> {
+        let providers = Providers::shared()?;
+        let may_stand_in = providers.choice.host || stand_in == StandIn::Allowed;
+        let provider = match providers.first_on(device) {
+            _ if len == 0 => bail!(InvalidArgument, "cannot map 0 bytes"),
+            Err(absence) if may_stand_in => {
+                log::info!("host memory stands in for GDRCopy: {absence}");
+                Provider::HostMemory
+            }
+            found => found?,
+        };
+        Mapping::allocate_through(&providers, provider, device, len)
+    }
+
+    /// Like [`Mapping::allocate`], by this provider or not at all.
+    pub fn allocate_by(provider: Provider, device: Device, len: usize) -> Result<Mapping<'static>> {
         if len == 0 {
             bail!(InvalidArgument, "cannot map 0 bytes");
         }
-        let may_stand_in = settings::GDR.get()? == Some(GdrMode::HostAllowed) || stand_in == StandIn::Allowed;
-        match Session::for_device(device) {
-            Ok(session) => Mapping::allocate_through(session, device, len),
-            Err(absence) if may_stand_in => {
-                log::info!("host memory stands in for GDRCopy: {absence}");
-                Mapping::allocate_on_host(device, len)
-            }
-            Err(absence) => Err(absence),
+        let providers = Providers::shared()?;
+        providers.check(provider, || Ok(device))?;
+        Mapping::allocate_through(&providers, provider, device, len)
+    }
+
+    fn allocate_through(
+        providers: &Providers,
+        provider: Provider,
+        device: Device,
+        len: usize,
+    ) -> Result<Self> {
+        if provider == Provider::HostMemory {
+            let owned = PinnedBuffer::new(device, len.max(page_size()))?;
+            let range = owned.range().slice(0, len)?.detached();
+            return Ok(Self {
+                host: range.address() as usize,
+                range,
+                backing: Backing::HostMemory { owned },
+            });
         }
-    }
-
-    fn allocate_through(session: Arc<Session>, device: Device, len: usize) -> Result<Self> {
-        let page = session.granularity();
-        let padded = len.checked_next_multiple_of(page).and_then(|pages| pages.checked_add(page - 1));
-        let buffer = DeviceBuffer::new(
-            device,
-            padded.ok_or_else(|| error!(OutOfMemory, "cannot allocate {len} bytes"))?,
-        )?;
-        let whole = buffer.range().detached();
-        let range =
-            whole.slice((whole.address().next_multiple_of(page as u64) - whole.address()) as usize, len)?;
-        Self::through(session, range, Some(buffer))
-    }
-
-    fn allocate_on_host(device: Device, len: usize) -> Result<Self> {
-        let buffer = PinnedBuffer::new(device, len.max(super::page_size()))?;
-        let range = buffer.range().slice(0, len)?.detached();
-        Ok(Self { host: range.address() as usize, range, backing: Backing::HostMemory { owned: buffer } })
+        // The window's small buffers share one mapping, so they need no GPU page each.
+        let page = if provider == Provider::Window { page_size() } else { providers.granularity(provider) };
+        let memory = Memory::new(provider, device, len, page)?;
+        // SAFETY: the mapping owns the memory, and lends the range only by borrowing itself.
+        let range = unsafe { DeviceRange::from_raw(memory.address().next_multiple_of(page as u64), len) }?;
+        Self::through(providers, provider, range, Some(memory))
     }
 
     fn through(
-        session: Arc<Session>,
+        providers: &Providers,
+        provider: Provider,
         range: DeviceRange<'memory>,
-        owned: Option<DeviceBuffer>,
+        owned: Option<Memory>,
     ) -> Result<Self> {
-        let page = session.granularity();
-        let start = range.address() - range.address() % page as u64;
-        let size = ((range.address() - start) as usize + range.len()).next_multiple_of(page);
-        let mut pin = Pin::new(session, start, size, PinOptions::Flags(0))?;
-        let host = pin.map(size, 0)? + (range.address() - pin.info()?.va) as usize;
+        let page = providers.granularity(provider) as u64;
+        let start = range.address() - range.address() % page;
+        let end = (range.address() + range.len() as u64).next_multiple_of(page);
+        let mut pin = providers.pin_by(provider, start..end, PinOptions::Flags(0))?;
+        let host = pin.map((end - start) as usize, 0)? + (range.address() - pin.info()?.va) as usize;
         if let Err(error) = range.set_sync_memops() {
             log::warn!("the CPU may see {range} before a blocking copy to it is complete: {error}");
         }
-        Ok(Self { host, range, backing: Backing::GdrCopy { pin, owned } })
+        Ok(Self { host, range, backing: Backing::Device { pin, owned } })
     }
 
     /// Releases what it took, and reports the failures that dropping would only log.
     pub fn release(self) -> Result<()> {
         match self.backing {
-            Backing::GdrCopy { pin, owned } => both(pin.release(), owned.map_or(Ok(()), DeviceBuffer::free)),
+            Backing::Device { pin, owned } => both(pin.release(), owned.map_or(Ok(()), Memory::free)),
             Backing::HostMemory { owned } => owned.free(),
         }
     }
 
     /// Where the memory is, and how the other side reaches it.
     pub fn provider(&self) -> Provider {
-        match self.backing {
-            Backing::GdrCopy { .. } => Provider::GdrCopy,
+        match &self.backing {
+            Backing::Device { pin, .. } => pin.provider(),
             Backing::HostMemory { .. } => Provider::HostMemory,
         }
     }

@@ -60,7 +60,8 @@ fn start(variables: &impl Variables) -> Result<()> {
     }
     let addresses = functions::addresses(minor)?;
     variables.set_functions(&addresses);
-    let cumem_works = probe_cumem(minor, version, &addresses)
+    let cumem_works = probe_cumem(minor, version)
+        .map(|works| works && functions::has_mem_create(&addresses))
         .inspect_err(|error| log::warn!("cuMem is off: {error}"))
         .unwrap_or(false);
     CUMEM_WORKS.store(cumem_works, Ordering::Release);
@@ -85,23 +86,35 @@ fn runtime_device() -> Result<Device> {
     Device::current()?.map_or_else(|| Device::new(0), Ok)
 }
 
-fn probe_cumem(minor: u32, version: i32, addresses: &[*mut c_void]) -> Result<bool> {
+fn probe_cumem(minor: u32, version: i32) -> Result<bool> {
     let device = runtime_device()?;
-    let usable =
-        version >= 12000 && functions::has_mem_create(addresses) && device.capabilities()?.virtual_memory;
+    let usable = version >= 12000 && device.capabilities()?.virtual_memory;
     Ok(usable && (minor > 23 || device.has_rdma_with_virtual_memory()?))
 }
 
 /// Non-zero if device memory should come from `cuMemCreate`.
 pub fn cumem() -> Result<c_int> {
-    static SETTING: FirstUse<i64> = FirstUse::new();
+    static SETTING: FirstUse<c_int> = FirstUse::new();
     let minor = release::minor()?;
-    let default = if minor == 18 { 0 } else { AUTOMATIC_CUMEM };
-    Ok(match *SETTING.get_or_try(|| Ok(conf::number("NCCL_CUMEM_ENABLE", minor, default)))? as c_int {
-        setting if minor == 18 => (setting != 0).into(),
-        setting @ 0.. => setting,
-        setting => (i64::from(setting) == AUTOMATIC_CUMEM && CUMEM_WORKS.load(Ordering::Acquire)).into(),
-    })
+    let setting = *SETTING.get_or_try(|| Ok(cumem_setting(minor)))?;
+    Ok(decide_cumem(minor, setting, CUMEM_WORKS.load(Ordering::Acquire)))
+}
+
+/// What an NCCL of this release will decide, which need not have started, nor use our wrappers.
+pub(super) fn will_use_cumem(minor: u32) -> Result<bool> {
+    Ok(decide_cumem(minor, cumem_setting(minor), probe_cumem(minor, driver_version()?)?) != 0)
+}
+
+fn cumem_setting(minor: u32) -> c_int {
+    conf::number("NCCL_CUMEM_ENABLE", minor, if minor == 18 { 0 } else { AUTOMATIC_CUMEM }) as c_int
+}
+
+fn decide_cumem(minor: u32, setting: c_int, works: bool) -> c_int {
+    match setting {
+        _ if minor == 18 => (setting != 0).into(),
+        0.. => setting,
+        _ => (i64::from(setting) == AUTOMATIC_CUMEM && works).into(),
+    }
 }
 
 /// Non-zero if host memory should come from `cuMemCreate`.

@@ -4,6 +4,7 @@ mod batch;
 mod conf;
 mod features;
 mod functions;
+pub mod gdrcopy;
 mod release;
 
 pub use batch::queue_memory_operations;

@@ -30,10 +30,13 @@ inline void requireGdr(char const *file = __builtin_FILE(), int line = __builtin
 
 namespace runtime::gdrcopy {
 
-// Returns whether GDRCopy 2.1 or later works here. Only the first call looks, and after it
+// Returns whether gdrCudaMalloc works here. Only the first call looks, and after it
 // gpushim_last_error() says why not.
 inline bool initialize() {
-    static bool const works = gpushim_gdr_probe() == 0;
+    static bool const works = [] {
+        gdr_t trial = gpushim_gdr_open();
+        return trial && gdr_close(trial) == 0;
+    }();
     gpushim_detail::isGdrReady.store(works, std::memory_order_release);
     return works;
 }
@@ -48,15 +51,20 @@ inline void wc_store_fence() {
     gpushim_store_fence();
 }
 
-// Each is gdr_NAME of <gpushim/gdrapi.h>, which tells who owns what. open returns a session or null,
-// and an int is 0 or an errno value. The version calls return nothing, and store 0.0 after a failure.
+// Returns a session or null. Where only the driver's window works, it cannot pin memory from cudaMalloc.
+inline gdr_t open() {
+    gpushim_detail::requireGdr();
+    return gpushim_gdr_open();
+}
+
+// Each is gdr_NAME of <gpushim/gdrapi.h>, which tells who owns what. An int is 0 or an errno value. The
+// version calls return nothing, and store 0.0 after a failure.
 #define GPUSHIM_WRAP(result, name, parameters, arguments)                                                    \
     inline result name parameters {                                                                          \
         gpushim_detail::requireGdr();                                                                        \
         return static_cast<result>(gdr_##name arguments);                                                    \
     }
 // clang-format off
-GPUSHIM_WRAP(gdr_t, open, (), ())
 GPUSHIM_WRAP(int, close, (gdr_t g), (g))
 GPUSHIM_WRAP(int, pin_buffer, (gdr_t g, unsigned long address, size_t size, uint64_t token, uint32_t space, gdr_mh_t *pin),
              (g, address, size, token, space, pin))

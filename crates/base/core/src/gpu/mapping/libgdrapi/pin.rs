@@ -1,4 +1,4 @@
-//! Pinned device memory, and its window in the CPU's address space.
+//! A pin of libgdrapi's, and its mapping.
 
 use std::ffi::{c_int, c_uint, c_void};
 use std::ops::Range;
@@ -9,13 +9,14 @@ use gpushim_sys::cuda::*;
 use gpushim_sys::gdrapi::*;
 
 use super::{Session, take_turn};
-use crate::error::{Error, Result, bail, both, error};
-use crate::gpu::range::end_of;
+use crate::descriptors::StandardDescriptors;
+use crate::error::{Error, Result, both};
 use crate::gpu::{Direction, page_size, pointer};
 use crate::vendor::gdrapi;
 
 /// The arguments in which the two pinning calls differ.
 #[derive(Clone, Copy, Debug)]
+#[allow(missing_docs)]
 pub enum PinOptions {
     Tokens { p2p_token: u64, va_space: u32 },
     Flags(gdr_pin_flags_t),
@@ -23,28 +24,24 @@ pub enum PinOptions {
 
 /// Unmapped and unpinned on drop.
 #[derive(Debug)]
-pub(in crate::gpu) struct Pin {
+pub(in crate::gpu::mapping) struct Pin {
     session: Arc<Session>,
     raw: gdr_mh_t,
     /// The CPU addresses of the mapping; empty while there is none.
-    window: Range<usize>,
+    mapped: Range<usize>,
 }
 
 impl Pin {
-    pub(in crate::gpu) fn new(
+    pub(in crate::gpu::mapping) fn new(
         session: Arc<Session>,
         address: u64,
         size: usize,
         options: PinOptions,
     ) -> Result<Self> {
-        if address == 0 || size == 0 {
-            bail!(InvalidArgument, "cannot pin {size} bytes at {address:#x}");
-        }
-        end_of(address, size)?;
         let mut raw = gdr_mh_t::default();
         // SAFETY: the session is open, and the result is one handle.
         let pinned = unsafe {
-            let _turn = take_turn();
+            let (_turn, _reserved) = (take_turn(), StandardDescriptors::reserve());
             match options {
                 PinOptions::Tokens { p2p_token, va_space } => {
                     gdrapi::gdr_pin_buffer(session.raw(), address, size, p2p_token, va_space, &mut raw)
@@ -58,40 +55,12 @@ impl Pin {
                 }
             }
         };
-        pinned.map_err(|error| explain_failed_pin(error.into(), address, size))?;
-        Ok(Self { session, raw, window: 0..0 })
-    }
-
-    pub(super) fn is_in(&self, session: &Arc<Session>) -> bool {
-        Arc::ptr_eq(&self.session, session)
-    }
-
-    /// Fails if there is a mapping already.
-    pub(super) fn check_unmapped(&self) -> Result<()> {
-        match self.window.is_empty() {
-            true => Ok(()),
-            false => Err(error!(InvalidState, "the pin is mapped already").with_errno(libc::EAGAIN)),
-        }
-    }
-
-    /// Fails unless the mapping starts at `start`.
-    pub(super) fn check_mapped_at(&self, start: usize) -> Result<()> {
-        match &self.window {
-            window if window.is_empty() => bail!(InvalidArgument, "the pin is not mapped"),
-            window if window.start != start => {
-                bail!(InvalidArgument, "the pin is mapped at {:#x}, not {start:#x}", window.start)
-            }
-            _ => Ok(()),
-        }
+        pinned.map_err(|error| explain_failed_pin(error.into(), address))?;
+        Ok(Self { session, raw, mapped: 0..0 })
     }
 
     /// Maps the first `size` bytes, and returns their CPU address.
-    pub(in crate::gpu) fn map(&mut self, size: usize, flags: c_int) -> Result<usize> {
-        self.check_unmapped()?;
-        let pinned = self.info()?.mapped_size;
-        if size == 0 || size as u64 > pinned {
-            bail!(InvalidArgument, "cannot map {size} bytes of a pin of {pinned}");
-        }
+    pub(in crate::gpu::mapping) fn map(&mut self, size: usize, flags: c_int) -> Result<usize> {
         let mut start = ptr::null_mut();
         // SAFETY: both handles are live, and the result is one pointer.
         let mapped = unsafe {
@@ -109,27 +78,27 @@ impl Pin {
             _ => error.into(),
         })?;
         let start = start.expose_provenance();
-        self.window = start..start + size.next_multiple_of(page_size());
+        self.mapped = start..start + size.next_multiple_of(page_size());
         Ok(start)
     }
 
-    pub(super) fn unmap(&mut self) -> Result<()> {
+    pub(in crate::gpu::mapping) fn unmap(&mut self) -> Result<()> {
         let _turn = take_turn();
         // SAFETY: this is the mapping that `map` made, and the borrow keeps copies out.
         unsafe {
             gdrapi::gdr_unmap(
                 self.session.raw(),
                 self.raw,
-                self.window.start as *mut c_void,
-                self.window.len(),
+                self.mapped.start as *mut c_void,
+                self.mapped.len(),
             )
         }?;
-        self.window = 0..0;
+        self.mapped = 0..0;
         Ok(())
     }
 
     /// Uses the newer call where there is one: on the dma-buf back end the older one always fails.
-    pub(in crate::gpu) fn info(&self) -> Result<gdr_info_v2> {
+    pub(in crate::gpu::mapping) fn info(&self) -> Result<gdr_info_v2> {
         let (_turn, mut info, mut old) = (take_turn(), gdr_info_v2::default(), gdr_info::default());
         // SAFETY: both handles are live, and each call gets the struct that it fills.
         unsafe {
@@ -142,27 +111,17 @@ impl Pin {
         }
     }
 
-    pub(super) fn callback_flag(&self) -> Result<c_int> {
+    pub(in crate::gpu::mapping) fn callback_flag(&self) -> Result<c_int> {
         let (_turn, mut flag) = (take_turn(), 0);
         // SAFETY: both handles are live, and the result is one int.
         unsafe { gdrapi::gdr_get_callback_flag(self.session.raw(), self.raw, &mut flag) }?;
         Ok(flag)
     }
 
-    /// Whether `size` bytes at the CPU address `start` are inside the mapping.
-    #[inline]
-    pub(super) fn covers(&self, start: usize, size: usize) -> bool {
-        self.window.contains(&start) && size <= self.window.end - start
-    }
-
-    pub(super) fn is_mapped(&self) -> bool {
-        !self.window.is_empty()
-    }
-
     /// # Safety
     /// The mapping covers `size` bytes at `mapped`, and `host` is valid for the size and direction.
     #[inline(always)]
-    pub(super) unsafe fn copy(
+    pub(in crate::gpu::mapping) unsafe fn copy(
         &self,
         direction: Direction,
         mapped: usize,
@@ -181,7 +140,7 @@ impl Pin {
     }
 
     /// Unmaps, unpins, and gives up its share of the session. Each is tried.
-    pub(in crate::gpu) fn release(mut self) -> Result<()> {
+    pub(in crate::gpu::mapping) fn release(mut self) -> Result<()> {
         let (unpinned, session) = (self.unpin(), Arc::clone(&self.session));
         drop(self);
         both(unpinned, session.release())
@@ -191,9 +150,9 @@ impl Pin {
         if self.raw == gdr_mh_t::default() {
             return Ok(());
         }
-        let unmapped = if self.is_mapped() { self.unmap() } else { Ok(()) };
+        let unmapped = if self.mapped.is_empty() { Ok(()) } else { self.unmap() };
         let (_turn, raw) = (take_turn(), std::mem::take(&mut self.raw));
-        self.window = 0..0;
+        self.mapped = 0..0;
         // SAFETY: both handles are live. libgdrapi frees this one even when it reports a failure.
         let unpinned = unsafe { gdrapi::gdr_unpin_buffer(self.session.raw(), raw) };
         both(unmapped, unpinned.map_err(Error::from))
@@ -209,8 +168,7 @@ impl Drop for Pin {
 }
 
 /// libgdrapi says EINVAL for all of these. Asking the driver does not initialise it.
-fn explain_failed_pin(error: Error, address: u64, size: usize) -> Error {
-    let error = error.while_doing(format_args!("cannot pin {size} bytes at {address:#x}"));
+fn explain_failed_pin(error: Error, address: u64) -> Error {
     let (mut memory_type, mut managed, mut rdma_capable): (CUmemorytype, c_uint, c_uint) = (0, 0, 0);
     let requests = [
         (CU_POINTER_ATTRIBUTE_MEMORY_TYPE, (&raw mut memory_type).cast()),

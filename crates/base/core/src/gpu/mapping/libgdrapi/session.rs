@@ -10,8 +10,10 @@ use std::sync::{Arc, Weak};
 use gpushim_sys::cuda::CU_DEVICE_ATTRIBUTE_GPU_DIRECT_RDMA_SUPPORTED;
 use gpushim_sys::gdrapi::*;
 
-use super::{GPU_PAGE, take_turn};
+use super::take_turn;
+use crate::descriptors::StandardDescriptors;
 use crate::error::{Error, Result, bail, error};
+use crate::gpu::mapping::GPU_PAGE;
 use crate::gpu::{Device, page_size};
 use crate::loader::Version;
 use crate::sync::{Mutex, PerProcess};
@@ -32,10 +34,10 @@ unsafe impl Send for Session {}
 unsafe impl Sync for Session {}
 
 impl Session {
-    pub(super) fn open() -> Result<Arc<Self>> {
-        let version = super::versions::library()?;
+    pub(in crate::gpu) fn open() -> Result<Arc<Self>> {
+        let version = gdrapi::version()?;
         let raw = {
-            let _turn = take_turn();
+            let (_turn, _reserved) = (take_turn(), StandardDescriptors::reserve());
             gdrapi::gdr_open()?
         }
         .ok_or_else(|| explain_failed_open(version))?;
@@ -50,19 +52,24 @@ impl Session {
         Ok(Arc::new(session))
     }
 
-    /// The session that the library's own mappings share, if `device` can be mapped at all.
-    pub(in crate::gpu) fn for_device(device: Device) -> Result<Arc<Self>> {
+    /// The session that the library's own mappings share.
+    pub(in crate::gpu) fn shared() -> Result<Arc<Self>> {
         static SHARED: PerProcess<Mutex<Weak<Session>>> = PerProcess::new();
         let existing = SHARED.get().lock().upgrade();
         let session = existing.map_or_else(Self::open, Ok)?;
         *SHARED.get().lock() = Arc::downgrade(&session);
-        if !session.uses_dmabuf && device.attribute(CU_DEVICE_ATTRIBUTE_GPU_DIRECT_RDMA_SUPPORTED)? == 0 {
+        Ok(session)
+    }
+
+    /// Fails if it cannot map the memory of `device`.
+    pub(in crate::gpu) fn check(&self, device: Device) -> Result<()> {
+        if !self.uses_dmabuf && device.attribute(CU_DEVICE_ATTRIBUTE_GPU_DIRECT_RDMA_SUPPORTED)? == 0 {
             bail!(
                 Unsupported,
-                "{device} lacks GPUDirect RDMA, which GDRCopy needs; GeForce cards do not have it"
+                "{device} lacks GPUDirect RDMA, which libgdrapi needs; GeForce cards do not have it"
             );
         }
-        Ok(session)
+        Ok(())
     }
 
     /// Gives up one share. The last closes the session, and reports a failure that dropping would only log.
@@ -86,14 +93,14 @@ impl Session {
         if self.uses_dmabuf { page_size() } else { GPU_PAGE }
     }
 
-    pub(super) fn attribute(&self, attribute: gdr_attr_t) -> Result<c_int> {
+    pub(in crate::gpu) fn attribute(&self, attribute: gdr_attr_t) -> Result<c_int> {
         let (_turn, mut value) = (take_turn(), 0);
         // SAFETY: the session is open, and the result is one int.
         unsafe { gdrapi::gdr_get_attribute(self.raw(), attribute, &mut value) }?;
         Ok(value)
     }
 
-    pub(super) fn driver_version(&self) -> Result<Version> {
+    pub(in crate::gpu) fn driver_version(&self) -> Result<Version> {
         // There is no module to ask, and libgdrapi would abort. It does the module's job itself.
         if self.uses_dmabuf {
             return gdrapi::version();
@@ -115,6 +122,7 @@ impl Drop for Session {
 
 /// `gdr_open` gives no reason, so try what it tried.
 fn explain_failed_open(version: Version) -> Error {
+    let _reserved = StandardDescriptors::reserve();
     let error = match File::options().read(true).write(true).open(DEVICE_NODE) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => error!(
             Unsupported,

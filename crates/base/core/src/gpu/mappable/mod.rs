@@ -1,0 +1,169 @@
+//! Device memory that every provider can map: `cuMemCreate` memory that can be exported as a descriptor.
+//!
+//! The driver hands that out in units of 2 MiB, so small buffers share blocks. The memory belongs to no
+//! context: allocating it creates none, and it outlives a reset.
+
+mod block;
+mod buddies;
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::{Arc, Weak};
+
+use gpushim_sys::cuda::CUDA_ERROR_OUT_OF_MEMORY;
+
+pub(super) use self::block::{Block, Handle};
+use self::buddies::{Buddies, SHARED_BLOCK};
+use super::Device;
+use super::stream::RelaxedCapture;
+use super::view::View;
+use crate::error::{Result, bail, both};
+use crate::sync::{Mutex, PerProcess};
+use crate::vendor::cuda;
+
+#[derive(Default)]
+struct Heap {
+    /// By device number.
+    vacant: BTreeMap<usize, Buddies>,
+    /// By address.
+    blocks: BTreeMap<u64, Arc<SharedBlock>>,
+}
+
+static HEAP: PerProcess<Mutex<Heap>> = PerProcess::new();
+
+/// A block of small buffers.
+#[derive(Debug)]
+pub(super) struct SharedBlock {
+    block: Block,
+    /// Its mapping for the CPU, while any of the buffers has one.
+    pub(super) view: Mutex<Weak<View>>,
+}
+
+impl SharedBlock {
+    /// The one that holds all of `range`, if there is one.
+    pub(super) fn holding(range: &Range<u64>) -> Option<Arc<Self>> {
+        let start = range.start - range.start % SHARED_BLOCK;
+        HEAP.get().lock().blocks.get(&start).filter(|_| range.end <= start + SHARED_BLOCK).cloned()
+    }
+
+    pub(super) fn range(&self) -> Range<u64> {
+        self.block.start()..self.block.start() + SHARED_BLOCK
+    }
+}
+
+#[derive(Debug)]
+enum Place {
+    Shared { block: Arc<SharedBlock>, size: u64 },
+    Alone(Block),
+}
+
+/// Uninitialised memory on a GPU, freed on drop.
+#[derive(Debug)]
+pub struct MappableBuffer {
+    device: Device,
+    address: u64,
+    len: usize,
+    /// `None` once it has been freed.
+    place: Option<Place>,
+}
+
+impl MappableBuffer {
+    /// It is aligned to `len` rounded up to a power of two, which is at least 512 and at most 2 MiB.
+    pub fn new(device: Device, len: usize) -> Result<Self> {
+        let placed = match Buddies::size_for(len) {
+            _ if len == 0 => bail!(InvalidArgument, "cannot allocate 0 bytes of mappable memory"),
+            Some(size) => share_a_block(device, size),
+            None => Block::new(device, len).map(|block| (block.start(), Place::Alone(block))),
+        };
+        let (address, place) = placed.map_err(|error| {
+            error.while_doing(format_args!("cannot allocate {len} bytes of mappable memory for {device}"))
+        })?;
+        Ok(Self { device, address, len, place: Some(place) })
+    }
+
+    /// The address of the first byte, as kernels see it.
+    pub fn address(&self) -> u64 {
+        self.address
+    }
+
+    /// The length that was asked for.
+    #[expect(clippy::len_without_is_empty, reason = "it is never empty")]
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Lets `peer` read and write it, and the buffers that share its block.
+    pub fn allow_access(&self, peer: Device) -> Result<()> {
+        match &self.place {
+            Some(Place::Shared { block, .. }) => block.block.allow_access(peer),
+            Some(Place::Alone(block)) => block.allow_access(peer),
+            None => Ok(()),
+        }
+    }
+
+    /// Waits for the device's work as `cuMemFree` does, frees it, and reports what dropping would only log.
+    pub fn free(mut self) -> Result<()> {
+        self.give_back()
+    }
+
+    fn give_back(&mut self) -> Result<()> {
+        let Some(place) = self.place.take() else { return Ok(()) };
+        let waited = wait_for_work(self.device);
+        let unused = match place {
+            Place::Alone(block) => Some(block),
+            Place::Shared { block, size } => {
+                let mut heap = HEAP.get().lock();
+                if heap.vacant.entry(self.device.ordinal()).or_default().give_back(self.address, size) {
+                    heap.blocks.remove(&block.block.start());
+                }
+                drop(heap);
+                Arc::into_inner(block).map(|last| last.block)
+            }
+        };
+        both(waited, unused.map_or(Ok(()), Block::free))
+    }
+}
+
+impl Drop for MappableBuffer {
+    fn drop(&mut self) {
+        if let Err(error) = self.give_back() {
+            log::warn!("could not free {} bytes at {:#x}: {error}", self.len, self.address);
+        }
+    }
+}
+
+fn share_a_block(device: Device, size: u64) -> Result<(u64, Place)> {
+    let mut heap = HEAP.get().lock();
+    let address = match heap.vacant.entry(device.ordinal()).or_default().take(size) {
+        Some(address) => address,
+        None => {
+            // The driver may take long, and what is logged meanwhile may call back in.
+            drop(heap);
+            let block = Block::new(device, SHARED_BLOCK as usize)?;
+            let start = block.start();
+            heap = HEAP.get().lock();
+            heap.blocks.insert(start, Arc::new(SharedBlock { block, view: Mutex::default() }));
+            heap.vacant.entry(device.ordinal()).or_default().split(start, SHARED_BLOCK, size)
+        }
+    };
+    let block = Arc::clone(&heap.blocks[&(address - address % SHARED_BLOCK)]);
+    Ok((address, Place::Shared { block, size }))
+}
+
+/// Programs count on a free to wait for the kernels that still use the memory, and `cuMemUnmap` does not.
+///
+/// Freeing a byte gives the driver's own wait. `cuCtxSynchronize` would spoil other threads' graph captures,
+/// so it serves only where not even a byte is left.
+fn wait_for_work(device: Device) -> Result<()> {
+    for context in device.live_contexts()? {
+        let (_entered, _relaxed) = (context.enter()?, RelaxedCapture::begin()?);
+        let mut byte = 0;
+        match cuda::cuMemAlloc(&mut byte, 1) {
+            // SAFETY: the byte was just allocated, and is not used.
+            Ok(()) => unsafe { cuda::cuMemFree(byte) }?,
+            Err(error) if error.code == Some(CUDA_ERROR_OUT_OF_MEMORY) => cuda::cuCtxSynchronize()?,
+            Err(error) => return Err(error.into()),
+        }
+    }
+    Ok(())
+}

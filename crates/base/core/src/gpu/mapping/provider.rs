@@ -1,0 +1,238 @@
+//! The ways to a mapping, and the order in which they are tried.
+
+use std::fmt;
+use std::ops::Range;
+use std::sync::Arc;
+
+use gpushim_sys::gdrapi::*;
+
+use super::libgdrapi::{self, PinOptions, Session};
+use super::pin::{Hold, Pin, ViewedPages};
+use super::window::Window;
+use super::{GPU_PAGE, dmabuf};
+use crate::error::{Error, ErrorKind, Result, bail, error};
+use crate::gpu::pointer::Allocation;
+use crate::gpu::range::end_of;
+use crate::gpu::{Device, DeviceRange, MemoryKind, page_size};
+use crate::settings::{self, GdrChoice};
+
+/// What makes a [`Mapping`](super::Mapping) reachable from both sides.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Provider {
+    /// The memory is on the device, and GDRCopy maps it for the CPU.
+    GdrCopy,
+    /// The memory is pinned host memory, which the GPU reaches over the bus.
+    HostMemory,
+    /// The memory is on the device, and the CPU maps a dma-buf of it.
+    DmaBuf,
+    /// The memory is on the device, and NVIDIA's own kernel module maps it through the GPU's BAR1 window.
+    Window,
+}
+
+impl Provider {
+    /// Those that map device memory, in the order in which they are tried.
+    pub const OF_DEVICE_MEMORY: &[Self] = &[Self::GdrCopy, Self::DmaBuf, Self::Window];
+
+    /// Succeeds if it can be used on `device`; the error says why not.
+    pub fn check(self, device: Device) -> Result<()> {
+        Providers::shared()?.check(self, || Ok(device))
+    }
+
+    /// The word for it in `GPUSHIM_GDR`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::GdrCopy => "libgdrapi",
+            Self::HostMemory => "host",
+            Self::DmaBuf => "dmabuf",
+            Self::Window => "window",
+        }
+    }
+}
+
+impl fmt::Display for Provider {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(match self {
+            Self::GdrCopy => "libgdrapi",
+            Self::HostMemory => "host memory",
+            Self::DmaBuf => "a dma-buf",
+            Self::Window => "the driver's window",
+        })
+    }
+}
+
+/// The providers that `GPUSHIM_GDR` allows, with libgdrapi open if it works.
+#[derive(Clone, Debug)]
+pub(in crate::gpu) struct Providers {
+    pub(in crate::gpu) choice: GdrChoice,
+    libgdrapi: Result<Arc<Session>>,
+}
+
+impl Providers {
+    /// With a libgdrapi session of its own.
+    pub(in crate::gpu) fn open() -> Result<Self> {
+        Self::with(Session::open)
+    }
+
+    /// With the libgdrapi session that the library's own mappings share.
+    pub(in crate::gpu) fn shared() -> Result<Self> {
+        Self::with(Session::shared)
+    }
+
+    fn with(open: fn() -> Result<Arc<Session>>) -> Result<Self> {
+        let choice = settings::GDR.get()?.unwrap_or_default();
+        Ok(Self { choice, libgdrapi: check_allowed(choice, Provider::GdrCopy).and_then(|()| open()) })
+    }
+
+    pub(in crate::gpu) fn libgdrapi(&self) -> Result<&Arc<Session>> {
+        self.libgdrapi.as_ref().map_err(Clone::clone)
+    }
+
+    /// Gives up its share of the session, and reports a failure that dropping would only log.
+    pub(in crate::gpu) fn release(self) -> Result<()> {
+        self.libgdrapi.map_or(Ok(()), Session::release)
+    }
+
+    /// `device` is asked only when the answer depends on it, since that starts CUDA.
+    pub(in crate::gpu) fn check(
+        &self,
+        provider: Provider,
+        device: impl Fn() -> Result<Device>,
+    ) -> Result<()> {
+        check_allowed(self.choice, provider)?;
+        match provider {
+            Provider::GdrCopy => self.libgdrapi()?.check(device()?),
+            Provider::DmaBuf => dmabuf::check_driver().and_then(|()| dmabuf::check(device()?)),
+            Provider::Window => Window::of(device()?).map(drop),
+            Provider::HostMemory => Ok(()),
+        }
+    }
+
+    /// The first that can be used on `device`.
+    pub(in crate::gpu) fn first_on(&self, device: Device) -> Result<Provider> {
+        self.first_to_succeed(|provider| self.check(provider, || Ok(device)), Ok)
+    }
+
+    /// Tries `work` with each provider that passes `check`. The error tells why each of those failed, or if
+    /// none passed, why not.
+    pub(in crate::gpu) fn first_to_succeed<T>(
+        &self,
+        check: impl Fn(Provider) -> Result<()>,
+        mut work: impl FnMut(Provider) -> Result<T>,
+    ) -> Result<T> {
+        let (mut absences, mut failures) = (Vec::new(), Vec::new());
+        for &provider in
+            Provider::OF_DEVICE_MEMORY.iter().filter(|&&provider| is_allowed(self.choice, provider))
+        {
+            match check(provider).map(|()| work(provider)) {
+                Ok(Ok(done)) => return Ok(done),
+                Ok(Err(failure)) => failures.push(failure),
+                // libgdrapi's reasons name it.
+                Err(absence) if provider == Provider::GdrCopy => absences.push(absence),
+                Err(absence) => absences.push(absence.while_doing(format_args!("{provider} cannot be used"))),
+            }
+        }
+        let errors = if failures.is_empty() { absences } else { failures };
+        Err(join(errors).unwrap_or_else(|| error!(Unsupported, "GPUSHIM_GDR turns GDRCopy off")))
+    }
+
+    /// The alignment that a pin needs if it is to be mapped.
+    pub(in crate::gpu) fn granularity(&self, provider: Provider) -> usize {
+        match (provider, &self.libgdrapi) {
+            (Provider::GdrCopy, Ok(session)) => session.granularity(),
+            (Provider::Window, _) => GPU_PAGE,
+            _ => page_size(),
+        }
+    }
+
+    /// Pins by the first provider that can.
+    pub(in crate::gpu) fn pin(&self, address: u64, size: usize, options: PinOptions) -> Result<Pin> {
+        if address == 0 || size == 0 {
+            bail!(InvalidArgument, "cannot pin {size} bytes at {address:#x}");
+        }
+        let end = end_of(address, size)?;
+        let device = || device_memory_in(address..end).map(|(_, device)| device);
+        // libgdrapi judges the memory itself, and needs no CUDA for that.
+        if self.libgdrapi.is_err() {
+            device()?;
+        }
+        let check = |provider| match provider {
+            Provider::GdrCopy => self.libgdrapi().map(drop),
+            _ => self.check(provider, device),
+        };
+        self.first_to_succeed(check, |provider| self.pin_by(provider, address..end, options))
+    }
+
+    pub(super) fn pin_by(&self, provider: Provider, range: Range<u64>, options: PinOptions) -> Result<Pin> {
+        let (address, size) = (range.start, (range.end - range.start) as usize);
+        let hold = match provider {
+            Provider::GdrCopy => libgdrapi::Pin::new(Arc::clone(self.libgdrapi()?), address, size, options)
+                .map(Hold::Libgdrapi),
+            _ => self.view(provider, range, options).map(Hold::View),
+        };
+        let hold =
+            hold.map_err(|error| error.while_doing(format_args!("cannot pin {size} bytes at {address:#x}")))?;
+        log::debug!("{provider} holds {size} bytes at {address:#x}");
+        Ok(Pin::new(hold))
+    }
+
+    fn view(&self, provider: Provider, range: Range<u64>, options: PinOptions) -> Result<ViewedPages> {
+        let forces_pcie = match options {
+            PinOptions::Tokens { .. } | PinOptions::Flags(GDR_PIN_FLAG_DEFAULT) => false,
+            PinOptions::Flags(GDR_PIN_FLAG_FORCE_PCIE) => true,
+            PinOptions::Flags(flags) => {
+                bail!(InvalidArgument, "{flags} is not one of the GDR_PIN_FLAG_* values")
+            }
+        };
+        let (inside, device) = device_memory_in(range.clone())?;
+        let page_size = self.granularity(provider);
+        let pages =
+            range.start - range.start % page_size as u64..range.end.next_multiple_of(page_size as u64);
+        let (_view, host, mapping_type) = if provider == Provider::Window {
+            let (view, host) = Window::of(device)?.map(pages.clone())?;
+            (view, host, GDR_MAPPING_TYPE_WC)
+        } else {
+            // SAFETY: the range only names a context and a device for the export.
+            let inside = unsafe { DeviceRange::from_raw(inside, 1) }?;
+            let (view, mapping_type) = dmabuf::map(inside, pages.clone(), forces_pcie)?;
+            let host = view.start();
+            (Arc::new(view), host, mapping_type)
+        };
+        let starts_on_a_page = pages.start == range.start;
+        Ok(ViewedPages { provider, _view, host, pages, page_size, starts_on_a_page, mapping_type })
+    }
+}
+
+fn is_allowed(choice: GdrChoice, provider: Provider) -> bool {
+    match provider {
+        Provider::GdrCopy => choice.libgdrapi,
+        Provider::DmaBuf => choice.dmabuf,
+        Provider::Window => choice.window,
+        Provider::HostMemory => true,
+    }
+}
+
+fn check_allowed(choice: GdrChoice, provider: Provider) -> Result<()> {
+    match is_allowed(choice, provider) {
+        true => Ok(()),
+        false => bail!(Unsupported, "GPUSHIM_GDR turns {provider} off"),
+    }
+}
+
+/// An address in `range` that is device memory, and its device. Callers round ranges outwards to pages, so
+/// a small allocation may start anywhere in the first one.
+fn device_memory_in(range: Range<u64>) -> Result<(u64, Device)> {
+    const ALIGNMENT_OF_ALLOCATIONS: usize = 256;
+    for address in range.clone().take(GPU_PAGE).step_by(ALIGNMENT_OF_ALLOCATIONS) {
+        if let Some(Allocation { kind: MemoryKind::Device, device, .. }) = Allocation::containing(address)? {
+            return Ok((address, device));
+        }
+    }
+    bail!(InvalidArgument, "{:#x} is not device memory", range.start)
+}
+
+/// The first error decides the kind, unless a later one is a shortage, which trying again may cure.
+fn join(mut errors: Vec<Error>) -> Option<Error> {
+    errors.sort_by_key(|error| error.kind() != ErrorKind::OutOfMemory);
+    errors.into_iter().reduce(Error::with_advice)
+}

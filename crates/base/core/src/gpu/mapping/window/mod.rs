@@ -1,0 +1,85 @@
+//! The driver's window: mapping `cuMemCreate` memory through the GPU's BAR1, as any client of NVIDIA's own
+//! kernel module may. It needs nothing installed and no privilege.
+
+mod module;
+mod pages;
+mod self_test;
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::Arc;
+
+use gpushim_sys::cuda::*;
+
+use self::module::{Card, Control};
+use crate::error::{ErrorKind, Result, bail};
+use crate::gpu::Device;
+use crate::gpu::mappable::SharedBlock;
+use crate::gpu::view::View;
+use crate::sync::{Mutex, PerProcess};
+
+/// The window of a device on which the self-test has passed.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Window {
+    card: Card,
+    /// Whether the driver's own copy saw the bytes. That takes a context, and none is created for it.
+    is_confirmed: bool,
+}
+
+impl Window {
+    /// Fails with the reason if the window cannot be used. Only reasons that will not pass are remembered.
+    pub(super) fn of(device: Device) -> Result<Self> {
+        static KNOWN: PerProcess<Mutex<BTreeMap<usize, Result<Window>>>> = PerProcess::new();
+        let known = KNOWN.get().lock().get(&device.ordinal()).cloned();
+        let outcome = match known {
+            Some(Ok(window)) if !window.is_confirmed && !device.live_contexts()?.is_empty() => {
+                Self::prove(window.card, device)
+            }
+            Some(known) => return known,
+            None => find_card(device).and_then(|card| Self::prove(card, device)),
+        };
+        if outcome.as_ref().err().is_none_or(|error| error.kind() == ErrorKind::Unsupported) {
+            KNOWN.get().lock().insert(device.ordinal(), outcome.clone());
+        }
+        outcome
+    }
+
+    fn prove(card: Card, device: Device) -> Result<Self> {
+        let context = device.live_contexts()?.first().copied();
+        self_test::run(card, device, context)
+            .map_err(|error| error.while_doing(format_args!("its self-test on {device} failed")))?;
+        log::debug!("the driver's window works on {device}: {card:?}");
+        Ok(Self { card, is_confirmed: context.is_some() })
+    }
+
+    /// Maps whole GPU pages, and returns their CPU address too. The library's small buffers share views.
+    pub(super) fn map(self, pages: Range<u64>) -> Result<(Arc<View>, usize)> {
+        let block = SharedBlock::holding(&pages);
+        let whole = block.as_ref().map_or(pages.clone(), |block| block.range());
+        let existing = block.as_ref().and_then(|block| block.view.lock().upgrade());
+        let view = existing.map_or_else(|| pages::map(self.card, whole.clone()).map(Arc::new), Ok)?;
+        if let Some(block) = block {
+            *block.view.lock() = Arc::downgrade(&view);
+        }
+        let start = view.start() + (pages.start - whole.start) as usize;
+        Ok((view, start))
+    }
+}
+
+fn find_card(device: Device) -> Result<Card> {
+    let control = Control::open()?;
+    if device.attribute(CU_DEVICE_ATTRIBUTE_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR_SUPPORTED)? == 0 {
+        bail!(Unsupported, "{device} cannot export cuMemCreate memory as a descriptor");
+    }
+    if super::is_coherent(device)? {
+        bail!(
+            Unsupported,
+            "{device} has a coherent link to the CPU, where the module maps memory in another way"
+        );
+    }
+    control.card_at((
+        device.attribute(CU_DEVICE_ATTRIBUTE_PCI_DOMAIN_ID)? as u32,
+        device.attribute(CU_DEVICE_ATTRIBUTE_PCI_BUS_ID)? as u8,
+        device.attribute(CU_DEVICE_ATTRIBUTE_PCI_DEVICE_ID)? as u8,
+    ))
+}

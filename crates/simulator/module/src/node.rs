@@ -1,0 +1,118 @@
+//! An open node is an in-memory file that holds its own state, which therefore ends with its last descriptor.
+
+use std::ffi::c_int;
+use std::fs::File;
+use std::os::fd::{FromRawFd, IntoRawFd};
+
+use gpushim_sim_control::driver_export;
+use gpushim_sys::nvidia_module::NvHandle;
+
+use crate::machine::Gpu;
+
+/// No other file of the simulator has these.
+const SEALS: c_int = libc::F_SEAL_GROW | libc::F_SEAL_SHRINK | libc::F_SEAL_SEAL;
+const MAGIC: u64 = u64::from_be_bytes(*b"nv-node!");
+
+#[derive(Clone, Copy)]
+pub enum Node {
+    Control(Control),
+    Device(Device),
+}
+
+/// It has room for one client with one GPU, and remembers only the latest import.
+#[derive(Clone, Copy, Default)]
+pub struct Control {
+    /// The GPU whose node has been linked to this one.
+    pub linked: Option<Gpu>,
+    pub client: Option<NvHandle>,
+    pub device: Option<(NvHandle, Gpu)>,
+    pub subdevice: Option<NvHandle>,
+    /// The object, and the descriptor that it came from, which must stay open until the `mmap`.
+    pub memory: Option<(NvHandle, c_int)>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Device {
+    pub gpu: Gpu,
+    pub is_linked: bool,
+    pub exposed: Option<Exposed>,
+}
+
+/// What `mmap` of a device node gives.
+#[derive(Clone, Copy)]
+pub struct Exposed {
+    pub memory: c_int,
+    pub offset: u64,
+    pub len: usize,
+}
+
+#[repr(C)]
+struct Record {
+    magic: u64,
+    node: Node,
+}
+
+impl Node {
+    /// A new descriptor for this state, or an errno value.
+    pub fn open(self, is_close_on_exec: bool) -> Result<c_int, c_int> {
+        let flags = libc::MFD_ALLOW_SEALING | if is_close_on_exec { libc::MFD_CLOEXEC } else { 0 };
+        // SAFETY: the name is a C string, and the descriptor is new.
+        let file = unsafe {
+            match libc::memfd_create(c"nvidia-node".as_ptr(), flags) {
+                -1 => return Err(crate::system_calls::errno()),
+                fd => File::from_raw_fd(fd),
+            }
+        };
+        file.set_len(size_of::<Record>() as u64).map_err(|_| libc::ENOMEM)?;
+        let fd = file.into_raw_fd();
+        // SAFETY: the command touches no memory.
+        unsafe { libc::fcntl(fd, libc::F_ADD_SEALS, SEALS) };
+        self.store(fd);
+        Ok(fd)
+    }
+
+    /// `None` for any other descriptor.
+    pub fn load(fd: c_int) -> Option<Self> {
+        let mut record = std::mem::MaybeUninit::<Record>::zeroed();
+        // SAFETY: the buffer has the size that is given, and a record with the magic number came from `store`.
+        unsafe {
+            let is_ours = libc::fcntl(fd, libc::F_GET_SEALS) == SEALS
+                && libc::pread(fd, record.as_mut_ptr().cast(), size_of::<Record>(), 0)
+                    == size_of::<Record>() as isize
+                && (*record.as_ptr()).magic == MAGIC;
+            is_ours.then(|| record.assume_init().node)
+        }
+    }
+
+    pub fn store(self, fd: c_int) {
+        let mut record = std::mem::MaybeUninit::<Record>::zeroed();
+        // SAFETY: the buffer has the size that is given.
+        unsafe {
+            libc::pwrite(
+                fd,
+                std::ptr::from_ref(record.write(Record { magic: MAGIC, node: self })).cast(),
+                size_of::<Record>(),
+                0,
+            )
+        };
+    }
+}
+
+type OpenShareable = extern "C" fn(c_int, &mut c_int) -> c_int;
+
+fn open_shareable() -> Option<OpenShareable> {
+    // SAFETY: this is the export's type.
+    unsafe { driver_export(c"gpushim_sim_open_shareable") }
+}
+
+pub fn is_driver_simulated() -> bool {
+    open_shareable().is_some()
+}
+
+/// The file whose bytes are the memory that the driver exported as `descriptor`, and its GPU.
+pub fn exported_memory(descriptor: c_int) -> Option<(File, Gpu)> {
+    let mut gpu = 0;
+    let fd = open_shareable()?(descriptor, &mut gpu);
+    // SAFETY: the driver opened it for us.
+    (fd >= 0).then(|| (unsafe { File::from_raw_fd(fd) }, Gpu(gpu as u32)))
+}

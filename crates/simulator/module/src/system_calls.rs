@@ -1,0 +1,119 @@
+//! The libc functions that the module takes over. Whatever is not about its nodes goes to the kernel.
+//!
+//! Two are variadic in C. On x86-64 and aarch64 Linux that passes arguments as these signatures do.
+
+use std::ffi::{c_char, c_int, c_long, c_ulong, c_void};
+use std::os::fd::AsRawFd;
+
+use gpushim_sim_control::{Tracked, complain, text};
+
+use crate::machine::{Flaw, Gpu, MAPPINGS, Mapping, has_flaw};
+use crate::node::{Control, Device, Node, exported_memory, is_driver_simulated};
+use crate::{pass, requests};
+
+pub fn errno() -> c_int {
+    std::io::Error::last_os_error().raw_os_error().unwrap_or(libc::EIO)
+}
+
+/// The value, or -1 with `errno` set.
+fn returned(outcome: Result<c_long, c_int>) -> c_long {
+    outcome.unwrap_or_else(|code| {
+        // SAFETY: the location is this thread's.
+        unsafe { *libc::__errno_location() = code };
+        -1
+    })
+}
+
+fn open_node(name: &str, flags: c_int) -> Result<c_int, c_int> {
+    pass("nv_open")?;
+    let node = match Gpu::all().find(|gpu| gpu.minor_number().to_string() == name) {
+        Some(gpu) => Node::Device(Device { gpu, is_linked: false, exposed: None }),
+        None if name == "ctl" => Node::Control(Control::default()),
+        None => return Err(libc::ENOENT),
+    };
+    node.open(flags & libc::O_CLOEXEC != 0)
+}
+
+/// The name by which Rust's standard library opens files.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn open64(path: *const c_char, flags: c_int, mode: libc::mode_t) -> c_int {
+    // SAFETY: the caller's arguments are those of the system call.
+    unsafe {
+        (match text(path)
+            .strip_prefix("/dev/nvidia")
+            .filter(|name| !name.starts_with('-') && is_driver_simulated())
+        {
+            Some(name) => returned(open_node(name, flags).map(c_long::from)),
+            None => libc::syscall(libc::SYS_openat, libc::AT_FDCWD, path, flags, mode),
+        }) as c_int
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn ioctl(fd: c_int, request: c_ulong, argument: *mut c_void) -> c_int {
+    // SAFETY: the caller's arguments are those of the system call.
+    unsafe {
+        let Some(mut node) = Node::load(fd) else {
+            return libc::syscall(libc::SYS_ioctl, fd, request, argument) as c_int;
+        };
+        let outcome = requests::serve(&mut node, request as u32, argument);
+        node.store(fd);
+        returned(outcome.map(|()| 0)) as c_int
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn mmap(
+    at: *mut c_void,
+    len: usize,
+    access: c_int,
+    flags: c_int,
+    fd: c_int,
+    offset: i64,
+) -> *mut c_void {
+    // SAFETY: the caller's arguments are those of the system call.
+    let map = |flags: c_int, fd: c_int, offset: i64| unsafe {
+        libc::syscall(
+            libc::SYS_mmap,
+            at,
+            len,
+            c_long::from(access),
+            c_long::from(flags),
+            c_long::from(fd),
+            offset,
+        )
+    };
+    let through = |node: Node| {
+        pass("nv_mmap")?;
+        let Node::Device(Device { gpu, is_linked, exposed: Some(exposed) }) = node else {
+            return Err(libc::EINVAL);
+        };
+        if !is_linked {
+            complain("the node is not linked to its control node, so the mapping would outlive its client");
+            std::process::abort();
+        }
+        if offset != 0 || len != exposed.len {
+            return Err(libc::ENXIO);
+        }
+        let (memory, _) = exported_memory(exposed.memory).ok_or(libc::EBADF)?;
+        let flags =
+            if has_flaw(Flaw::LosesWrites) { flags & !libc::MAP_SHARED | libc::MAP_PRIVATE } else { flags };
+        let start = Some(map(flags, memory.as_raw_fd(), exposed.offset as i64))
+            .filter(|&start| start != -1)
+            .ok_or_else(errno)?;
+        let _tracked = Tracked::new(|| format!("mapping of {len} bytes through a GPU's window"));
+        MAPPINGS.lock().insert(start as usize, Mapping { gpu, len, _tracked });
+        Ok(start)
+    };
+    Node::load(fd).map_or_else(|| map(flags, fd, offset), |node| returned(through(node))) as *mut c_void
+}
+
+/// As in the real module, this is what gives room in the window back.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn munmap(at: *mut c_void, len: usize) -> c_int {
+    let gone: Vec<_> =
+        MAPPINGS.lock().extract_if(at.addr()..at.addr().saturating_add(len), |_, _| true).collect();
+    drop(gone);
+    // SAFETY: the caller's arguments are those of the system call.
+    unsafe { libc::syscall(libc::SYS_munmap, at, len) as c_int }
+}
