@@ -1,33 +1,11 @@
 /* The native API for memory that CPU and GPU both address. */
-#include "support/harness.h"
+#include "both_sides.h"
 
 #include <sys/mman.h>
-
-static struct gpushim_mapping_info info_of(gpushim_mapping mapping) {
-    struct gpushim_mapping_info info;
-    OK(gpushim_get_mapping_info(mapping, &info, sizeof info));
-    return info;
-}
 
 static void check_nothing_is_left(void) {
     if (on_simulator())
         CHECK_EQ(gdr_live("sessions") + gdr_live("pins") + gdr_live("mappings"), 0);
-}
-
-/* Raw stores, raw loads and both copies reach the same bytes as the driver. */
-static void check_both_sides(gpushim_mapping mapping, size_t size) {
-    struct gpushim_mapping_info info = info_of(mapping);
-    unsigned char *bytes = random_bytes(size, mapping), *back = malloc(size);
-    CHECK_EQ(info.size, size);
-    OK(gpushim_memset(info.device, 3, size, NULL));
-    CHECK(all_bytes_are(info.host, 3, size));
-    memcpy(info.host, bytes, size);
-    gpushim_store_fence();
-    CHECK(device_holds(info.device, bytes, size));
-    bytes[size - 1] ^= 0xff;
-    OK(gpushim_mapping_write(mapping, size - 1, bytes + size - 1, 1));
-    OK(gpushim_mapping_read(mapping, 0, back, size));
-    OK(memcmp(back, bytes, size));
 }
 
 static void neighbours_reach_their_own_bytes(void) {
@@ -131,12 +109,13 @@ TEST(host_memory_stands_in_only_on_request_and_only_for_new_memory) {
     gpushim_mapping mapping;
     void *existing;
     setenv("GPUSHIM_LIBGDRAPI", "/no/such/folder", 1);
+    setenv("GPUSHIM_GDR", "libgdrapi", 1);
     FAILS(gpushim_alloc_mapped(0, 100, 0, &mapping), GPUSHIM_ERROR_LIBRARY_NOT_FOUND, "libgdrapi");
     OK(gpushim_alloc_mapped(0, 100, GPUSHIM_MAP_ALLOW_HOST, &mapping));
     CHECK_EQ(info_of(mapping).provider, GPUSHIM_PROVIDER_HOST);
     check_both_sides(mapping, 100);
     OK(gpushim_unmap(mapping));
-    setenv("GPUSHIM_GDR", "Host", 1);
+    setenv("GPUSHIM_GDR", "libgdrapi, Host", 1);
     OK(gpushim_alloc_mapped(0, 100, 0, &mapping));
     CHECK_EQ(info_of(mapping).provider, GPUSHIM_PROVIDER_HOST);
     OK(gpushim_alloc(0, 100, &existing));

@@ -57,7 +57,7 @@ static const struct kind {
     /* The vendor functions without which one cannot be released. */
     const char *release_needs;
 } kinds[] = {
-    {"device allocations", sim_live, "device", false, CONTEXT_CALLS "cuMemFree "},
+    {"device allocations", sim_live, "device", false, CONTEXT_CALLS "cuMemFree cuMemUnmap "},
     {"cuMemCreate handles", sim_live, "handles", false, "cuMemRelease cuGetProcAddress "},
     {"GDRCopy sessions", in_libgdrapi, "sessions", false, "gdr_close gdr_unpin_buffer "},
     {"GDRCopy pins", in_libgdrapi, "pins", false, "gdr_unpin_buffer "},
@@ -65,7 +65,7 @@ static const struct kind {
     {"cuFile handles", in_libcufile, "files", false, ""},
     {"pinned allocations", sim_live, "pinned", true, CONTEXT_CALLS "cuMemFreeHost "},
     {"registered ranges", sim_live, "registered", true, "cuMemHostUnregister "},
-    {"streams", made_less_destroyed, "cuStream", true, "cuStreamDestroy "},
+    {"streams", made_less_destroyed, "cuStream", true, "cuStreamDestroy cuGetProcAddress "},
     {"events", made_less_destroyed, "cuEvent", true, "cuEventDestroy "},
     {"bytes in the pinned pool", pool_bytes, NULL, true, ""},
     {"MiB of anonymous mappings", anonymous_mib, "/proc/self/maps", true, ""},

@@ -58,7 +58,8 @@ static enum trouble trouble_for(struct function *function) {
 /* The simulator asks this before each call. */
 int gpushim_sim_hook(const char *name) {
     int code = 0;
-    if (getpid() != watched_process)
+    /* The kernel module's calls have codes of their own, and mapping/window_failures.c fails each. */
+    if (getpid() != watched_process || starts_with(name, "nv_"))
         return 0;
     pthread_mutex_lock(&lock);
     struct function *function = record_of(name);
