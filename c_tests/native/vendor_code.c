@@ -65,8 +65,8 @@ TEST(a_start_with_the_wrong_kernel_module) {
     start_fails_with("cuInit=803", GPUSHIM_ERROR_LIBRARY_UNUSABLE, CUDA_ERROR_SYSTEM_DRIVER_MISMATCH);
 }
 
-TEST(a_start_after_the_hosts_fork) {
-    start_fails_with("cuInit=3", GPUSHIM_ERROR_FORKED, CUDA_ERROR_NOT_INITIALIZED);
+TEST(a_start_that_the_driver_refuses) {
+    start_fails_with("cuInit=3", GPUSHIM_ERROR_DRIVER, CUDA_ERROR_NOT_INITIALIZED);
 }
 
 TEST(a_missing_driver_has_no_code) {

@@ -1,10 +1,12 @@
 //! Sharing the table of descriptors with the host.
 
-use std::ffi::c_int;
+use std::ffi::{CString, c_int};
 use std::fs::Metadata;
 use std::mem::MaybeUninit;
 use std::os::fd::RawFd;
+use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
+use std::path::Path;
 
 use crate::sync::{Mutex, PerProcess};
 
@@ -61,6 +63,16 @@ impl Drop for StandardDescriptors {
 pub(crate) fn status_flags(fd: c_int) -> Option<c_int> {
     // SAFETY: the command touches no memory, and changes nothing.
     Some(unsafe { libc::fcntl(fd, libc::F_GETFL) }).filter(|&flags| flags >= 0)
+}
+
+/// Whether `path` could be opened for `access`, such as `W_OK`, found without opening it.
+pub(crate) fn check_access(path: &Path, access: c_int) -> std::io::Result<()> {
+    let path = CString::new(path.as_os_str().as_bytes())?;
+    // SAFETY: the path is a C string.
+    match unsafe { libc::faccessat(libc::AT_FDCWD, path.as_ptr(), access, libc::AT_EACCESS) } {
+        0 => Ok(()),
+        _ => Err(std::io::Error::last_os_error()),
+    }
 }
 
 /// Tells a file from every other, also from a later one with the same inode number.

@@ -1,7 +1,7 @@
 //! The error type of every layer.
 
 use std::ffi::c_int;
-use std::fmt::Display;
+use std::fmt::{self, Display};
 
 use gpushim_sys::cuda::CUresult;
 use gpushim_sys::cufile::CUfileOpError;
@@ -70,6 +70,57 @@ pub enum VendorCode {
     Cufile(CUfileOpError),
 }
 
+/// Why CUDA does not work on this machine or in this process. It is displayed as three sentences.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Diagnosis {
+    /// A fixed name for the cause, such as `uvm_not_loaded`, or `unknown`.
+    pub name: &'static str,
+    /// What is wrong.
+    pub cause: String,
+    /// False if the evidence fits the cause, but does not prove it.
+    pub is_proven: bool,
+    /// What was seen.
+    pub evidence: String,
+    /// The one thing to do about it.
+    pub next_step: String,
+}
+
+impl Diagnosis {
+    pub(crate) const UNKNOWN: &str = "unknown";
+
+    pub(crate) fn new(
+        name: &'static str,
+        cause: impl Into<String>,
+        evidence: impl Into<String>,
+        next_step: impl Into<String>,
+    ) -> Self {
+        Self {
+            name,
+            cause: cause.into(),
+            is_proven: true,
+            evidence: evidence.into(),
+            next_step: next_step.into(),
+        }
+    }
+
+    pub(crate) fn unproven(self) -> Self {
+        Self { is_proven: false, ..self }
+    }
+
+    /// The cause, the evidence and the next step, each after its heading.
+    pub fn parts(&self) -> [(&'static str, &str); 3] {
+        let cause = if self.is_proven || self.name == Self::UNKNOWN { "Cause" } else { "Likely cause" };
+        [(cause, &self.cause), ("Evidence", &self.evidence), ("Next step", &self.next_step)]
+    }
+}
+
+impl Display for Diagnosis {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(&self.parts().map(|(heading, text)| format!("{heading}: {text}.")).join(" "))
+    }
+}
+
 /// A failure, with a message that gives its cause and, where there is one, the remedy.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{}", .0.message)]
@@ -81,6 +132,7 @@ struct Details {
     kind: ErrorKind,
     errno: Option<i32>,
     vendor_code: Option<VendorCode>,
+    diagnosis: Option<Box<Diagnosis>>,
     message: String,
 }
 
@@ -88,7 +140,7 @@ impl Error {
     #[cold]
     #[doc(hidden)]
     pub fn new(kind: ErrorKind, message: String) -> Self {
-        Self(Box::new(Details { kind, errno: None, vendor_code: None, message }))
+        Self(Box::new(Details { kind, errno: None, vendor_code: None, diagnosis: None, message }))
     }
 
     /// For a failed system call on a file.
@@ -122,6 +174,19 @@ impl Error {
     pub(crate) fn with_advice(mut self, advice: impl Display) -> Self {
         self.0.message = format!("{self}; {advice}");
         self
+    }
+
+    /// Ends the message with the diagnosis.
+    #[cold]
+    pub(crate) fn with_diagnosis(mut self, diagnosis: Diagnosis) -> Self {
+        self.0.message = format!("{self}. {diagnosis}");
+        self.0.diagnosis = Some(diagnosis.into());
+        self
+    }
+
+    /// The diagnosis in the message, if the failure is that CUDA does not start.
+    pub fn diagnosis(&self) -> Option<&Diagnosis> {
+        self.0.diagnosis.as_deref()
     }
 
     pub(crate) fn with_errno(mut self, errno: i32) -> Self {

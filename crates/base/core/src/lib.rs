@@ -1,12 +1,14 @@
 //! The logic of libgpushim. It exports no C symbol: the `gpushim` package does, over this crate.
 //!
 //! Imports run one way: [`upstream`] (each replaced wrapper's rules) → [`gpu`] (the work, in owning types) →
-//! [`vendor`] (the vendors' functions) → [`loader`] (finding libraries) → [`settings`] and [`sync`].
+//! [`vendor`] (the vendors' functions) → [`loader`] (finding libraries) and [`diagnosis`] (why CUDA does not start) →
+//! [`settings`] and [`sync`].
 //!
 //! `gpushim` re-exports the stable Rust API. The other modules, and hidden items, serve its C exports
 //! and may change in any release.
 
 mod descriptors;
+pub mod diagnosis;
 pub mod error;
 mod fallible;
 pub mod gpu;
@@ -17,7 +19,7 @@ pub mod sync;
 pub mod upstream;
 pub mod vendor;
 
-pub use error::{Error, ErrorKind, Result, VendorCode};
+pub use error::{Diagnosis, Error, ErrorKind, Result, VendorCode};
 
 /// Makes a property test try the same cases on every run.
 #[cfg(test)]

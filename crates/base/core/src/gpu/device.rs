@@ -9,6 +9,7 @@ use gpushim_sys::cuda::*;
 
 use super::context::Context;
 use crate::descriptors::StandardDescriptors;
+use crate::diagnosis;
 use crate::error::{Result, bail, error};
 use crate::settings;
 use crate::sync::FirstUse;
@@ -73,7 +74,8 @@ impl Device {
             Ok(ordinal) if ordinal < count => Ok(Self { ordinal }),
             _ => bail!(
                 NoDevice,
-                "there is no device {number}: the visible devices number {count}, counted from 0"
+                "there is no device {number}: the visible devices number {count}, counted from 0{}",
+                diagnosis::hidden_gpus(count).map(|note| format!("; {note}")).unwrap_or_default()
             ),
         }
     }

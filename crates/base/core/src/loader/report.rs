@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::PathBuf;
 
 use super::{Candidate, Library, Rejection, Spec};
-use crate::error::{Error, Result, error};
+use crate::error::{Diagnosis, Error, Result, error};
 
 /// The outcome of looking for one library. Its `Display` lists every file and folder tried.
 #[derive(Debug)]
@@ -15,11 +15,26 @@ pub struct Search {
     pub(super) folders: Vec<PathBuf>,
     pub(super) chosen: Option<Library>,
     passed_over: Vec<(Candidate, Rejection)>,
+    /// Takes the place of the general remedy.
+    diagnosis: Option<Diagnosis>,
 }
 
 impl Search {
     pub(super) fn new(spec: &'static Spec) -> Self {
-        Self { spec, overridden: None, folders: Vec::new(), chosen: None, passed_over: Vec::new() }
+        Self {
+            spec,
+            overridden: None,
+            folders: Vec::new(),
+            chosen: None,
+            passed_over: Vec::new(),
+            diagnosis: None,
+        }
+    }
+
+    /// Asks `diagnose` why, if the whole search has found nothing usable.
+    pub(crate) fn diagnosed(self, diagnose: impl FnOnce() -> Option<Diagnosis>) -> Self {
+        let has_failed = self.chosen.is_none() && !self.is_overridden();
+        Self { diagnosis: has_failed.then(diagnose).flatten(), ..self }
     }
 
     pub(super) fn choose(&mut self, library: Library) {
@@ -61,26 +76,31 @@ impl Search {
         let fates = fates.join("; ");
         // Finding one of our own aliases does not mean that the library is installed.
         let found = self.passed_over.iter().any(|(_, why)| *why != Rejection::Ourselves);
-        match &self.overridden {
-            Some((variable, path)) if fates.is_empty() => error!(
-                LibraryNotFound,
-                "{variable} is {}, but there is no {soname} there. Correct the variable, or unset it to search.",
-                path.display()
-            ),
-            Some((variable, _)) => error!(
-                LibraryUnusable,
-                "{variable} names no usable {soname}: {fates}. Correct the variable, or unset it to search."
-            ),
-            None if found => error!(
-                LibraryUnusable,
-                "{soname} was found but cannot be used: {fates}. {remedy}, or set {variable} to a working copy."
-            ),
+        let failure = match &self.overridden {
+            Some((variable, path)) if fates.is_empty() => {
+                return error!(
+                    LibraryNotFound,
+                    "{variable} is {}, but there is no {soname} there. Correct the variable, or unset it to search.",
+                    path.display()
+                );
+            }
+            Some((variable, _)) => {
+                return error!(
+                    LibraryUnusable,
+                    "{variable} names no usable {soname}: {fates}. Correct the variable, or unset it to search."
+                );
+            }
+            None if found => error!(LibraryUnusable, "{soname} was found but cannot be used: {fates}"),
             None => error!(
                 LibraryNotFound,
-                "{soname} was not found in {} folders (GPUSHIM_LOG=debug lists them). \
-                 {remedy}, or set {variable} to the file or its folder.",
+                "{soname} was not found in {} folders (GPUSHIM_LOG=debug lists them)",
                 self.folders.len()
             ),
+        };
+        let value = if found { "a working copy" } else { "the file or its folder" };
+        match &self.diagnosis {
+            Some(diagnosis) => failure.with_diagnosis(diagnosis.clone()),
+            None => Error::new(failure.kind(), format!("{failure}. {remedy}, or set {variable} to {value}.")),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! `gpushim doctor`.
 
+mod files;
 mod report;
 mod text;
 
@@ -14,7 +15,7 @@ pub struct Options {
     /// Print JSON instead of text
     #[arg(long)]
     json: bool,
-    /// A file, to be told how it would be read to a GPU
+    /// A file or a folder, to be told how it would be read to a GPU (and a folder, written to)
     path: Option<PathBuf>,
 }
 

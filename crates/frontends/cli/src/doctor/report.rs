@@ -3,18 +3,23 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use gpushim::Result;
-use gpushim::gpu::file::{self, Access};
+use gpushim::gpu::file;
 use gpushim::gpu::{Device, DeviceBuffer, DmaBufMapping, Feature, Mapping, Provider, StandIn};
 use gpushim::loader::Search;
 use gpushim::vendor::VendorLibrary;
+use gpushim::{Result, diagnosis};
 use serde::Serialize;
+
+use super::files::File;
 
 /// Besides our own variables, those that decide which libraries and GPUs are seen.
 const RELEVANT_VARIABLES: &[&str] = &[
     "LD_LIBRARY_PATH",
     "LD_PRELOAD",
     "CUDA_VISIBLE_DEVICES",
+    "NVIDIA_VISIBLE_DEVICES",
+    "NVIDIA_DRIVER_CAPABILITIES",
+    "CUDA_MPS_PIPE_DIRECTORY",
     "CUDA_HOME",
     "CUDA_PATH",
     "CONDA_PREFIX",
@@ -30,6 +35,9 @@ pub struct Report {
     pub environment: BTreeMap<String, String>,
     pub libraries: Vec<Library>,
     pub cuda: Verdict,
+    pub diagnosis: Option<Diagnosis>,
+    /// What `CUDA_VISIBLE_DEVICES` does to the list of GPUs, if it is set and leaves any.
+    pub visible_devices: Option<String>,
     pub gpus: Vec<Gpu>,
     pub gpudirect_storage: Verdict,
     pub file: Option<File>,
@@ -96,12 +104,23 @@ pub struct MappingProvider {
     pub verdict: Verdict,
 }
 
+/// Why CUDA does not start. `cuda.problem` ends with the same words.
 #[derive(Serialize)]
-pub struct File {
-    pub path: String,
-    pub route: Option<String>,
-    pub reason: Option<String>,
-    pub problem: Option<String>,
+pub struct Diagnosis {
+    pub name: &'static str,
+    pub cause: String,
+    pub proven: bool,
+    pub evidence: String,
+    pub next_step: String,
+    #[serde(skip)]
+    pub original: gpushim::Diagnosis,
+}
+
+impl From<&gpushim::Diagnosis> for Diagnosis {
+    fn from(original: &gpushim::Diagnosis) -> Self {
+        let gpushim::Diagnosis { name, cause, is_proven, evidence, next_step, .. } = original.clone();
+        Self { name, cause, proven: is_proven, evidence, next_step, original: original.clone() }
+    }
 }
 
 impl<T> From<Result<T>> for Verdict {
@@ -121,14 +140,13 @@ impl Report {
             ("libgdrapi", "optional, for GDRCopy", VendorLibrary::Gdrapi),
             ("libcufile", "optional, for GPUDirect Storage", VendorLibrary::Cufile),
         ];
-        let line_of = |path| Some(std::fs::read_to_string(path).ok()?.trim().to_owned());
         let variables = std::env::vars_os()
             .map(|(name, value)| (name.to_string_lossy().into_owned(), value.to_string_lossy().into_owned()));
         Self {
             version: env!("CARGO_PKG_VERSION"),
             architecture: std::env::consts::ARCH,
-            kernel: line_of("/proc/sys/kernel/osrelease"),
-            nvidia_module: line_of("/sys/module/nvidia/version"),
+            kernel: diagnosis::kernel_release(),
+            nvidia_module: diagnosis::module_release(),
             environment: variables
                 .filter(|(name, _)| {
                     name.starts_with("GPUSHIM_") || RELEVANT_VARIABLES.contains(&name.as_str())
@@ -136,16 +154,18 @@ impl Report {
                 .collect(),
             libraries: libraries.map(|(name, purpose, which)| library(name, purpose, which.search())).into(),
             cuda: gpus.as_ref().map_err(Clone::clone).into(),
+            diagnosis: gpus.as_ref().err().and_then(|error| error.diagnosis()).map(Diagnosis::from),
+            visible_devices: gpus.as_ref().ok().and_then(|gpus| diagnosis::hidden_gpus(gpus.len())),
             gpus: gpus.unwrap_or_default(),
             gpudirect_storage: file::check_storage_is_direct().into(),
-            file: path.map(plan),
+            file: path.map(File::examine),
         }
     }
 
     /// Optional features do not count.
     pub fn is_healthy(&self) -> bool {
         self.gpus.iter().any(|gpu| gpu.memory.works)
-            && self.file.as_ref().is_none_or(|file| file.problem.is_none())
+            && self.file.as_ref().is_none_or(|file| file.read.problem.is_none())
     }
 }
 
@@ -209,14 +229,4 @@ fn gpu(device: Device) -> Result<Gpu> {
             })
             .collect(),
     })
-}
-
-fn plan(path: &Path) -> File {
-    let choice = file::File::open(path, Access::READ).and_then(|file| file.plan_whole_read());
-    File {
-        path: path.display().to_string(),
-        route: choice.as_ref().ok().map(|choice| choice.route.to_string()),
-        reason: choice.as_ref().ok().map(|choice| choice.reason.to_string()),
-        problem: Verdict::from(choice).problem,
-    }
 }

@@ -3,7 +3,9 @@
 use std::io::{Result, Write};
 
 use anstyle::{AnsiColor, Style};
+use indicatif::HumanBytes;
 
+use super::files::{File, Plan};
 use super::report::{Gpu, Library, Report, Verdict};
 
 const HEADING: Style = Style::new().bold();
@@ -31,14 +33,7 @@ pub fn write(out: &mut impl Write, report: &Report) -> Result<()> {
     }
     writeln!(out, "\n{HEADING}Files{HEADING:#}")?;
     write_verdict(out, "GPUDirect Storage", &report.gpudirect_storage, LACKING)?;
-    if let Some(file) = &report.file {
-        match (&file.route, &file.reason) {
-            (Some(route), Some(reason)) => {
-                writeln!(out, "  {} would take the {GOOD}{route}{GOOD:#} route: {reason}", file.path)?
-            }
-            _ => writeln!(out, "  {BAD}{}{BAD:#}", file.problem.as_deref().unwrap_or_default())?,
-        }
-    }
+    report.file.iter().try_for_each(|file| write_file(out, file))?;
     writeln!(out)?;
     write_summary(out, report)
 }
@@ -93,6 +88,43 @@ fn write_gpu(out: &mut impl Write, gpu: &Gpu) -> Result<()> {
     Ok(())
 }
 
+fn write_file(out: &mut impl Write, file: &File) -> Result<()> {
+    let Some(folder) = &file.folder else {
+        return match &file.read.problem {
+            None => write_plan(out, &format!("  {}", file.path), &file.read, BAD),
+            Some(problem) => writeln!(out, "  {BAD}{problem}{BAD:#}"),
+        };
+    };
+    let extent = if folder.complete { "" } else { " (only a part of it was looked at)" };
+    writeln!(out, "  In the folder {}{extent}:", file.path)?;
+    if folder.reads.is_empty() {
+        writeln!(out, "    there is no file to read")?;
+    }
+    for group in &folder.reads {
+        let others = match group.files - 1 {
+            0 => String::new(),
+            1 => " and 1 more file".into(),
+            count => format!(" and {count} more files"),
+        };
+        let subject = format!("    reading {}{others} ({})", group.largest, HumanBytes(group.bytes));
+        write_plan(out, &subject, &group.plan, BAD)?;
+    }
+    write_plan(out, "    writing a large file from a GPU", &folder.write, LACKING)
+}
+
+fn write_plan(out: &mut impl Write, subject: &str, plan: &Plan, failure: Style) -> Result<()> {
+    match plan.route.as_ref().zip(plan.reason.as_ref()) {
+        Some((route, reason)) => {
+            writeln!(out, "{subject} would take the {GOOD}{route}{GOOD:#} route: {reason}")
+        }
+        None => writeln!(
+            out,
+            "{subject} would {failure}fail{failure:#}: {}",
+            plan.problem.as_deref().unwrap_or_default()
+        ),
+    }
+}
+
 fn write_verdict(out: &mut impl Write, subject: &str, verdict: &Verdict, failure: Style) -> Result<()> {
     match &verdict.problem {
         None => writeln!(out, "  {subject}: {GOOD}works{GOOD:#}"),
@@ -102,6 +134,7 @@ fn write_verdict(out: &mut impl Write, subject: &str, verdict: &Verdict, failure
 
 fn write_summary(out: &mut impl Write, report: &Report) -> Result<()> {
     let working = report.gpus.iter().filter(|gpu| gpu.memory.works).count();
+    report.visible_devices.iter().try_for_each(|note| writeln!(out, "{note}."))?;
     if working > 0 {
         let total = report.gpus.len();
         return writeln!(
@@ -109,10 +142,12 @@ fn write_summary(out: &mut impl Write, report: &Report) -> Result<()> {
             "{GOOD}CUDA works{GOOD:#} on {working} of {total} GPUs. Copies and file transfers need neither GDRCopy nor GPUDirect Storage."
         );
     }
-    writeln!(
-        out,
-        "{BAD}No GPU works here{BAD:#}: {}",
-        report.cuda.problem.as_deref().unwrap_or("see above")
-    )?;
+    let problem = report.cuda.problem.as_deref().unwrap_or("see above");
+    let diagnosis = report.diagnosis.as_ref().map(|diagnosis| &diagnosis.original);
+    let failure = diagnosis.and_then(|diagnosis| problem.strip_suffix(&format!(" {diagnosis}")));
+    writeln!(out, "{BAD}No GPU works here{BAD:#}: {}", failure.unwrap_or(problem))?;
+    for (heading, text) in diagnosis.into_iter().flat_map(gpushim::Diagnosis::parts) {
+        writeln!(out, "  {HEADING}{heading}{HEADING:#}: {text}.")?;
+    }
     writeln!(out, "To try a program without one: gpushim run --sim -- PROGRAM")
 }

@@ -114,7 +114,7 @@ impl File {
         Ok(Self::around(descriptor, name, access))
     }
 
-    fn around(descriptor: Descriptor, name: String, access: Access) -> Self {
+    pub(super) fn around(descriptor: Descriptor, name: String, access: Access) -> Self {
         Self {
             name,
             access,
