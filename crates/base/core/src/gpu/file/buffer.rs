@@ -1,16 +1,20 @@
 //! The memory end of a file transfer.
 
 use std::marker::PhantomData;
+use std::ops::Range;
 
 use super::io::FileSide;
-use crate::error::{Result, bail};
+use crate::error::{ErrorKind, Result, bail};
+use crate::gpu::context::Context;
 use crate::gpu::pointer::Allocation;
 use crate::gpu::range::end_of;
+use crate::gpu::recycler::{self, Lease};
+use crate::gpu::stream::RelaxedCapture;
 use crate::gpu::transfer::{self, Progress};
 use crate::gpu::{DeviceRange, Direction, MemoryKind, Stream, host_memory, ordering};
 
 /// From this size on, a transfer is shared among threads.
-pub(super) const SMALLEST_SHARED: usize = 1 << 20;
+pub(super) const SMALLEST_PARALLEL: usize = 1 << 20;
 
 /// Device, managed, pinned or pageable memory.
 #[derive(Debug)]
@@ -19,7 +23,13 @@ pub struct Buffer<'memory>(Place<'memory>);
 #[derive(Clone, Copy, Debug)]
 enum Place<'memory> {
     Known(DeviceRange<'memory>),
-    Pageable { address: usize, len: usize, memory: PhantomData<&'memory mut [u8]> },
+    /// Ordinary memory, or pinned memory of several allocations, of which the first has that `owner`.
+    Host {
+        address: usize,
+        len: usize,
+        owner: Option<Context>,
+        memory: PhantomData<&'memory mut [u8]>,
+    },
 }
 
 impl<'memory> From<DeviceRange<'memory>> for Buffer<'memory> {
@@ -30,9 +40,10 @@ impl<'memory> From<DeviceRange<'memory>> for Buffer<'memory> {
 
 impl<'memory> From<&'memory mut [u8]> for Buffer<'memory> {
     fn from(bytes: &'memory mut [u8]) -> Self {
-        Self(Place::Pageable {
+        Self(Place::Host {
             address: bytes.as_mut_ptr().expose_provenance(),
             len: bytes.len(),
+            owner: None,
             memory: PhantomData,
         })
     }
@@ -56,19 +67,24 @@ impl<'memory> Buffer<'memory> {
         if address == 0 && len > 0 {
             bail!(InvalidArgument, "the buffer is NULL");
         }
-        end_of(address, len)?;
+        let (end, mut owner) = (end_of(address, len)?, None);
         if len > 0 && Allocation::is_known(address)? {
             // SAFETY: the caller's promise.
-            return unsafe { DeviceRange::from_raw_for_stream(address, len, stream) }.map(Self::from);
+            match unsafe { DeviceRange::from_raw_for_stream(address, len, stream) } {
+                Err(error) if error.kind() == ErrorKind::OutOfRange => {
+                    owner = first_of_adjoining_pinned(address, end)?.ok_or(error)?.owner;
+                }
+                range => return range.map(Self::from),
+            }
         }
-        Ok(Self(Place::Pageable { address: address as usize, len, memory: PhantomData }))
+        Ok(Self(Place::Host { address: address as usize, len, owner, memory: PhantomData }))
     }
 
     /// The length in bytes.
     pub fn len(&self) -> usize {
         match self.0 {
             Place::Known(range) => range.len(),
-            Place::Pageable { len, .. } => len,
+            Place::Host { len, .. } => len,
         }
     }
 
@@ -81,8 +97,8 @@ impl<'memory> Buffer<'memory> {
         assert!(offset + len <= self.len());
         Ok(Self(match self.0 {
             Place::Known(range) => Place::Known(range.slice(offset, len)?),
-            Place::Pageable { address, memory, .. } => {
-                Place::Pageable { address: address + offset, len, memory }
+            Place::Host { address, owner, memory, .. } => {
+                Place::Host { address: address + offset, len, owner, memory }
             }
         }))
     }
@@ -103,7 +119,7 @@ impl<'memory> Buffer<'memory> {
     pub(super) fn check_host_memory(&self) -> Result<()> {
         match self.0 {
             Place::Known(_) => Ok(()),
-            Place::Pageable { address, len, .. } => host_memory::check(address as u64, len),
+            Place::Host { address, len, .. } => host_memory::check(address as u64, len),
         }
     }
 
@@ -111,7 +127,7 @@ impl<'memory> Buffer<'memory> {
     pub(super) fn await_stream(&self, stream: Stream) -> Result<()> {
         let owner = match self.0 {
             Place::Known(range) => Some(range.context()),
-            Place::Pageable { .. } => None,
+            Place::Host { owner, .. } => owner,
         };
         if !ordering::await_earlier_work(stream, owner)? {
             bail!(
@@ -122,20 +138,45 @@ impl<'memory> Buffer<'memory> {
         Ok(())
     }
 
+    /// A stream that waits for no other, for the copies to or from device memory.
+    pub(super) fn lease_stream(&self) -> Result<Option<Lease<Stream>>> {
+        let Some(context) = self.on_device().map(|range| range.context()) else { return Ok(None) };
+        let (_entered, _relaxed) = (context.enter()?, RelaxedCapture::begin());
+        match recycler::stream(context) {
+            // Drivers before CUDA 12 cannot keep our streams.
+            Err(error) if error.kind() == ErrorKind::Unsupported => Ok(None),
+            leased => leased.map(Some),
+        }
+    }
+
     /// Moves the whole buffer, in parallel if it is large.
     pub(super) fn exchange(&self, direction: Direction, file: &FileSide, stream: Stream) -> Progress {
-        let is_large = self.len() >= SMALLEST_SHARED;
+        let is_large = self.len() >= SMALLEST_PARALLEL;
         let address = match self.0 {
             _ if self.is_empty() => return Progress::default(),
             Place::Known(range) if self.is_on_device() => {
                 return transfer::exchange(&range, direction, file, stream, is_large).into();
             }
             Place::Known(range) => range.address() as usize,
-            Place::Pageable { address, .. } => address,
+            Place::Host { address, .. } => address,
         };
         // SAFETY: the buffer is host memory that is valid for the direction, and chunks do not overlap.
-        transfer::in_parallel(self.len(), &|chunk| unsafe {
+        let work = |chunk: Range<usize>| unsafe {
             file.exchange(direction, chunk.start, (address + chunk.start) as *mut u8, chunk.len())
-        })
+        };
+        if file.is_sequential { work(0..self.len()) } else { transfer::in_parallel(self.len(), &work) }
     }
+}
+
+/// The allocation at `start`, if pinned allocations cover everything up to `end` without a gap.
+fn first_of_adjoining_pinned(start: u64, end: u64) -> Result<Option<Allocation>> {
+    let (mut reached, mut first) = (start, None);
+    while reached < end {
+        let pinned = Allocation::containing(reached)?.filter(|next| next.kind == MemoryKind::Pinned);
+        let Some(next) = pinned.filter(|next| next.base + next.size as u64 > reached) else {
+            return Ok(None);
+        };
+        (reached, first) = (next.base + next.size as u64, first.or(Some(next)));
+    }
+    Ok(first)
 }

@@ -26,6 +26,8 @@ pub(super) fn split_at_blocks(offset: u64, len: usize) -> [usize; 3] {
 pub(super) struct FileSide<'a> {
     pub(super) file: &'a Checked<'a>,
     pub(super) start: u64,
+    /// Whether one thread has to do all the pieces, in order.
+    pub(super) is_sequential: bool,
 }
 
 impl FileSide<'_> {

@@ -9,6 +9,7 @@ mod io;
 mod open;
 mod page_cache;
 mod route;
+mod storage;
 mod transfer;
 
 use std::io::SeekFrom;
@@ -38,6 +39,7 @@ pub struct File {
     /// Before the descriptor, because it must be dropped first.
     cufile: OnceBox<Result<cufile::Registration>>,
     descriptor: Descriptor,
+    storage: OnceBox<storage::Storage>,
     /// Set once the file system has refused a direct read.
     direct_refusal: OnceBox<Error>,
     preference: Mutex<Option<Route>>,
@@ -93,14 +95,20 @@ impl File {
     /// Fills `buffer` from `offset` after the stream's earlier work, waits, and returns the count.
     /// That is short only at the end of the file.
     pub fn read_at(&self, buffer: Buffer, offset: u64, stream: Stream) -> Result<usize> {
-        self.transfer(Direction::ToDevice, &buffer, offset, stream).into_result()
+        self.transfer(Direction::ToDevice, &buffer, offset, Some(stream)).into_result()
     }
 
     /// Writes all of `buffer` at `offset` after the stream's earlier work, and waits.
     pub fn write_at(&self, buffer: Buffer, offset: u64, stream: Stream) -> Result<(), PartialWrite> {
         let Progress { count: written, failure } =
-            self.transfer(Direction::FromDevice, &buffer, offset, stream);
+            self.transfer(Direction::FromDevice, &buffer, offset, Some(stream));
         failure.map_or(Ok(()), |error| Err(PartialWrite { written, error }))
+    }
+
+    /// Reads or writes without waiting for any stream, and returns the count. A write that falls short fails.
+    #[doc(hidden)]
+    pub fn transfer_unordered(&self, direction: Direction, buffer: Buffer, offset: u64) -> Result<usize> {
+        self.transfer(direction, &buffer, offset, None).into_result()
     }
 
     /// Asks for a route, or for the automatic choice. A route that fails still gives way.
@@ -114,20 +122,26 @@ impl File {
     }
 
     /// `direction` is the buffer's: a read goes to it.
-    fn transfer(&self, direction: Direction, buffer: &Buffer, offset: u64, stream: Stream) -> Progress {
+    fn transfer(
+        &self,
+        direction: Direction,
+        buffer: &Buffer,
+        offset: u64,
+        after: Option<Stream>,
+    ) -> Progress {
         let attempt = || {
             let buffer = self.usable_part(direction, buffer, offset)?;
             if buffer.is_empty() {
                 return Ok(Progress::default());
             }
-            buffer.await_stream(stream)?;
-            Ok(self.by_best_route(&Transfer {
-                file: self.descriptor.check()?,
-                direction,
-                buffer,
-                offset,
-                stream,
-            }))
+            let private = match after {
+                Some(stream) => buffer.await_stream(stream).map(|()| None)?,
+                None => buffer.lease_stream()?,
+            };
+            let stream = after.or(private.as_deref().copied()).unwrap_or(Stream::DEFAULT);
+            let file = self.descriptor.check()?;
+            let written_storage = (direction == Direction::FromDevice).then(|| self.storage(&file));
+            Ok(self.by_best_route(&Transfer { file, direction, buffer, offset, stream, written_storage }))
         };
         let Progress { count, failure } = attempt().into();
         let verb = if direction == Direction::ToDevice { "read" } else { "write" };
@@ -149,7 +163,7 @@ impl File {
             _ if offset.checked_add(buffer.len() as u64).is_none_or(|end| end > i64::MAX as u64) => {
                 bail!(OutOfRange, "that is past the largest offset of any file")
             }
-            Direction::ToDevice if buffer.len() >= buffer::SMALLEST_SHARED => match self.size()? {
+            Direction::ToDevice if buffer.len() >= buffer::SMALLEST_PARALLEL => match self.size()? {
                 // A file in /proc has contents, but no size.
                 0 if matches!(self.descriptor.check()?.read_at(&mut [0], offset), Ok(1)) => {
                     buffer.slice(0, buffer.len())

@@ -120,6 +120,7 @@ impl File {
             access,
             descriptor,
             cufile: Default::default(),
+            storage: Default::default(),
             direct_refusal: Default::default(),
             preference: Mutex::new(crate::settings::FILE_ROUTE.get_or_default()),
             last_choice: Default::default(),

@@ -4,32 +4,38 @@ use std::fs::File;
 use std::hash::{BuildHasher, RandomState};
 use std::ops::Range;
 use std::os::fd::AsRawFd;
-use std::os::unix::fs::MetadataExt;
 use std::{io, ptr};
 
 use crate::gpu::page_size;
 
 const SAMPLES: u64 = 16;
+/// No page this far past the end of a file is ever cached.
+const FAR_PAST_THE_END: u64 = 1 << 30;
 
-/// True also when there is no telling, since the page cache is the route that always works.
-pub(super) fn holds_most_of(file: &File, offset: u64, len: usize) -> bool {
-    // mincore says "cached" of every page to a user who could not write to the file.
-    // SAFETY: geteuid cannot fail.
-    let user = unsafe { libc::geteuid() };
-    let may_ask = user == 0 || file.metadata().is_ok_and(|metadata| metadata.uid() == user);
+/// `None` if there is no telling.
+pub(super) fn holds_most_of(file: &File, offset: u64, len: usize) -> Option<bool> {
     // A trial read brings its page in, so the next sample must not land on the same ones.
     let stride = len as u64 / SAMPLES;
     let first = offset + RandomState::new().hash_one(offset) % stride.max(1);
     let samples = (0..SAMPLES).map(|sample| first + sample * stride);
-    let missing = match may_ask {
-        true => count_not_resident(file, offset..offset + len as u64, samples),
-        false => samples.filter(|&sample| is_ready(file, sample) == Some(false)).count(),
+    let missing = match is_mincore_honest(file) {
+        true => count_not_resident(file, offset..offset + len as u64, samples)?,
+        false => samples
+            .map(|sample| is_ready(file, sample).map(|is_ready| usize::from(!is_ready)))
+            .sum::<Option<_>>()?,
     };
-    missing as u64 * 2 <= SAMPLES
+    Some(missing as u64 * 2 <= SAMPLES)
+}
+
+/// `mincore` calls every page cached for a user who could not write to the file. Who that is depends on
+/// namespaces and stacked mounts, so it is asked about a page whose answer is known.
+fn is_mincore_honest(file: &File) -> bool {
+    let beyond = file.metadata().map(|metadata| metadata.len().saturating_add(FAR_PAST_THE_END));
+    beyond.is_ok_and(|at| count_not_resident(file, at..at + 1, [at].into_iter()) == Some(1))
 }
 
 /// Of the `samples`, which lie in `part`.
-fn count_not_resident(file: &File, part: Range<u64>, samples: impl Iterator<Item = u64>) -> usize {
+fn count_not_resident(file: &File, part: Range<u64>, samples: impl Iterator<Item = u64>) -> Option<usize> {
     let page_of = |offset: u64| offset - offset % page_size() as u64;
     let (start, fd) = (page_of(part.start), file.as_raw_fd());
     let len = (part.end - start) as usize;
@@ -37,7 +43,7 @@ fn count_not_resident(file: &File, part: Range<u64>, samples: impl Iterator<Item
     let mapping =
         unsafe { libc::mmap(ptr::null_mut(), len, libc::PROT_READ, libc::MAP_SHARED, fd, start as i64) };
     if mapping == libc::MAP_FAILED {
-        return 0;
+        return None;
     }
     let is_missing = |&sample: &u64| {
         let (page, mut state) = (mapping.wrapping_byte_add((page_of(sample) - start) as usize), 0_u8);
@@ -47,7 +53,7 @@ fn count_not_resident(file: &File, part: Range<u64>, samples: impl Iterator<Item
     let missing = samples.filter(is_missing).count();
     // SAFETY: the mapping is ours.
     unsafe { libc::munmap(mapping, len) };
-    missing
+    Some(missing)
 }
 
 fn is_ready(file: &File, offset: u64) -> Option<bool> {

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::descriptor::Checked;
+use super::storage::Storage;
 use super::{File, cufile, page_cache};
 use crate::error::{Error, Result};
 use crate::gpu::Direction;
@@ -35,7 +36,9 @@ impl File {
                         .unwrap_or(choice));
                 }
             };
-            match obstacle.and_then(|obstacle| choice.after_failure(&obstacle, Direction::ToDevice, len)) {
+            match obstacle.and_then(|obstacle| {
+                choice.after_failure(&obstacle, self.suits_direct_io(&file, Direction::ToDevice, len))
+            }) {
                 Some(next) => choice = next,
                 None => return Ok(choice),
             }
@@ -44,7 +47,20 @@ impl File {
 
     /// Whether most of the first `len` bytes are in the page cache. True also if there is no telling.
     pub fn is_mostly_cached(&self, len: usize) -> bool {
-        self.descriptor.check().map_or(true, |file| is_cached(&file, 0, len))
+        self.descriptor.check().ok().and_then(|file| is_cached(&file, 0, len)).unwrap_or(true)
+    }
+
+    /// Whether an uncached transfer that cuFile cannot take should still bypass the page cache.
+    pub(super) fn suits_direct_io(&self, file: &Checked, direction: Direction, len: usize) -> bool {
+        match direction {
+            Direction::ToDevice => len >= SMALLEST_UNBUFFERED && !self.storage(file).is_remote(),
+            Direction::FromDevice => file.is_direct(),
+        }
+    }
+
+    /// Asked once, since on a network mount the question goes to the server.
+    pub(super) fn storage(&self, file: &Checked) -> Storage {
+        *self.storage.get_or_init(|| Storage::of(file).into())
     }
 
     /// The first route that a transfer would try now.
@@ -57,35 +73,45 @@ impl File {
         len: usize,
     ) -> Choice {
         let is_read = direction == Direction::ToDevice;
-        let preference = *self.preference.lock();
+        let (preference, is_direct_write) = (*self.preference.lock(), !is_read && file.is_direct());
+        let has_direct_storage = || on_device && cufile::is_kernel_module_present();
         let (route, reason) = match preference {
             Some(route) => (route, "it was asked for"),
-            None if len < SMALLEST_UNBUFFERED => (Route::Buffered, "the transfer is small"),
-            None if is_read && is_cached(file, offset, len) => {
-                (Route::Buffered, "the data is in the page cache")
+            None if is_direct_write && !has_direct_storage() => {
+                (Route::Direct, "the descriptor has O_DIRECT")
             }
-            None if on_device && cufile::is_kernel_module_present() => {
-                (Route::Cufile, "GPUDirect Storage is present")
+            None if len < SMALLEST_UNBUFFERED && !is_direct_write => {
+                (Route::Buffered, "the transfer is small")
             }
-            None if is_read => (Route::Direct, "the data is not in the page cache"),
-            None => {
-                (Route::Buffered, "writes go through the page cache unless GPUDirect Storage can take them")
-            }
+            None => match is_read.then(|| is_cached(file, offset, len)) {
+                Some(Some(true)) => (Route::Buffered, "the data is in the page cache"),
+                Some(None) => (Route::Buffered, "there is no telling whether the data is cached"),
+                _ if has_direct_storage() => (Route::Cufile, "GPUDirect Storage is present"),
+                Some(Some(false)) if self.storage(file).is_remote() => (
+                    Route::Buffered,
+                    "the page cache lets all processes share one fetch from a network or FUSE mount",
+                ),
+                Some(Some(false)) => (Route::Direct, "the data is not in the page cache"),
+                None => (
+                    Route::Buffered,
+                    "writes go through the page cache unless GPUDirect Storage can take them",
+                ),
+            },
         };
         Choice { route, reason: reason.into() }
     }
 }
 
 /// A trial read tells nothing through a direct descriptor, so the page cache is asked without that flag.
-fn is_cached(file: &Checked, offset: u64, len: usize) -> bool {
+fn is_cached(file: &Checked, offset: u64, len: usize) -> Option<bool> {
     page_cache::holds_most_of(file.for_speed(false, libc::O_RDONLY).as_ref().unwrap_or(file), offset, len)
 }
 
 impl Choice {
     /// The route that takes over from this one, if there is any.
-    pub(super) fn after_failure(&self, failure: &Error, direction: Direction, len: usize) -> Option<Self> {
+    pub(super) fn after_failure(&self, failure: &Error, suits_direct_io: bool) -> Option<Self> {
         let route = match self.route {
-            Route::Cufile if direction == Direction::ToDevice && len >= SMALLEST_UNBUFFERED => Route::Direct,
+            Route::Cufile if suits_direct_io => Route::Direct,
             Route::Cufile | Route::Direct => Route::Buffered,
             Route::Buffered => return None,
         };

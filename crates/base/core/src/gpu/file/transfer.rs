@@ -4,6 +4,7 @@ use std::ffi::c_int;
 
 use super::descriptor::Checked;
 use super::io::{self, FileSide};
+use super::storage::Storage;
 use super::{Buffer, Choice, File, Route, cufile};
 use crate::error::{Error, Result, error};
 use crate::gpu::transfer::Progress;
@@ -16,6 +17,8 @@ pub(super) struct Transfer<'a> {
     pub(super) buffer: Buffer<'a>,
     pub(super) offset: u64,
     pub(super) stream: Stream,
+    /// `None` for a read.
+    pub(super) written_storage: Option<Storage>,
 }
 
 impl Transfer<'_> {
@@ -25,7 +28,9 @@ impl Transfer<'_> {
 
     /// Moves `len` bytes, from `skipped` bytes into the request on, through `file`.
     fn part(&self, file: &Checked, skipped: usize, len: usize) -> Progress {
-        let side = FileSide { file, start: self.offset + skipped as u64 };
+        let is_sequential =
+            self.written_storage.is_some_and(|storage| storage.wants_one_writer(file.is_direct()));
+        let side = FileSide { file, start: self.offset + skipped as u64, is_sequential };
         self.buffer.slice(skipped, len).map(|part| part.exchange(self.direction, &side, self.stream)).into()
     }
 
@@ -49,6 +54,13 @@ impl Transfer<'_> {
 impl File {
     pub(super) fn by_best_route(&self, transfer: &Transfer) -> Progress {
         let &Transfer { ref file, direction, ref buffer, offset, .. } = transfer;
+        // Neither a second descriptor nor a second attempt would survive an object store.
+        if transfer.written_storage == Some(Storage::Fuse) {
+            let route = if file.is_direct() { Route::Direct } else { Route::Buffered };
+            *self.last_choice.lock() =
+                Some(Choice { route, reason: "a FUSE mount may take only writes in order".into() });
+            return buffer.check_host_memory().map(|()| transfer.part(file, 0, buffer.len())).into();
+        }
         let mut choice = self.choose(file, direction, buffer.is_on_device(), offset, buffer.len());
         let mut failed_directly = None;
         let (choice, progress) = loop {
@@ -67,10 +79,9 @@ impl File {
                     }
                 },
             };
-            let next = progress
-                .failure
-                .as_ref()
-                .and_then(|failure| choice.after_failure(failure, direction, buffer.len()));
+            let next = progress.failure.as_ref().and_then(|failure| {
+                choice.after_failure(failure, self.suits_direct_io(file, direction, buffer.len()))
+            });
             let Some(next) = next else { break (choice, progress) };
             let failed = std::mem::replace(&mut choice, next);
             failed_directly = (failed.route == Route::Direct).then_some((failed, progress));

@@ -1,0 +1,54 @@
+//! What kind of file system a file is on.
+
+use std::fs::File;
+use std::mem::MaybeUninit;
+use std::os::fd::AsRawFd;
+
+/// The kinds that want different treatment.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Storage {
+    /// A file system that locks a file for each write through the page cache.
+    Local,
+    Network,
+    /// Often an object store, which takes a file as one upload: in order, and through one descriptor.
+    Fuse,
+    Other,
+}
+
+/// The values of `f_type` in `statfs`.
+const KINDS: &[(u32, Storage)] = &[
+    (0xef53, Storage::Local),        // ext4
+    (0x5846_5342, Storage::Local),   // XFS
+    (0x0102_1994, Storage::Local),   // tmpfs
+    (0x794c_7630, Storage::Local),   // overlay
+    (0x6969, Storage::Network),      // NFS
+    (0xff53_4d42, Storage::Network), // CIFS
+    (0xfe53_4d42, Storage::Network), // SMB2
+    (0x00c3_6400, Storage::Network), // Ceph
+    (0x0102_1997, Storage::Network), // 9P
+    (0x0bd0_0bd0, Storage::Network), // Lustre
+    (0x1983_0326, Storage::Network), // BeeGFS
+    (0x6573_5546, Storage::Fuse),
+];
+
+impl Storage {
+    pub(super) fn of(file: &File) -> Self {
+        let mut status = MaybeUninit::<libc::statfs>::zeroed();
+        // SAFETY: the record is valid when zeroed, and the call only fills it.
+        let kind = unsafe {
+            libc::fstatfs(file.as_raw_fd(), status.as_mut_ptr());
+            status.assume_init().f_type as u32
+        };
+        KINDS.iter().find(|(magic, _)| *magic == kind).map_or(Self::Other, |(_, storage)| *storage)
+    }
+
+    /// Whether a read that bypasses the page cache may cross a network again for each process.
+    pub(super) fn is_remote(self) -> bool {
+        matches!(self, Self::Network | Self::Fuse)
+    }
+
+    /// Whether one thread should write, in order. Several would only queue for a local file's lock.
+    pub(super) fn wants_one_writer(self, is_direct: bool) -> bool {
+        self == Self::Fuse || self == Self::Local && !is_direct
+    }
+}
