@@ -3,9 +3,9 @@
 #include "support/harness.h"
 #include "support/locks.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <signal.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
@@ -16,7 +16,17 @@
 static unsigned char *bytes, *back;
 static gpushim_file file;
 static size_t count;
-static bool is_old_kernel;
+static bool is_old_kernel, is_sandboxed;
+
+/* Takes the place of libc's, so that a test can have a sandbox that forbids it. */
+int statx(int fd, const char *path, int flags, unsigned wanted, struct statx *status) {
+    return is_sandboxed && flags & AT_STATX_DONT_SYNC ? (errno = EPERM, -1)
+                                                      : syscall(SYS_statx, fd, path, flags, wanted, status);
+}
+
+static void ignore_message(int level, const char *message, void *user_data) {
+    (void)level, (void)message, (void)user_data;
+}
 
 /* Takes the place of libc's, so that a test can have a kernel from before RWF_NOAPPEND. */
 ssize_t pwritev2(int fd, const struct iovec *vectors, int vector_count, off_t offset, int flags) {
@@ -82,11 +92,10 @@ TEST(no_descriptor_of_ours_is_a_standard_one) {
     }
     bool are_vacant = fcntl(STDIN_FILENO, F_GETFD) < 0 && fcntl(STDERR_FILENO, F_GETFD) < 0;
     gpushim_log_last_error();
-    setenv("GPUSHIM_LOG", "off", 1);
-    OK(gpushim_set_log_callback(NULL, 0, NULL));
-    check_contents();
     dup2(saved, STDERR_FILENO);
     CHECK(failures == 0 && are_vacant);
+    OK(gpushim_set_log_callback(ignore_message, GPUSHIM_LOG_ERROR, NULL));
+    check_contents();
 }
 
 TEST(a_message_to_a_broken_pipe_raises_no_signal) {
@@ -233,4 +242,47 @@ TEST(a_file_holds_one_descriptor_whatever_its_routes) {
         write_and_read_by_each_route();
         CHECK_EQ(descriptors(), before + files);
     }
+}
+
+TEST(the_hosts_descriptor_of_the_same_file_under_our_number_is_not_closed) {
+    int fd = open_data(O_RDWR), ours = dup(fd);
+    for (int is_waiting = 0; is_waiting <= 1; is_waiting++) {
+        OK(close(ours));
+        set_lock(fd, is_waiting ? F_WRLCK : F_UNLCK);
+        OK(gpushim_file_open("data", READ_WRITE, &file) || (is_waiting && gpushim_file_close(file)));
+        OK(close(ours));
+        CHECK_EQ(open("data", O_RDWR | O_CLOEXEC), ours);
+        OK((is_waiting && gpushim_file_open("/proc/version", GPUSHIM_FILE_READ, &file)) ||
+           gpushim_file_close(file));
+        CHECK(fcntl(ours, F_GETFD) >= 0);
+    }
+}
+
+TEST(a_reused_descriptor_is_noticed_in_a_sandbox_without_statx) {
+    is_sandboxed = true;
+    int ours = open_data(O_RDONLY);
+    OK(close(ours) || gpushim_file_open("data", READ_WRITE, &file));
+    check_contents();
+    CHECK_EQ(dup2(open("other", O_RDWR | O_CREAT, 0600), ours), ours);
+    FAILS(gpushim_file_pwrite(file, bytes, 8, 0, NULL, &count), GPUSHIM_ERROR_INVALID_STATE, "has closed");
+}
+
+TEST(nothing_is_logged_into_an_adopted_file_that_has_the_number_of_standard_error) {
+    int saved = dup(STDERR_FILENO);
+    setenv("GPUSHIM_LOG", "debug", 1);
+    dup2(open_data(O_RDWR), STDERR_FILENO);
+    gpushim_status status = gpushim_file_adopt(STDERR_FILENO, &file);
+    gpushim_device_count(NULL);
+    dup2(saved, STDERR_FILENO);
+    OK(status || gpushim_set_log_callback(ignore_message, GPUSHIM_LOG_ERROR, NULL));
+    check_contents();
+}
+
+TEST(a_direct_read_into_read_only_memory_is_an_error) {
+    need_native_execution();
+    char *read_only = mmap(NULL, MIB, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    OK(gpushim_file_adopt(open_data(O_RDONLY | O_DIRECT), &file) ||
+       gpushim_file_set_route(file, GPUSHIM_ROUTE_DIRECT));
+    FAILS(gpushim_file_pread(file, read_only + 1, 9000, 0, NULL, &count), GPUSHIM_ERROR_INVALID_ARGUMENT,
+          "neither host memory");
 }

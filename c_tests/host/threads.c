@@ -143,3 +143,19 @@ TEST(a_caller_that_changes_its_priority_leaves_no_workers_behind) {
     await_workers_with(SCHED_BATCH, getpriority(PRIO_PROCESS, 0));
     CHECK_EQ(workers(), WORKERS);
 }
+
+static void *copy_with_a_cancellation_pending(void *result) {
+    static char bytes[LARGE];
+    void *memory;
+    OK(gpushim_alloc(0, LARGE, &memory) || pthread_cancel(pthread_self()));
+    return gpushim_copy_to_device(memory, bytes, LARGE, NULL) == GPUSHIM_OK ? result : NULL;
+}
+
+TEST(a_thread_with_a_cancellation_pending_ends_its_workers) {
+    pthread_t thread;
+    void *result;
+    setenv("GPUSHIM_THREADS", "4", 1);
+    OK(pthread_create(&thread, NULL, copy_with_a_cancellation_pending, &result) ||
+       pthread_join(thread, &result));
+    CHECK(result == &result && workers() == 0);
+}

@@ -194,3 +194,20 @@ TEST(a_current_context_that_was_reset_holds_nothing_up) {
     check_save(calloc(1, SMALL), 0, SMALL, NULL);
     CHECK(!has_primary_context(0));
 }
+
+TEST(ordinary_memory_can_be_saved_while_another_stream_is_captured) {
+    CUstream captured;
+    CUgraph graph;
+    create_context(0);
+    OK(DRIVER(cuStreamCreate)(&captured, CU_STREAM_DEFAULT));
+    OK(DRIVER(cuStreamBeginCapture)(captured, CU_STREAM_CAPTURE_MODE_GLOBAL));
+    check_save(calloc(1, SMALL), 0, SMALL, NULL);
+    OK(DRIVER(cuStreamEndCapture)(captured, &graph));
+}
+
+TEST(ordinary_memory_can_be_saved_after_a_kernel_has_faulted) {
+    simulate("GPUSHIM_SIM_FAIL", "cuStreamSynchronize=700");
+    create_context(0);
+    check_save(calloc(1, SMALL), 0, SMALL, NULL);
+    CHECK(sim_calls("cuStreamSynchronize") > 0);
+}

@@ -10,6 +10,7 @@ use log::Level;
 use super::arguments::write_c_string;
 use gpushim_core::error::{Error, Result, VendorCode, error};
 use gpushim_core::logging;
+use gpushim_core::sync::Uncancellable;
 
 const MESSAGE_CAPACITY: usize = 2048;
 
@@ -33,34 +34,6 @@ pub(super) fn guard<T>(function: &str, level: Level, body: impl FnOnce() -> Resu
     outcome
         .unwrap_or_else(|payload| Err(from_panic(&*payload)))
         .inspect_err(|error| report(function, level, error))
-}
-
-/// Puts `pthread_cancel` off until the call is over: unwinding out of an export would abort.
-struct Uncancellable {
-    earlier: c_int,
-}
-
-unsafe extern "C" {
-    fn pthread_setcancelstate(state: c_int, earlier: &mut c_int) -> c_int;
-}
-
-impl Uncancellable {
-    #[inline]
-    fn begin() -> Self {
-        const PTHREAD_CANCEL_DISABLE: c_int = 1;
-        let mut earlier = 0;
-        // SAFETY: it only changes this thread's state.
-        unsafe { pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &mut earlier) };
-        Self { earlier }
-    }
-}
-
-impl Drop for Uncancellable {
-    #[inline]
-    fn drop(&mut self) {
-        // SAFETY: as above. A deferred request waits for the host's next cancellation point.
-        unsafe { pthread_setcancelstate(self.earlier, &mut 0) };
-    }
 }
 
 #[cold]

@@ -7,6 +7,8 @@ use std::os::fd::RawFd;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
 use crate::sync::{Mutex, PerProcess};
 
@@ -81,27 +83,59 @@ pub(crate) struct Identity {
     device: u64,
     inode: u64,
     generation: libc::c_long,
+    /// For file systems with no generation. An overlay changes it when a file is first written, so only
+    /// descriptors that can write have it.
+    birth: Option<(i64, u32)>,
 }
 
 impl Identity {
-    /// Not `fstat`, which makes a network file system flush its writes.
+    /// `None` if `fd` is not open.
     pub(crate) fn of(fd: RawFd) -> Option<Self> {
-        let (mut status, mut generation) = (MaybeUninit::<libc::statx>::zeroed(), 0);
-        let flags = libc::AT_EMPTY_PATH | libc::AT_STATX_DONT_SYNC;
-        // SAFETY: the record is valid when zeroed. Each call writes only its own result, and only a regular
+        let can_write = status_flags(fd)? & libc::O_ACCMODE != libc::O_RDONLY;
+        let (mut status, mut old_status) =
+            (MaybeUninit::<libc::statx>::zeroed(), MaybeUninit::<libc::stat>::zeroed());
+        let (flags, wanted) =
+            (libc::AT_EMPTY_PATH | libc::AT_STATX_DONT_SYNC, libc::STATX_INO | libc::STATX_BTIME);
+        let mut generation = 0;
+        // SAFETY: the records are valid when zeroed. Each call writes only its own result, and only a regular
         // file is asked for its generation, since a device could take the request for one of its own.
         unsafe {
-            (libc::statx(fd, c"".as_ptr(), flags, libc::STATX_INO, status.as_mut_ptr()) == 0).then_some(())?;
+            // `fstat` makes a network file system flush its writes, but old sandboxes allow nothing else.
+            if libc::statx(fd, c"".as_ptr(), flags, wanted, status.as_mut_ptr()) != 0 {
+                let libc::stat { st_dev, st_ino, .. } =
+                    (libc::fstat(fd, old_status.as_mut_ptr()) == 0).then(|| old_status.assume_init())?;
+                return Some(Self { device: st_dev, inode: st_ino, generation, birth: None });
+            }
             let status = status.assume_init();
             if libc::mode_t::from(status.stx_mode) & libc::S_IFMT == libc::S_IFREG {
                 libc::ioctl(fd, libc::FS_IOC_GETVERSION, &raw mut generation);
             }
-            let device = libc::makedev(status.stx_dev_major, status.stx_dev_minor);
-            Some(Self { device, inode: status.stx_ino, generation })
+            let has_birth = generation == 0 && can_write && status.stx_mask & libc::STATX_BTIME != 0;
+            Some(Self {
+                device: libc::makedev(status.stx_dev_major, status.stx_dev_minor),
+                inode: status.stx_ino,
+                generation,
+                birth: has_birth.then_some((status.stx_btime.tv_sec, status.stx_btime.tv_nsec)),
+            })
         }
     }
 
     pub(crate) fn is_of(&self, file: &Metadata) -> bool {
         (self.device, self.inode) == (file.dev(), file.ino())
     }
+}
+
+/// The inode behind descriptor 2, if the host has given us that as a data file.
+static DATA_ON_STANDARD_ERROR: AtomicU64 = AtomicU64::new(0);
+
+/// A daemon that has closed standard error gets that number for the next file that it opens.
+pub(crate) fn note_data_file(fd: RawFd) {
+    if let Some(identity) = (fd == libc::STDERR_FILENO).then(|| Identity::of(fd)).flatten() {
+        DATA_ON_STANDARD_ERROR.store(identity.inode, Relaxed);
+    }
+}
+
+pub(crate) fn is_standard_error_a_data_file() -> bool {
+    let inode = DATA_ON_STANDARD_ERROR.load(Relaxed);
+    inode != 0 && Identity::of(libc::STDERR_FILENO).is_some_and(|identity| identity.inode == inode)
 }

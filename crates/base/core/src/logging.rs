@@ -12,8 +12,8 @@ use log::{Level, LevelFilter, Log, Metadata, Record};
 use once_cell::race::OnceBox;
 
 use crate::error::{Result, bail};
-use crate::settings;
 use crate::sync::{NoFork, PerProcess, signals};
+use crate::{descriptors, settings};
 
 type Write = dyn Fn(Level, &str) + Send + Sync;
 
@@ -126,7 +126,9 @@ impl Log for Router {
             INSIDE_SINK.set(false);
         };
         let delivered = with_sink(|sink| sink.map(deliver).is_some());
-        if let Some(logger) = stderr_logger().filter(|_| !delivered) {
+        if let Some(logger) =
+            stderr_logger().filter(|_| !delivered && !descriptors::is_standard_error_a_data_file())
+        {
             logger.log(record);
         }
     }

@@ -34,7 +34,7 @@ impl DeviceRange<'_> {
         ordering::run_in(self.context(), stream, completion, || {
             // SAFETY: the range is allocated, and freeing waits for queued work.
             unsafe { stream.fill(self.address(), value, self.len()) }?;
-            completion.honour(stream)
+            completion.wait_if_asked(stream)
         })
     }
 
@@ -90,7 +90,7 @@ impl DeviceRange<'_> {
                 }
                 return Err(error.while_doing(format_args!("cannot copy {} {self}", direction.preposition())));
             }
-            completion.honour(stream)
+            completion.wait_if_asked(stream)
         })
     }
 

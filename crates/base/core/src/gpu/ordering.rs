@@ -3,10 +3,12 @@
 //! A default-stream handle names a stream of the calling thread's context, as in CUDA. Memory may
 //! belong to another context, in which the work has to run. It then follows both default streams.
 
+use gpushim_sys::cuda::*;
+
 use super::context::Context;
 use super::stream::RelaxedCapture;
 use super::{Stream, recycler};
-use crate::error::{ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result, VendorCode};
 
 /// When a call returns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,7 +21,7 @@ pub enum Completion {
 
 impl Completion {
     #[inline]
-    pub(super) fn honour(self, stream: Stream) -> Result<()> {
+    pub(super) fn wait_if_asked(self, stream: Stream) -> Result<()> {
         match self {
             Self::Wait => stream.synchronize(),
             Self::Queue => Ok(()),
@@ -94,8 +96,29 @@ pub(super) fn await_earlier_work(stream: Stream, owner: Option<Context>) -> Resu
     if !stream.is_default() {
         return wait(owner.or(callers));
     }
+    if owner.is_none() {
+        return callers.map_or(Ok(true), |callers| {
+            wait(Some(callers)).or_else(|error| if is_out_of_service(&error) { Ok(true) } else { Err(error) })
+        });
+    }
     let mut contexts = callers.into_iter().chain(owner.filter(|_| owner != callers));
     contexts.try_fold(true, |is_running, context| Ok(is_running && wait(Some(context))?))
+}
+
+/// Whether the default stream has faulted for good, or is closed while another stream is captured.
+/// Ordinary memory can still be saved and loaded then.
+fn is_out_of_service(error: &Error) -> bool {
+    matches!(
+        error.vendor_code(),
+        Some(VendorCode::Cuda(
+            CUDA_ERROR_STREAM_CAPTURE_IMPLICIT
+                | CUDA_ERROR_ECC_UNCORRECTABLE
+                | CUDA_ERROR_ILLEGAL_ADDRESS
+                | CUDA_ERROR_LAUNCH_TIMEOUT
+                | CUDA_ERROR_ASSERT
+                | CUDA_ERROR_HARDWARE_STACK_ERROR..=CUDA_ERROR_LAUNCH_FAILED
+        ))
+    )
 }
 
 /// Waits until a copy on `stream` could start. `context`, if there is one, is current.

@@ -2,6 +2,7 @@
 
 mod asymmetric_fence;
 mod binding;
+mod cancellation;
 mod first_use;
 pub(crate) mod fork;
 pub mod handles;
@@ -15,6 +16,7 @@ mod thread;
 mod turns;
 
 pub(crate) use binding::Binding;
+pub use cancellation::Uncancellable;
 pub use first_use::FirstUse;
 pub use fork::PerProcess;
 pub use handles::Handles;

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 
 use once_cell::race::OnceBox;
 
-use super::fork;
+use super::{Uncancellable, fork};
 
 /// Unlike a `thread_local!`, this is dropped when `main` calls `pthread_exit`, and not when it calls `exit`.
 /// A forked child abandons the value that it inherits.
@@ -47,6 +47,7 @@ impl<T> PerThread<T> {
 
     fn key(&self) -> Option<&Key> {
         unsafe extern "C" fn thread_ended<T>(stored: *mut c_void) {
+            let _uncancellable = Uncancellable::begin();
             // SAFETY: the C library has taken the box out of the key.
             drop(unsafe { PerThread::<T>::unpack(stored) });
         }

@@ -6,45 +6,32 @@
 use std::collections::VecDeque;
 use std::ffi::{CString, c_int};
 use std::fs::{self, File, Metadata};
-use std::os::fd::{AsRawFd, IntoRawFd};
+use std::os::fd::AsRawFd;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
-use crate::descriptors::{Identity, MODE, status_flags};
+use super::owned::Mark;
+use crate::descriptors::{MODE, status_flags};
 use crate::sync::{Mutex, PerProcess};
 
 /// Each close also tries this many of those that wait, so that they go faster than they come.
 const RETRIES_PER_CLOSE: usize = 2;
 
-static WAITING: PerProcess<Mutex<VecDeque<Waiting>>> = PerProcess::new();
+static WAITING: PerProcess<Mutex<VecDeque<(File, Mark)>>> = PerProcess::new();
 
-struct Waiting {
-    file: File,
-    identity: Option<Identity>,
-}
-
-impl Waiting {
-    /// The file, unless the host has closed it meanwhile.
-    fn into_file(self) -> Option<File> {
-        if Identity::of(self.file.as_raw_fd()) == self.identity {
-            return Some(self.file);
-        }
-        let _ = self.file.into_raw_fd();
-        None
-    }
-}
-
-pub(super) fn close(file: File) {
+pub(super) fn close(file: File, mark: Mark) {
     let waiting = WAITING.get();
     let earlier = Vec::from_iter(std::iter::from_fn(|| waiting.lock().pop_front()).take(RETRIES_PER_CLOSE));
-    for file in earlier.into_iter().filter_map(Waiting::into_file).chain([file]).filter(has_record_lock) {
-        waiting.lock().push_back(Waiting { identity: Identity::of(file.as_raw_fd()), file });
+    for (file, mark) in earlier.into_iter().chain([(file, mark)]) {
+        if let Some(file) = mark.claim(file).filter(has_record_lock) {
+            waiting.lock().push_back((file, mark));
+        }
     }
 }
 
 /// A waiting descriptor that does what opening `path` with these `MODE` flags would give.
-pub(super) fn reuse_for_path(path: &Path, mode: c_int) -> Option<File> {
+pub(super) fn reuse_for_path(path: &Path, mode: c_int) -> Option<(File, Mark)> {
     if WAITING.get().lock().is_empty() {
         return None;
     }
@@ -60,14 +47,15 @@ pub(super) fn reuse_for_path(path: &Path, mode: c_int) -> Option<File> {
 }
 
 /// A waiting descriptor of that file with these `MODE` flags.
-pub(super) fn reuse(wanted: &Metadata, mode: c_int) -> Option<File> {
-    let suits = |Waiting { file, identity }: &Waiting| {
-        identity.is_some_and(|identity| identity.is_of(wanted))
+pub(super) fn reuse(wanted: &Metadata, mode: c_int) -> Option<(File, Mark)> {
+    let suits = |(file, mark): &(File, Mark)| {
+        mark.identity.is_some_and(|identity| identity.is_of(wanted))
             && status_flags(file.as_raw_fd()).is_some_and(|flags| flags & MODE == mode)
     };
     let mut waiting = WAITING.get().lock();
     let index = waiting.iter().position(suits)?;
-    waiting.remove(index)?.into_file()
+    let (file, mark) = waiting.remove(index)?;
+    Some((mark.claim(file)?, mark))
 }
 
 /// Whether this process holds an `fcntl` lock on any part of the file.

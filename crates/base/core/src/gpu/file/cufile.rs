@@ -2,7 +2,7 @@
 
 use std::ffi::c_int;
 use std::fs;
-use std::os::fd::{AsRawFd, FromRawFd};
+use std::os::fd::AsRawFd;
 use std::path::Path;
 use std::ptr;
 
@@ -60,11 +60,7 @@ struct SideEffects {
 impl SideEffects {
     fn watch() -> Self {
         let is_log_unwanted = !settings::has_cufile_log_setting() && fs::symlink_metadata(LOG_FILE).is_err();
-        // SAFETY: the command touches no memory, and a descriptor that it returns is new.
-        let stdin = unsafe {
-            let copy = libc::fcntl(libc::STDIN_FILENO, libc::F_DUPFD_CLOEXEC, libc::STDERR_FILENO + 1);
-            (copy >= 0).then(|| fs::File::from_raw_fd(copy))
-        };
+        let stdin = super::owned::duplicate(libc::STDIN_FILENO).ok();
         Self { stdin, is_log_unwanted }
     }
 }
@@ -78,7 +74,8 @@ impl Drop for SideEffects {
                     libc::dup2(stdin.as_raw_fd(), libc::STDIN_FILENO);
                 }
             }
-            super::closing::close(stdin);
+            let mark = super::owned::Mark::shared(&stdin);
+            super::closing::close(stdin, mark);
         }
         if self.is_log_unwanted {
             let _ = fs::remove_file(LOG_FILE);

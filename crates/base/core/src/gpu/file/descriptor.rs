@@ -13,31 +13,23 @@ use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
 use super::closing;
+use super::owned::{self, Mark};
 use crate::descriptors::{Identity, MODE, StandardDescriptors, status_flags};
 use crate::error::{Error, Result, bail, error};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Ownership {
-    /// We opened the file.
-    Private,
-    /// A duplicate, whose flags and position are the host's.
-    Shared,
-    /// The host's own, which it keeps open.
-    Borrowed,
-}
 
 #[derive(Debug)]
 pub(super) struct Descriptor {
     file: ManuallyDrop<fs::File>,
-    identity: Option<Identity>,
-    ownership: Ownership,
+    mark: Mark,
+    /// It is the host's own, which keeps it open.
+    is_borrowed: bool,
 }
 
 impl Descriptor {
     /// Opens `path` with the flags of `open`. A descriptor that is only waiting to be closed may stand in.
     pub(super) fn open(path: &Path, flags: c_int) -> Result<Self> {
-        if let Some(file) = closing::reuse_for_path(path, flags & MODE) {
-            let reused = Self::new(file, Ownership::Shared);
+        if let Some((file, mark)) = closing::reuse_for_path(path, flags & MODE) {
+            let reused = Self::new(mark, file);
             return match flags & libc::O_TRUNC {
                 0 => Ok(reused),
                 _ => reused.file.set_len(0).map(|()| reused).map_err(Error::from_io),
@@ -49,20 +41,15 @@ impl Descriptor {
             .write(access != libc::O_RDONLY)
             .custom_flags(flags | libc::O_NONBLOCK | libc::O_NOCTTY)
             .open(path);
-        opened.map(|file| Self::new(file, Ownership::Private)).map_err(Error::from_io)
+        opened.map(|file| Self::new(Mark::private(&file), file)).map_err(Error::from_io)
     }
 
     pub(super) fn duplicate(original: &Checked) -> Result<Self> {
-        if let Some(file) =
-            original.metadata().ok().and_then(|file| closing::reuse(&file, original.flags & MODE))
-        {
-            return Ok(Self::new(file, Ownership::Shared));
-        }
-        // SAFETY: the command touches no memory.
-        match unsafe { libc::fcntl(original.as_raw_fd(), libc::F_DUPFD_CLOEXEC, libc::STDERR_FILENO + 1) } {
-            // SAFETY: the descriptor is new, and ours.
-            copy @ 0.. => Ok(Self::new(unsafe { fs::File::from_raw_fd(copy) }, Ownership::Shared)),
-            _ => Err(Error::from_io(io::Error::last_os_error())),
+        match original.metadata().ok().and_then(|file| closing::reuse(&file, original.flags & MODE)) {
+            Some((file, mark)) => Ok(Self::new(mark, file)),
+            None => owned::duplicate(original.as_raw_fd())
+                .map(|file| Self::new(Mark::shared(&file), file))
+                .map_err(Error::from_io),
         }
     }
 
@@ -71,17 +58,18 @@ impl Descriptor {
     pub(super) unsafe fn borrow(fd: RawFd) -> Result<Self> {
         status_flags(fd).ok_or_else(|| Error::from_io(io::Error::last_os_error()))?;
         // SAFETY: it is open. A borrowed descriptor is never closed, and is checked before each use.
-        Ok(Self::new(unsafe { fs::File::from_raw_fd(fd) }, Ownership::Borrowed))
+        let file = ManuallyDrop::new(unsafe { fs::File::from_raw_fd(fd) });
+        Ok(Self { mark: Mark::shared(&file), file, is_borrowed: true })
     }
 
-    fn new(file: fs::File, ownership: Ownership) -> Self {
-        Self { identity: Identity::of(file.as_raw_fd()), file: ManuallyDrop::new(file), ownership }
+    fn new(mark: Mark, file: fs::File) -> Self {
+        Self { file: ManuallyDrop::new(file), mark, is_borrowed: false }
     }
 
     /// The descriptor as it is now, if it still names our file.
     pub(super) fn check(&self) -> Result<Checked<'_>> {
         let fd = self.file.as_raw_fd();
-        match status_flags(fd).filter(|_| Identity::of(fd) == self.identity) {
+        match status_flags(fd).filter(|_| Identity::of(fd) == self.mark.identity) {
             Some(flags) => Ok(Checked { source: Source::Held(self), flags }),
             None => Err(error!(
                 InvalidState,
@@ -94,9 +82,9 @@ impl Descriptor {
 
 impl Drop for Descriptor {
     fn drop(&mut self) {
-        if self.ownership != Ownership::Borrowed && self.check().is_ok() {
+        if !self.is_borrowed {
             // SAFETY: the field is not used again.
-            closing::close(unsafe { ManuallyDrop::take(&mut self.file) });
+            closing::close(unsafe { ManuallyDrop::take(&mut self.file) }, self.mark);
         }
     }
 }
@@ -134,7 +122,7 @@ impl Checked<'_> {
 
     /// Whether the host can change its flags in the middle of a transfer.
     pub(super) fn is_shared(&self) -> bool {
-        self.descriptor().ownership != Ownership::Private
+        !self.descriptor().mark.is_private()
     }
 
     /// The file with or without `O_DIRECT`, for a caller who can do without.

@@ -97,6 +97,7 @@ impl FileSide<'_> {
             }
             let read = self.once(direction, at - skipped as u64, bounce.as_mut_ptr(), span)?;
             let kept = read.saturating_sub(skipped).min(len);
+            prove_writable(memory, kept, bounce)?;
             memory.copy_from_nonoverlapping(bounce[skipped..].as_ptr(), kept);
             Ok(kept)
         }
@@ -132,6 +133,20 @@ impl FileSide<'_> {
             }
         }
     }
+}
+
+/// Has the kernel store to both ends of a destination, so that a read-only one gives an error, not a crash.
+///
+/// # Safety
+/// If the `len` bytes at `memory` can be written, they are about to be overwritten.
+unsafe fn prove_writable(memory: *mut u8, len: usize, mapped: &[u8]) -> Result<()> {
+    let page = mapped.as_ptr().map_addr(|address| address - address % crate::gpu::page_size()).cast_mut();
+    // SAFETY: mincore stores one byte about one page, and checks its destination itself.
+    let is_refused = |at: usize| unsafe { libc::mincore(page.cast(), 1, memory.add(at)) } != 0;
+    let refusal = (len > 0 && (is_refused(0) || is_refused(len - 1))).then(io::Error::last_os_error);
+    refusal
+        .filter(|error| error.raw_os_error() == Some(libc::EFAULT))
+        .map_or(Ok(()), |error| Err(explain(error)))
 }
 
 /// Host memory that starts on a block.

@@ -7,6 +7,7 @@ mod descriptor;
 mod folder;
 mod io;
 mod open;
+mod owned;
 mod page_cache;
 mod route;
 mod storage;

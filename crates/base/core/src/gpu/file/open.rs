@@ -9,7 +9,7 @@ use std::path::Path;
 
 use super::File;
 use super::descriptor::{self, Descriptor};
-use crate::descriptors::status_flags;
+use crate::descriptors::{note_data_file, status_flags};
 use crate::error::{Error, Result, bail};
 use crate::sync::Mutex;
 
@@ -111,6 +111,7 @@ impl File {
         let name = format!("descriptor {fd}");
         let (descriptor, access) =
             take().map_err(|error| error.while_doing(format_args!("cannot adopt {name}")))?;
+        note_data_file(fd);
         Ok(Self::around(descriptor, name, access))
     }
 
