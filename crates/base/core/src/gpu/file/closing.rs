@@ -4,15 +4,14 @@
 //! is one, ours stays open. It is used again in place of a new one, and closed once the lock has gone.
 
 use std::collections::VecDeque;
-use std::ffi::{CString, c_int};
+use std::ffi::c_int;
 use std::fs::{self, File, Metadata};
 use std::os::fd::AsRawFd;
-use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
 use super::owned::Mark;
-use crate::descriptors::{MODE, status_flags};
+use crate::descriptors::{MODE, check_access, status_flags};
 use crate::sync::{Mutex, PerProcess};
 
 /// Each close also tries this many of those that wait, so that they go faster than they come.
@@ -40,10 +39,8 @@ pub(super) fn reuse_for_path(path: &Path, mode: c_int) -> Option<(File, Mark)> {
         libc::O_WRONLY => libc::W_OK,
         _ => libc::R_OK | libc::W_OK,
     };
-    let name = CString::new(path.as_os_str().as_bytes()).ok()?;
-    // SAFETY: the name is a C string.
-    let is_allowed = unsafe { libc::faccessat(libc::AT_FDCWD, name.as_ptr(), access, libc::AT_EACCESS) } == 0;
-    reuse(&path.metadata().ok().filter(|_| is_allowed)?, mode)
+    check_access(path, access).ok()?;
+    reuse(&path.metadata().ok()?, mode)
 }
 
 /// A waiting descriptor of that file with these `MODE` flags.

@@ -76,6 +76,10 @@ impl File {
         let (preference, is_direct_write) = (*self.preference.lock(), !is_read && file.is_direct());
         let has_direct_storage = || on_device && cufile::is_kernel_module_present();
         let (route, reason) = match preference {
+            _ if !is_read && self.storage(file) == Storage::Fuse => (
+                if is_direct_write { Route::Direct } else { Route::Buffered },
+                "a FUSE mount may take only writes in order",
+            ),
             Some(route) => (route, "it was asked for"),
             None if is_direct_write && !has_direct_storage() => {
                 (Route::Direct, "the descriptor has O_DIRECT")

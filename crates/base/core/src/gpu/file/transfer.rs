@@ -54,14 +54,12 @@ impl Transfer<'_> {
 impl File {
     pub(super) fn by_best_route(&self, transfer: &Transfer) -> Progress {
         let &Transfer { ref file, direction, ref buffer, offset, .. } = transfer;
+        let mut choice = self.choose(file, direction, buffer.is_on_device(), offset, buffer.len());
         // Neither a second descriptor nor a second attempt would survive an object store.
         if transfer.written_storage == Some(Storage::Fuse) {
-            let route = if file.is_direct() { Route::Direct } else { Route::Buffered };
-            *self.last_choice.lock() =
-                Some(Choice { route, reason: "a FUSE mount may take only writes in order".into() });
+            *self.last_choice.lock() = Some(choice);
             return buffer.check_host_memory().map(|()| transfer.part(file, 0, buffer.len())).into();
         }
-        let mut choice = self.choose(file, direction, buffer.is_on_device(), offset, buffer.len());
         let mut failed_directly = None;
         let (choice, progress) = loop {
             let Choice { route, reason } = &choice;
