@@ -68,11 +68,12 @@ TEST(ranges_may_be_unaligned_share_pages_and_span_segments) {
 }
 
 TEST(memory_that_it_cannot_map_is_refused_with_the_remedy) {
-    void *plain;
+    void *freed, *plain;
     need_window();
     char *mixed = shareable_segments(1, 0);
     create_segment(mixed + SEGMENT, 0, CU_MEM_HANDLE_TYPE_NONE);
-    OK(gpushim_alloc(0, 100, &plain));
+    /* Its page starts with no allocation. */
+    OK(gpushim_alloc(0, 100, &freed) || gpushim_alloc(0, 100, &plain) || gpushim_free(freed));
     OK(gpushim_map(mixed, 1, &mapping) || gpushim_unmap(mapping));
     long mappings = window_mappings(), descriptors = count_entries("/proc/self/fd");
     FAILS(gpushim_map(plain, 100, &mapping), GPUSHIM_ERROR_UNSUPPORTED, "cannot map memory from cudaMalloc");
@@ -159,7 +160,7 @@ TEST(freeing_waits_for_queued_work_as_cumemfree_does) {
     OK(DRIVER(cuStreamSynchronize)(stream));
 }
 
-static void test_allocate_and_free(void) {
+static void self_test_allocate_and_free(void) {
     struct gpushim_gdr_memory memory;
     gpushim_mapping own;
     gdr_t session = gpushim_gdr_open();
@@ -180,7 +181,7 @@ TEST(another_threads_graph_capture_is_undisturbed) {
     OK(DRIVER(cuStreamCreate)(&stream, CU_STREAM_NON_BLOCKING));
     OK(DRIVER(cuStreamBeginCapture)(stream, CU_STREAM_CAPTURE_MODE_GLOBAL));
     OK(DRIVER(cuMemsetD8Async)((CUdeviceptr)target, 1, 8, stream));
-    in_thread(test_allocate_and_free);
+    in_thread(self_test_allocate_and_free);
     OK(DRIVER(cuStreamEndCapture)(stream, &graph));
 }
 

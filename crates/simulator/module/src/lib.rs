@@ -3,6 +3,7 @@
 //! Preloaded or linked ahead of libc, it takes over four system calls. It acts only in a process that has loaded
 //! the simulated driver, so a program that is linked with it also runs on a real GPU.
 
+mod kernel;
 mod machine;
 mod node;
 mod requests;

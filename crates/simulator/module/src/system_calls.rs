@@ -4,16 +4,16 @@
 
 use std::ffi::{c_char, c_int, c_long, c_ulong, c_void};
 use std::os::fd::AsRawFd;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use gpushim_sim_control::{Tracked, complain, text};
 
 use crate::machine::{Flaw, Gpu, MAPPINGS, Mapping, has_flaw};
 use crate::node::{Control, Device, Node, exported_memory, is_driver_simulated};
-use crate::{pass, requests};
+use crate::{kernel, pass, requests};
 
-pub fn errno() -> c_int {
-    std::io::Error::last_os_error().raw_os_error().unwrap_or(libc::EIO)
-}
+/// Until then `munmap` allocates nothing, which a forked child would lose.
+static HAS_MAPPED: AtomicBool = AtomicBool::new(false);
 
 /// The value, or -1 with `errno` set.
 fn returned(outcome: Result<c_long, c_int>) -> c_long {
@@ -72,17 +72,7 @@ unsafe extern "C" fn mmap(
     offset: i64,
 ) -> *mut c_void {
     // SAFETY: the caller's arguments are those of the system call.
-    let map = |flags: c_int, fd: c_int, offset: i64| unsafe {
-        libc::syscall(
-            libc::SYS_mmap,
-            at,
-            len,
-            c_long::from(access),
-            c_long::from(flags),
-            c_long::from(fd),
-            offset,
-        )
-    };
+    let map = |flags, fd, offset| unsafe { kernel::mmap(at, len, access, flags, fd, offset) };
     let through = |node: Node| {
         pass("nv_mmap")?;
         let Node::Device(Device { gpu, is_linked, exposed: Some(exposed) }) = node else {
@@ -100,8 +90,9 @@ unsafe extern "C" fn mmap(
             if has_flaw(Flaw::LosesWrites) { flags & !libc::MAP_SHARED | libc::MAP_PRIVATE } else { flags };
         let start = Some(map(flags, memory.as_raw_fd(), exposed.offset as i64))
             .filter(|&start| start != -1)
-            .ok_or_else(errno)?;
+            .ok_or_else(kernel::errno)?;
         let _tracked = Tracked::new(|| format!("mapping of {len} bytes through a GPU's window"));
+        HAS_MAPPED.store(true, Ordering::Relaxed);
         MAPPINGS.lock().insert(start as usize, Mapping { gpu, len, _tracked });
         Ok(start)
     };
@@ -111,9 +102,11 @@ unsafe extern "C" fn mmap(
 /// As in the real module, this is what gives room in the window back.
 #[unsafe(no_mangle)]
 unsafe extern "C" fn munmap(at: *mut c_void, len: usize) -> c_int {
-    let gone: Vec<_> =
-        MAPPINGS.lock().extract_if(at.addr()..at.addr().saturating_add(len), |_, _| true).collect();
-    drop(gone);
+    if HAS_MAPPED.load(Ordering::Relaxed) {
+        // They are dropped after the lock, since that calls the driver, which may unmap.
+        let _gone: Vec<_> =
+            MAPPINGS.lock().extract_if(at.addr()..at.addr().saturating_add(len), |_, _| true).collect();
+    }
     // SAFETY: the caller's arguments are those of the system call.
     unsafe { libc::syscall(libc::SYS_munmap, at, len) as c_int }
 }

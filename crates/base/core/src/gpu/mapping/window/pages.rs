@@ -6,10 +6,10 @@ use std::os::fd::{AsFd, OwnedFd};
 use gpushim_sys::cuda::*;
 
 use super::module::{Card, Client};
-use crate::error::{Result, bail};
+use crate::error::{Result, bail, error};
 use crate::gpu::mappable::Handle;
+use crate::gpu::pointer;
 use crate::gpu::view::View;
-use crate::gpu::{MemoryKind, pointer};
 
 const REMEDY: &str = "allocate it with gpushim_alloc_mapped, or with cuMemCreate and \
     CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR; or use `gpushim run --mappable`, or install GDRCopy";
@@ -21,16 +21,9 @@ struct Segment {
 }
 
 impl Segment {
-    fn at(address: u64) -> Result<Self> {
-        let Some(handle) = Handle::at(address)? else {
-            match MemoryKind::at(address)? {
-                MemoryKind::Pageable => bail!(OutOfRange, "the device memory ends at {address:#x}"),
-                _ => bail!(
-                    Unsupported,
-                    "the driver's window cannot map memory from cudaMalloc or a pool; {REMEDY}"
-                ),
-            }
-        };
+    /// `None` if there is no `cuMemMap` memory.
+    fn at(address: u64) -> Result<Option<Self>> {
+        let Some(handle) = Handle::at(address)? else { return Ok(None) };
         let Some(memory) = handle.export()? else {
             bail!(
                 Unsupported,
@@ -48,14 +41,16 @@ impl Segment {
         if !addresses.contains(&address) {
             bail!(Unsupported, "the driver does not tell which cuMemMap segment holds {address:#x}");
         }
-        Ok(Self { addresses, memory })
+        Ok(Some(Self { addresses, memory }))
     }
 }
 
 /// Maps whole GPU pages. A failure leaves nothing behind.
 pub(super) fn map(card: Card, pages: Range<u64>) -> Result<View> {
     // Memory of the wrong kind is refused before the module is troubled.
-    let mut segment = Segment::at(pages.start)?;
+    let Some(mut segment) = Segment::at(pages.start)? else {
+        bail!(Unsupported, "the driver's window cannot map memory from cudaMalloc or a pool; {REMEDY}");
+    };
     let mut client = Client::open(card)?;
     let mut expose = |segment: &Segment| -> Result<_> {
         let (start, end) = (pages.start.max(segment.addresses.start), pages.end.min(segment.addresses.end));
@@ -73,6 +68,8 @@ pub(super) fn map(card: Card, pages: Range<u64>) -> Result<View> {
         if pages.end <= segment.addresses.end {
             return Ok(view);
         }
-        segment = Segment::at(segment.addresses.end)?;
+        let end = segment.addresses.end;
+        segment =
+            Segment::at(end)?.ok_or_else(|| error!(OutOfRange, "the cuMemMap memory ends at {end:#x}"))?;
     }
 }
