@@ -95,9 +95,9 @@ TEST(up_to_2_20_ctx_create_takes_three_arguments) {
     CHECK((void *)pfn_cuCtxCreate == driver_entry_point("cuCtxCreate", 3020));
 }
 
-TEST(an_unknown_release_is_refused) {
-    release = 23100;
-    FAILS(ncclCudaLibraryInit(), ncclSystemError, "NCCL 2.31 have not been verified");
+TEST(an_older_release_is_refused) {
+    release = 21701;
+    FAILS(ncclCudaLibraryInit(), ncclSystemError, "NCCL 2.17 have not been verified");
     FAILS(ncclCudaLibraryInit(), ncclSystemError, "set GPUSHIM_NCCL_VERSION");
     CHECK(pfn_cuDeviceGet == nullptr);
 }

@@ -7,5 +7,6 @@ extern crate gpushim_test_attribute;
 mod support;
 use support::runner::main;
 
+mod releases;
 mod surroundings;
 mod unloading;

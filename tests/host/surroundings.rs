@@ -4,24 +4,6 @@ use crate::support::machine::Machine;
 use crate::support::{assert_has, compiler, fixture, link_flags, run, staged};
 
 #[test]
-fn the_version_comes_from_the_library_that_links_us() {
-    let machine = Machine::new();
-    for (name, flags) in
-        [("silent", &["-DCALLS"][..]), ("host", &["-DCALLS", "-DMINOR=4"]), ("unrelated", &["-DMINOR=7"])]
-    {
-        let mut command = compiler("c++11");
-        command.args(["-shared", "-fPIC", "-o"]).arg(machine.path(name)).arg(fixture("nvshmem_host.cpp"));
-        run(command.args(flags).args(link_flags()));
-    }
-    let simulator = staged("lib/gpushim/sim");
-    let open = |libraries| machine.probe(&[("GPUSHIM_LIBCUDA", simulator.to_str().unwrap())], libraries);
-    assert_eq!(open(&["@/silent"]), "result 0, 34 slots\n");
-    assert_eq!(open(&["@/host"]), "result 0, 39 slots\n");
-    assert_eq!(open(&["@/unrelated", "@/host"]), "result 0, 39 slots\n");
-    assert_eq!(open(&["@/unrelated", "@/silent"]), "result 0, 34 slots\n");
-}
-
-#[test]
 fn a_failed_gdr_open_tells_no_device_node_from_no_permission() {
     let machine = Machine::new();
     // The inner namespace takes away the right to ignore a file's mode.
@@ -74,18 +56,4 @@ fn a_hosts_own_path_variable_counts_after_a_failed_search() {
         .probe(&[("NVSHMEM_CUDA_PATH", staged("lib/gpushim/sim").to_str().unwrap())], &["init", "@/host"]);
     assert_has(&output, "init: GPUSHIM_ERROR_LIBRARY_NOT_FOUND");
     assert_has(&output, "result 0, 34 slots");
-}
-
-#[test]
-fn a_second_nccl_release_is_refused() {
-    let machine = Machine::new();
-    for release in ["23007", "21806"] {
-        let mut command = compiler("c99");
-        command.args(["-shared", "-fPIC", &format!("-DRELEASE={release}"), "-o"]).arg(machine.path(release));
-        run(command.arg(fixture("nccl_host.c")).args(link_flags()));
-    }
-    let output = machine
-        .probe(&[("GPUSHIM_LIBCUDA", staged("lib/gpushim/sim").to_str().unwrap())], &["@/23007", "@/21806"]);
-    assert_has(&output, "23007 got 0\n21806 got 2\n");
-    assert_has(&output, "several NCCL releases");
 }

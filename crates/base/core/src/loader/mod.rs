@@ -2,6 +2,7 @@
 //!
 //! `docs/library-search.md` gives the order of the search.
 
+mod callers;
 mod candidate;
 mod folders;
 mod host;
@@ -16,9 +17,8 @@ mod vetting;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+pub(crate) use callers::{Caller, VersionFunction, callers, version_function};
 pub use candidate::{Candidate, Origin, Rejection};
-#[doc(hidden)]
-pub use host::host_functions;
 pub(crate) use host::{function_beside, loaded_symbols};
 pub use library::Library;
 pub(crate) use library::SharedObject;

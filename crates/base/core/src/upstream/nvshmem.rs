@@ -3,6 +3,7 @@
 use std::ffi::{CStr, c_int, c_void};
 use std::ops::RangeInclusive;
 use std::ptr::NonNull;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use gpushim_sys::{EntryPoint, entry_point};
 
@@ -89,8 +90,8 @@ slots! {
 /// The size of the host's table, which the call itself does not tell.
 fn table_size() -> Result<usize> {
     let sizes = LAYOUTS.map(|(size, _)| size);
-    let hosts = loader::host_functions(c"nvshmemx_vendor_get_version_info", &[SYMBOL]);
-    let found = hosts.into_iter().map(size_for_host).collect::<Result<Vec<_>>>();
+    let hosts = loader::callers(&loader::version_function!(nvshmemx_vendor_get_version_info), &[SYMBOL]);
+    let found = hosts.iter().map(|host| size_for_host(host.version_function)).collect::<Result<Vec<_>>>();
     if let Some(size) = settings::NVSHMEM_SLOTS.get()? {
         if !sizes.contains(&size) {
             bail!(BadSetting, "GPUSHIM_NVSHMEM_SLOTS is {size}, but it takes one of {sizes:?}");
@@ -106,7 +107,10 @@ fn table_size() -> Result<usize> {
     }
     let found = found?;
     match found[..] {
-        [] => Ok(sizes[0]),
+        [] => {
+            warn_of_guess(sizes[0]);
+            Ok(sizes[0])
+        }
         [size, ..] if found.iter().all(|&other| other == size) => Ok(size),
         _ => bail!(
             Unsupported,
@@ -115,6 +119,19 @@ fn table_size() -> Result<usize> {
     }
 }
 
+fn warn_of_guess(size: usize) {
+    static HAS_WARNED: AtomicBool = AtomicBool::new(false);
+    if !HAS_WARNED.swap(true, Ordering::Relaxed) {
+        log::warn!(
+            "the code that calls NVSHMEM's loader has no nvshmemx_vendor_get_version_info that can be found, so it gets \
+             the table of {size} slots, which is wrong from NVSHMEM 3.3 on. Link it with \
+             -Wl,-u,nvshmemx_vendor_get_version_info, or set GPUSHIM_NVSHMEM_SLOTS"
+        );
+    }
+}
+
+/// Unlike NCCL's, a newer release is refused: the symbol stays the same when slots are put into the middle of
+/// the table, so nothing in the link shows whether a layout fits.
 fn size_for_host(get_version: NonNull<c_void>) -> Result<usize> {
     type GetVersion = unsafe extern "C" fn(&mut c_int, &mut c_int, &mut c_int);
     let (mut major, mut minor, mut patch) = (0, 0, 0);

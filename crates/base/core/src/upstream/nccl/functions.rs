@@ -86,3 +86,8 @@ pub(super) fn has_mem_create(addresses: &[*mut c_void]) -> bool {
     let mut found = FUNCTIONS.iter().zip(addresses).filter(|(_, address)| !address.is_null());
     found.any(|((_, entry), _)| entry.name == c"cuMemCreate")
 }
+
+/// Whether the driver function `name` has a variable.
+pub(super) fn has(name: &str) -> bool {
+    FUNCTIONS.iter().any(|(_, entry)| entry.name.to_bytes() == name.as_bytes())
+}
