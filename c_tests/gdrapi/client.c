@@ -196,6 +196,24 @@ TEST(misuse_gives_upstreams_codes) {
     OK(gdr_copy_to_mapping(pin, NULL, NULL, 0));
 }
 
+TEST(a_refused_pin_gets_a_cause_and_a_next_step) {
+    simulate("GPUSHIM_SIM_FAIL", "gdr_pin_buffer=EINVAL");
+    unsigned long memory = (unsigned long)alloc_gpu_pages(2 * PAGE);
+    CHECK(session = gdr_open());
+    FAILS(gdr_pin_buffer(session, memory, PAGE, 0, 0, &pin), EINVAL, "Likely cause: gdrdrv was built for");
+    CHECK_HAS(gpushim_last_error(), "Next step: read the kernel's reason");
+    FAILS(gdr_pin_buffer(session, memory, 64 * MIB, 0, 0, &pin), EINVAL,
+          "Cause: the range runs past the end");
+}
+
+TEST(a_pin_on_a_gpu_without_rdma_says_so) {
+    simulate("GPUSHIM_SIM_WITHOUT", "rdma");
+    simulate("GPUSHIM_SIM_FAIL", "gdr_pin_buffer=EINVAL");
+    unsigned long memory = (unsigned long)alloc_gpu_pages(PAGE);
+    CHECK(session = gdr_open());
+    FAILS(gdr_pin_buffer(session, memory, PAGE, 0, 0, &pin), EINVAL, "the GPU lacks GPUDirect RDMA");
+}
+
 TEST(what_would_crash_upstream_is_an_error) {
     char host[8] = {0};
     open_and_map();

@@ -70,7 +70,7 @@ pub enum VendorCode {
     Cufile(CUfileOpError),
 }
 
-/// Why CUDA does not work on this machine or in this process. It is displayed as three sentences.
+/// Why CUDA does not start, or GDRCopy does not pin. It is displayed as three sentences.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Diagnosis {
@@ -184,7 +184,7 @@ impl Error {
         self
     }
 
-    /// The diagnosis in the message, if the failure is that CUDA does not start.
+    /// The diagnosis that ends the message, if there is one.
     pub fn diagnosis(&self) -> Option<&Diagnosis> {
         self.0.diagnosis.as_deref()
     }

@@ -1,6 +1,7 @@
 //! Mapping through NVIDIA's libgdrapi, which uses the gdrdrv kernel module or, from 2.6, dma-bufs.
 
 mod pin;
+mod refusal;
 mod session;
 mod turn;
 

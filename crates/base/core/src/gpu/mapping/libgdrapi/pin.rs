@@ -1,17 +1,17 @@
 //! A pin of libgdrapi's, and its mapping.
 
-use std::ffi::{c_int, c_uint, c_void};
+use std::ffi::{c_int, c_void};
 use std::ops::Range;
 use std::ptr;
 use std::sync::Arc;
 
-use gpushim_sys::cuda::*;
 use gpushim_sys::gdrapi::*;
 
+use super::refusal::explain_failed_pin;
 use super::{Session, take_turn};
 use crate::descriptors::StandardDescriptors;
 use crate::error::{Error, Result, both};
-use crate::gpu::{Direction, page_size, pointer};
+use crate::gpu::{Direction, page_size};
 use crate::vendor::gdrapi;
 
 /// The arguments in which the two pinning calls differ.
@@ -55,7 +55,7 @@ impl Pin {
                 }
             }
         };
-        pinned.map_err(|error| explain_failed_pin(error.into(), address))?;
+        pinned.map_err(|error| explain_failed_pin(error.into(), address, size))?;
         Ok(Self { session, raw, mapped: 0..0 })
     }
 
@@ -164,25 +164,5 @@ impl Drop for Pin {
         if let Err(error) = self.unpin() {
             log::warn!("{error}");
         }
-    }
-}
-
-/// libgdrapi says EINVAL for all of these. Asking the driver does not initialise it.
-fn explain_failed_pin(error: Error, address: u64) -> Error {
-    let (mut memory_type, mut managed, mut rdma_capable): (CUmemorytype, c_uint, c_uint) = (0, 0, 0);
-    let requests = [
-        (CU_POINTER_ATTRIBUTE_MEMORY_TYPE, (&raw mut memory_type).cast()),
-        (CU_POINTER_ATTRIBUTE_IS_MANAGED, (&raw mut managed).cast()),
-        (CU_POINTER_ATTRIBUTE_IS_GPU_DIRECT_RDMA_CAPABLE, (&raw mut rdma_capable).cast()),
-    ];
-    // SAFETY: each variable has the type that cuda.h gives its attribute.
-    match unsafe { pointer::query(address, requests) } {
-        Ok(()) if memory_type != CU_MEMORYTYPE_DEVICE || managed != 0 => {
-            error.with_advice("that is not device memory")
-        }
-        Ok(()) if rdma_capable == 0 => error.with_advice(
-            "the memory is not RDMA-capable: cuMemCreate needs allocFlags.gpuDirectRDMACapable set to 1",
-        ),
-        _ => error,
     }
 }
