@@ -1,5 +1,7 @@
 //! Each cause is named when its evidence is there, and not otherwise.
 
+use std::os::unix::fs::{MetadataExt, PermissionsExt, chown};
+
 use crate::scene::Scene;
 use crate::support::{assert_has, compiler, run, skip, staged, write};
 
@@ -72,6 +74,27 @@ fn the_other_nodes() {
 }
 
 #[test]
+fn the_remedy_for_a_forbidden_node_follows_its_mode_and_group() {
+    let mut scene = Scene::new();
+    scene.change("$GPUSHIM_SIM_FAIL=cuInit=100; dev/nvidiactl.errno=13");
+    let node = scene.machine.path("root/dev/nvidiactl");
+    // Only root needs this, and only root may do it.
+    if node.metadata().unwrap().gid() == 0 && chown(&node, None, Some(44)).is_err() {
+        skip("needs a group other than root's");
+    }
+    let join = format!("join group {}", node.metadata().unwrap().gid());
+    for (mode, remedy) in [(0o600, "sudo chmod a+rw /dev/nvidiactl"), (0o660, &join), (0o666, "SELinux")] {
+        std::fs::set_permissions(&node, PermissionsExt::from_mode(mode)).unwrap();
+        assert_has(&scene.probe(&["init"]), remedy);
+    }
+}
+
+#[test]
+fn a_chroot_without_proc() {
+    Scene::new().expect(304, &[("-proc/self", &["Cause: the driver needs /proc"])]);
+}
+
+#[test]
 fn visible_devices() {
     let mut scene = Scene::new();
     let long = format!("$CUDA_VISIBLE_DEVICES={}", "é".repeat(5000));
@@ -99,7 +122,15 @@ fn visible_devices() {
             (&long, &["é\"..., which", "with commas between them."]),
             ("$CUDA_VISIBLE_DEVICES=1,all", &[NOT_FOUND, "CUDA_VISIBLE_DEVICES is \"1,all\""]),
             ("$CUDA_VISIBLE_DEVICES=GPU-bb", &[NOT_FOUND]),
-            ("$CUDA_VISIBLE_DEVICES=MIG-cc", &[NOT_FOUND]),
+            (
+                "$CUDA_VISIBLE_DEVICES=MIG-cc",
+                &["Likely cause: CUDA_VISIBLE", "a MIG instance that may be gone"],
+            ),
+            ("$CUDA_VISIBLE_DEVICES=GPU-cc; -proc/driver/nvidia/gpus", &["Likely cause: CUDA_VISIBLE"]),
+            (
+                "$CUDA_VISIBLE_DEVICES=GPU-cc; proc/driver/nvidia/gpus/3/information=GPU UUID: GPU-????",
+                &["Likely cause: CUDA_VISIBLE"],
+            ),
             ("$CUDA_VISIBLE_DEVICES=1; -dev", &["/dev/nvidiactl does not exist"]),
         ],
     );

@@ -49,15 +49,27 @@ pub(super) fn names_no_gpu(_: &FailedStart) -> Option<Diagnosis> {
         }
         Entry::Invalid(_) => "which does not start with a GPU's number or UUID".into(),
         Entry::Gpu(start) => {
-            // The kernel module shows question marks for a GPU that it has not started.
-            let known = machine::of_each_gpu("GPU UUID");
-            let may_match = |uuid: &String| uuid.contains('?') || uuid.starts_with(start);
-            (!known.is_empty() && !known.iter().any(may_match)).then_some(())?;
+            let known = known_uuids().filter(|known| !known.iter().any(|uuid| uuid.starts_with(start)))?;
             format!("and no GPU in /proc/driver/nvidia/gpus has that UUID (the first has {})", known[0])
         }
         Entry::Number(_) | Entry::MigInstance(_) => return None,
     };
     Some(hides_every_gpu(&list, &reason))
+}
+
+/// Those of all GPUs, if that can be told. The kernel module shows question marks for a GPU that it has not started.
+fn known_uuids() -> Option<Vec<String>> {
+    Some(machine::of_each_gpu("GPU UUID")).filter(|known| !known.is_empty() && !known.concat().contains('?'))
+}
+
+pub(super) fn unchecked_uuid(_: &FailedStart) -> Option<Diagnosis> {
+    let list = machine::variable(VARIABLE)?;
+    let reason = match entries(&list).next()? {
+        Entry::Gpu(_) if known_uuids().is_none() => "and /proc does not show that a GPU has that UUID",
+        Entry::MigInstance(_) => "which names a MIG instance that may be gone, or closed to this process",
+        _ => return None,
+    };
+    Some(hides_every_gpu(&list, reason).unproven())
 }
 
 pub(super) fn number_too_high(_: &FailedStart) -> Option<Diagnosis> {
