@@ -158,6 +158,7 @@ static void fail_one_call(void) {
 
 TEST(a_failure_of_any_call_is_quoted_leaves_nothing_and_passes) {
     int status;
+    need_native_execution();
     simulate_module(KNOWN, 256 * MIB, "");
     failure = NV_ERR_INVALID_ARGUMENT;
     for (failing_call = 1;; failing_call++) {

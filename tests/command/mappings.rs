@@ -33,7 +33,7 @@ fn doctor_tries_each_provider() {
     let text = run(&mut gpushim(&["doctor"]));
     assert_has(&text, "mapping by the driver's window: works\n  GDRCopy: works for NCCL");
     let text = run(gpushim(&["doctor"]).env("GPUSHIM_GDR", "-window"));
-    assert_has(&text, "window: no; GPUSHIM_GDR turns the driver's window off\n  GDRCopy: no\n");
+    assert_has(&text, "window: no; GPUSHIM_GDR leaves out `window`\n  GDRCopy: no\n");
 }
 
 #[test]

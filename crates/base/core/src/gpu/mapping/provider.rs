@@ -215,7 +215,7 @@ fn is_allowed(choice: GdrChoice, provider: Provider) -> bool {
 fn check_allowed(choice: GdrChoice, provider: Provider) -> Result<()> {
     match is_allowed(choice, provider) {
         true => Ok(()),
-        false => bail!(Unsupported, "GPUSHIM_GDR turns {provider} off"),
+        false => bail!(Unsupported, "GPUSHIM_GDR leaves out `{}`", provider.name()),
     }
 }
 
