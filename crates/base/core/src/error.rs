@@ -172,7 +172,7 @@ impl Error {
     /// Puts a likely cause or a remedy after the message.
     #[cold]
     pub(crate) fn with_advice(mut self, advice: impl Display) -> Self {
-        self.0.message = format!("{self}; {advice}");
+        self.0.message = format!("{}; {advice}", self.0.message.trim_end_matches('.'));
         self
     }
 

@@ -101,12 +101,10 @@ impl Pages {
             plain.synchronize()?;
         }
 
-        let repeats = if len == MIB {
-            1
-        } else if way == Way::Plain {
-            100
-        } else {
-            500
+        let repeats = match (len, way) {
+            (MIB, _) => 8,
+            (_, Way::Plain) => 100,
+            _ => 500,
         };
         let (gpushim_gdr_memory { pin, mapping, .. }, bytes) =
             (self.memory, host.as_mut_ptr().cast::<c_void>());

@@ -233,6 +233,8 @@ fn device_memory_in(range: Range<u64>) -> Result<(u64, Device)> {
 
 /// The first error decides the kind, unless a later one is a shortage, which trying again may cure.
 fn join(mut errors: Vec<Error>) -> Option<Error> {
-    errors.sort_by_key(|error| error.kind() != ErrorKind::OutOfMemory);
+    if let Some(shortage) = errors.iter().position(|error| error.kind() == ErrorKind::OutOfMemory) {
+        errors.swap(0, shortage);
+    }
     errors.into_iter().reduce(Error::with_advice)
 }

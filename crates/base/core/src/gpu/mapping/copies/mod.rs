@@ -127,7 +127,8 @@ impl Rest {
             while self.len > 0 && !self.mapped.is_multiple_of(size_of::<W>()) {
                 self.advance_by_an_integer();
             }
-            while self.len >= size_of::<[W; BURST]>() {
+            // Stores do not wait for the bus, so only reads gain from bursts.
+            while self.direction == Direction::FromDevice && self.len >= size_of::<[W; BURST]>() {
                 self.advance::<W, BURST>();
             }
             while self.len >= size_of::<W>() {
