@@ -1,6 +1,7 @@
 //! What the driver knows about an address.
 
 use std::ffi::{c_int, c_uint, c_void};
+use std::ops::Range;
 use std::{fmt, ptr};
 
 use gpushim_sys::cuda::*;
@@ -129,6 +130,18 @@ impl Allocation {
         unsafe { query(address, [(CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE, (&raw mut pool).cast())]) }?;
         Ok(pool.is_null())
     }
+}
+
+/// The addresses that one `cuMemMap` mapped around `address`. This needs no context.
+pub(super) fn segment_at(address: u64) -> Result<Option<Range<u64>>> {
+    let (mut start, mut size): (CUdeviceptr, usize) = (0, 0);
+    let requests = [
+        (CU_POINTER_ATTRIBUTE_MAPPING_BASE_ADDR, (&raw mut start).cast()),
+        (CU_POINTER_ATTRIBUTE_MAPPING_SIZE, (&raw mut size).cast()),
+    ];
+    // SAFETY: each variable has the type that cuda.h gives its attribute.
+    unsafe { query(address, requests) }?;
+    Ok(Some(start..start + size as u64).filter(|segment| segment.contains(&address)))
 }
 
 /// # Safety

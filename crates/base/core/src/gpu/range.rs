@@ -7,7 +7,7 @@ use std::marker::PhantomData;
 use gpushim_sys::cuda::*;
 
 use super::context::Context;
-use super::pointer::Allocation;
+use super::pointer::{self, Allocation};
 use super::stream::RelaxedCapture;
 use super::{Device, MemoryKind, Stream};
 use crate::error::{Result, bail, error};
@@ -173,6 +173,7 @@ pub(super) fn check_bounds(
 ) -> Result<()> {
     let end = end_of(address, len)?;
     let limit = match allocation.is_mapped_in_segments(address)? {
+        true if allocation.kind == MemoryKind::Pinned => end_of_mapped_on_host(address, end)?,
         true => end_of_mapped(context()?, address, end)?,
         false => allocation.base + allocation.size as u64,
     };
@@ -203,6 +204,17 @@ fn end_of_mapped(context: Context, start: u64, wanted: u64) -> Result<u64> {
             outcome => outcome?,
         }
         reached = base + size as u64;
+    }
+    Ok(reached)
+}
+
+/// The same for host memory, whose segments `cuMemGetAddressRange` puts at address 0.
+fn end_of_mapped_on_host(start: u64, wanted: u64) -> Result<u64> {
+    let mut reached = start;
+    while reached < wanted
+        && let Some(segment) = pointer::segment_at(reached)?
+    {
+        reached = segment.end;
     }
     Ok(reached)
 }
