@@ -184,3 +184,18 @@ TEST(skipped_launches_are_counted_also_from_graphs) {
     OK(DRIVER(cuGraphLaunch)(executable, stream) || DRIVER(cuGraphLaunch)(executable, stream));
     CHECK_EQ(sim_live("skipped"), 3);
 }
+
+static void block_until(void *is_released) {
+    while (!*(_Atomic bool *)is_released)
+        usleep(1000);
+}
+
+TEST(a_poll_returns_while_a_host_function_blocks) {
+    _Atomic bool is_released = false;
+    start();
+    OK(DRIVER(cuLaunchHostFunc)(stream, block_until, &is_released));
+    CHECK_EQ(DRIVER(cuStreamQuery)(stream), CUDA_ERROR_NOT_READY);
+    CHECK_EQ(DRIVER(cuStreamQuery)(stream), CUDA_ERROR_NOT_READY);
+    is_released = true;
+    OK(DRIVER(cuStreamSynchronize)(stream));
+}

@@ -2,8 +2,11 @@
 
 use std::collections::VecDeque;
 use std::ffi::c_int;
-use std::fmt;
-use std::sync::Arc;
+use std::sync::atomic::Ordering::SeqCst;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::sync::{Arc, mpsc};
+use std::time::Duration;
+use std::{fmt, thread};
 
 use gpushim_sim_control::Mutex;
 use gpushim_sys::cuda::*;
@@ -14,6 +17,9 @@ use crate::outcome::Outcome;
 use crate::process::ThreadId;
 use crate::trace;
 use crate::work::Work;
+
+/// The program's own functions that are queued on any stream. One of them may block, and a poll must not.
+static QUEUED_FUNCTIONS: AtomicUsize = AtomicUsize::new(0);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
@@ -34,6 +40,8 @@ pub struct Stream {
     queue: Mutex<Queue>,
     /// Held while a piece of work runs, so that waiters on other threads keep to the order.
     running: Mutex<()>,
+    /// Whether a poll has left a step to a thread that is still at it.
+    is_stepping_aside: AtomicBool,
 }
 
 #[derive(Default)]
@@ -58,8 +66,8 @@ pub struct Mark {
 
 impl Stream {
     pub(super) fn new(context: Context, kind: Kind, priority: c_int) -> Arc<Self> {
-        let (queue, running) = Default::default();
-        Arc::new(Self { handle: handle::new(), context, kind, priority, queue, running })
+        let (queue, running, is_stepping_aside) = Default::default();
+        Arc::new(Self { handle: handle::new(), context, kind, priority, queue, running, is_stepping_aside })
     }
 
     pub(super) fn takes_turns_with(&self, other: &Self) -> bool {
@@ -82,6 +90,7 @@ impl Stream {
 
     pub(super) fn push(self: &Arc<Self>, work: Work, mut after: Vec<Mark>) -> Mark {
         after.retain(|mark| !mark.is_reached());
+        QUEUED_FUNCTIONS.fetch_add(functions_in(&work), SeqCst);
         let mut queue = self.queue.lock();
         queue.pending.push_back(Arc::new(Pending { work, after }));
         Mark { stream: Arc::clone(self), count: queue.finished + queue.pending.len() as u64 }
@@ -106,8 +115,30 @@ impl Stream {
             let mut queue = self.queue.lock();
             queue.pending.pop_front();
             queue.finished += 1;
+            QUEUED_FUNCTIONS.fetch_sub(functions_in(&pending.work), SeqCst);
         }
     }
+
+    /// The same on a thread of its own, which is left to it if the step takes long.
+    fn step_aside(self: &Arc<Self>) {
+        const PATIENCE: Duration = Duration::from_millis(20);
+        if self.is_stepping_aside.swap(true, SeqCst) {
+            return;
+        }
+        let (stream, (report, done)) = (Arc::clone(self), mpsc::channel());
+        let helper = thread::spawn(move || {
+            stream.step();
+            stream.is_stepping_aside.store(false, SeqCst);
+            report.send(())
+        });
+        if done.recv_timeout(PATIENCE).is_ok() {
+            drop(helper.join());
+        }
+    }
+}
+
+fn functions_in(work: &Work) -> usize {
+    matches!(work, Work::HostFunction { .. } | Work::Callback { .. }).into()
 }
 
 impl fmt::Display for Stream {
@@ -144,7 +175,10 @@ impl Mark {
         if self.is_reached() {
             return self.reach();
         }
-        self.stream.step();
+        match QUEUED_FUNCTIONS.load(SeqCst) {
+            0 => self.stream.step(),
+            _ => self.stream.step_aside(),
+        }
         Err(CUDA_ERROR_NOT_READY)
     }
 }
