@@ -6,11 +6,15 @@ BENCHES := $(basename $(addprefix build/,$(wildcard benches/*.c benches/*.cpp)))
 
 build/benches/%: benches/%.c benches/timing.h $(HEADERS) | all
 	@mkdir -p $(@D)
-	$(CC) -std=gnu11 $(WARNINGS) $(CFLAGS) -Ibuild/include $< -o $@ $(LINK) -ldl
+	$(CC) -std=gnu11 $(WARNINGS) $(CFLAGS) -Ibuild/include $< -o $@ $(DROP_IN) $(LINK) -ldl
 
 build/benches/%: benches/%.cpp benches/timing.h $(HEADERS) | all
 	@mkdir -p $(@D)
 	$(CXX) -std=c++17 $(WARNINGS) $(CXXFLAGS) -Ibuild/include $(ADAPTERS) $< -o $@ $(LINK)
+
+build/benches/cufile_batch: $(NVIDIA)/cuda13/cuda.h
+build/benches/cufile_batch: private DROP_IN = -isystem $(NVIDIA)/cuda13 $(PRELOAD)/libcufile.so.0 \
+  -Wl,--disable-new-dtags,-rpath,'$$ORIGIN/../lib/gpushim/preload'
 
 bench-programs: $(BENCHES)
 
@@ -19,4 +23,5 @@ bench: bench-programs
 	build/benches/transfer
 	build/benches/forwarding
 	build/benches/engine_load /var/tmp
+	build/benches/cufile_batch
 	build/benches/mapping

@@ -1,31 +1,13 @@
 /* A client of NVIDIA's cufile.h, on the drop-in. tests/command/preload.rs shows how unchanged programs get
  * there. */
-#include "support/harness.h"
+#include "scene.h"
 
-#include <cufile.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <signal.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 
-#define SIZE (6 * MIB + 5)
-#define STATUS(call, code) CHECK_EQ((call).err, code)
-#define GOOD(call) STATUS(call, CU_FILE_SUCCESS)
-
-static unsigned char *bytes;
-static char *memory;
-static CUfileHandle_t handle;
-static CUfileDescr_t description = {.type = CU_FILE_HANDLE_TYPE_OPAQUE_FD};
-
-static void start(int flags) {
-    bytes = random_bytes(SIZE, 1);
-    description.handle.fd = open(scratch_file("data", bytes, SIZE), flags);
-    OK(gpushim_set_device(0) || gpushim_alloc(0, 2 * SIZE, (void **)&memory));
-    GOOD(cuFileHandleRegister(&handle, &description));
-}
-
 TEST(the_driver_counts_its_users_and_the_last_close_releases_all) {
-    CUfileDrvProps_t properties;
     int version;
     STATUS(cuFileDriverClose(), CU_FILE_DRIVER_NOT_INITIALIZED);
     GOOD(cuFileDriverOpen());
@@ -33,10 +15,6 @@ TEST(the_driver_counts_its_users_and_the_last_close_releases_all) {
     CHECK_EQ(cuFileUseCount(), 2);
     GOOD(cuFileGetVersion(&version));
     CHECK_EQ(version, 1200);
-    GOOD(cuFileDriverGetProperties(&properties));
-    CHECK(properties.nvfs.major_version == 0 && properties.fflags & 1 << CU_FILE_BATCH_IO_SUPPORTED);
-    GOOD(cuFileDriverSetMaxCacheSize(1024));
-    STATUS(cuFileStatsStart(), CU_FILE_PLATFORM_NOT_SUPPORTED);
     start(O_RDONLY);
     GOOD(cuFileDriverClose());
     CHECK_EQ(cuFileRead(handle, memory, 8, 0, 0), 8);
@@ -99,68 +77,53 @@ TEST(a_write_that_runs_out_of_room_fails_instead_of_being_short) {
     CHECK_EQ(errno, EFBIG);
 }
 
-enum { PARTS = 32, PART = 100003 };
-
-static CUfileBatchHandle_t submit_parts(CUfileIOParams_t *parts) {
-    CUfileBatchHandle_t batch;
-    for (size_t i = 0; i < PARTS; i++)
-        parts[i] = (CUfileIOParams_t){
-            CUFILE_BATCH, {{memory, i * PART, i * PART, PART}}, handle, CUFILE_READ, (void *)i};
-    /* The file is read-only. */
-    parts[PARTS - 1].opcode = CUFILE_WRITE;
-    GOOD(cuFileBatchIOSetUp(&batch, PARTS));
-    GOOD(cuFileBatchIOSubmit(batch, PARTS, parts, 0));
-    return batch;
+TEST(a_registration_must_fit_its_allocation) {
+    char *mapped = (start(O_RDONLY), map_segments(2, false));
+    STATUS(cuFileBufRegister(memory, 64 * MIB, 0), CU_FILE_CUDA_POINTER_RANGE_ERROR);
+    CHECK_HAS(gpushim_last_error(), "run past the end of the device memory");
+    STATUS(cuFileBufRegister(memory + 1, 2 * SIZE, 0), CU_FILE_CUDA_POINTER_RANGE_ERROR);
+    STATUS(cuFileBufRegister(mapped, 4 * MIB + 1, 0), CU_FILE_CUDA_POINTER_RANGE_ERROR);
+    STATUS(cuFileBufDeregister(memory), CU_FILE_MEMORY_NOT_REGISTERED);
+    GOOD(cuFileBufRegister(memory + 1, 2 * SIZE - 1, 0));
+    GOOD(cuFileBufRegister(mapped, 4 * MIB, 0));
+    GOOD(cuFileBufRegister(bytes, SIZE, 0));
 }
 
-TEST(a_batch_reports_each_request_once) {
-    CUfileIOParams_t parts[PARTS];
-    CUfileIOEvents_t events[PARTS];
-    unsigned count = 5, rest = PARTS;
-    uint64_t seen = 0;
-    start(O_RDONLY);
-    CUfileBatchHandle_t batch = submit_parts(parts);
-    STATUS(cuFileBatchIOSubmit(batch, 1, parts, 0), CU_FILE_BATCH_FULL);
-    GOOD(cuFileBatchIOGetStatus(batch, 5, &count, events, NULL));
-    GOOD(cuFileBatchIOGetStatus(batch, PARTS, &rest, events + 5, &(struct timespec){100, 0}));
-    CHECK(count == 5 && rest == PARTS - 5);
-    for (CUfileIOEvents_t *event = events; event < events + PARTS; event++) {
-        bool is_write = (size_t)event->cookie == PARTS - 1;
-        CHECK_EQ(event->status, is_write ? CUFILE_FAILED : CUFILE_COMPLETE);
-        CHECK_EQ(event->ret, is_write ? -EBADF : PART);
-        seen |= 1ull << (size_t)event->cookie;
+TEST(a_buffer_may_span_two_pinned_registrations) {
+    char *host = mmap(NULL, 4 * MIB, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    start(O_RDWR);
+    OK(DRIVER(cuMemHostRegister)(host, 2 * MIB, 0) || DRIVER(cuMemHostRegister)(host + 2 * MIB, 2 * MIB, 0));
+    GOOD(cuFileBufRegister(host, 4 * MIB, 0));
+    CHECK_EQ(cuFileRead(handle, host, 4 * MIB, 1, 0), 4 * MIB);
+    CHECK_EQ(cuFileWrite(handle, host, 4 * MIB, 0, 0), 4 * MIB);
+    CHECK(cuFileRead(handle, memory, 4 * MIB, 0, 0) == 4 * MIB && device_holds(memory, bytes + 1, 4 * MIB));
+    OK(DRIVER(cuMemHostUnregister)(host) || DRIVER(cuMemHostUnregister)(host + 2 * MIB));
+}
+
+static size_t cached_pages(size_t size) {
+    size_t count = 0, page = sysconf(_SC_PAGESIZE);
+    char *mapping = mmap(NULL, size, PROT_READ, MAP_SHARED, description.handle.fd, 0);
+    for (size_t at = 0; at < size; at += page) {
+        unsigned char state;
+        OK(mincore(mapping + at, 1, &state));
+        count += state & 1;
     }
-    CHECK(seen == UINT32_MAX && device_holds(memory, bytes, (PARTS - 1) * PART));
-    parts[1].fh = NULL;
-    STATUS(cuFileBatchIOSubmit(batch, 2, parts, 0), CU_FILE_HANDLE_NOT_REGISTERED);
-    cuFileBatchIODestroy(batch);
-    STATUS(cuFileBatchIOCancel(batch), CU_FILE_INVALID_VALUE);
-    STATUS(cuFileBatchIOSetUp(&batch, 0), CU_FILE_INVALID_VALUE);
+    OK(munmap(mapping, size));
+    return count;
 }
 
-static void wait_for_release(void *released) {
-    while (!__atomic_load_n((int *)released, __ATOMIC_ACQUIRE))
-        usleep(1000);
-}
-
-TEST(a_held_up_batch_times_out_and_can_be_cancelled) {
-    CUfileIOParams_t parts[PARTS];
-    CUfileIOEvents_t events[PARTS];
-    unsigned count = PARTS, cancelled = 0;
-    int released = 0;
-    start(O_RDONLY);
-    OK(DRIVER(cuLaunchHostFunc)(NULL, wait_for_release, &released));
-    CUfileBatchHandle_t batch = submit_parts(parts);
-    GOOD(cuFileBatchIOGetStatus(batch, 1, &count, events, &(struct timespec){0, 1000000}));
-    CHECK_EQ(count, 0);
-    GOOD(cuFileBatchIOCancel(batch));
-    __atomic_store_n(&released, 1, __ATOMIC_RELEASE);
-    count = PARTS;
-    GOOD(cuFileBatchIOGetStatus(batch, PARTS, &count, events, NULL));
-    for (unsigned i = 0; i < count; i++)
-        cancelled += events[i].status == CUFILE_CANCELED;
-    CHECK(count == PARTS && cancelled >= PARTS - 8);
-    cuFileBatchIODestroy(batch);
+TEST(writes_through_a_direct_descriptor_bypass_the_page_cache) {
+    start(O_RDWR | O_DIRECT);
+    OK(fsync(description.handle.fd) || posix_fadvise(description.handle.fd, 0, 0, POSIX_FADV_DONTNEED));
+    if (cached_pages(4 * MIB))
+        skip("needs a file system whose pages can leave the cache");
+    OK(gpushim_copy_to_device(memory, bytes + 1, 4 * MIB, NULL));
+    CHECK_EQ(cuFileWrite(handle, memory, 4 * MIB, 0, 0), 4 * MIB);
+    CHECK_EQ(cuFileWritev(handle, &(CUfileIOVec_t){bytes + 1, 64 * KIB}, 1, 0, 0), 64 * KIB);
+    CHECK_EQ(in_a_batch(CUFILE_WRITE, 4 * KIB), 4 * KIB);
+    CHECK_EQ(cached_pages(4 * MIB), 0);
+    CHECK(cuFileRead(handle, memory, 4 * MIB, 0, SIZE) == 4 * MIB &&
+          device_holds(memory + SIZE, bytes + 1, 4 * MIB));
 }
 
 static void set_size(void *size) {

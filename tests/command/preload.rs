@@ -90,24 +90,48 @@ fn cufile_is_replaced_whether_it_is_linked_or_opened() {
     }
 }
 
-#[test]
-fn real_gpudirect_storage_is_left_alone() {
-    let machine = Machine::new();
-    let gpushim = format!(
-        "GPUSHIM_LIBCUFILE='{}' '{}' run",
+/// Whether `gpushim run` with `options` replaces cuFile on a machine that `setup` has prepared.
+fn replaces_cufile(setup: &str, options: &str) -> bool {
+    let script = format!(
+        "mount -t tmpfs none /dev; {setup}; GPUSHIM_LIBCUFILE='{}' '{}' run {options} -- printenv LD_PRELOAD",
         staged("lib/gpushim/sim").display(),
         staged("bin/gpushim").display()
     );
-    let count =
-        |options: &str| format!("{gpushim} {options} -- printenv LD_PRELOAD | grep -c libcufile || true");
-    let script = format!(
-        "mount -t tmpfs none /dev; {}; touch /dev/nvidia-fs0; {}; {}",
-        count(""),
-        count(""),
-        count("--cufile replace")
-    );
-    let output = machine.with_mounts(&script);
-    assert_eq!(output, "1\n0\n1\n");
+    let preloads = Machine::new().with_mounts(&script);
+    assert_has(&preloads, "libgpushim.so");
+    preloads.contains("libcufile")
+}
+
+#[test]
+fn real_gpudirect_storage_is_left_alone() {
+    assert!(replaces_cufile("true", ""));
+    assert!(!replaces_cufile("touch /dev/nvidia-fs0", ""));
+    assert!(replaces_cufile("touch /dev/nvidia-fs0", "--cufile replace"));
+    assert!(replaces_cufile("mkdir /dev/nvidia-fs0", ""));
+}
+
+#[test]
+fn gpudirect_storage_by_p2pdma_needs_both_the_driver_and_cufile_set_up() {
+    let gpu = "mount -t tmpfs none /sys; mkdir -p /sys/bus/pci/drivers/nvidia/0000:01:00.0";
+    let peer_memory = &format!("{gpu}/p2pmem");
+    let option = |value: u8| {
+        format!(
+            "mount -t tmpfs none /proc/driver; mkdir /proc/driver/nvidia; \
+             echo 'RegistryDwords: \"RMForceStaticBar1={value};RmForceDisableIomapWC=1;\"' > /proc/driver/nvidia/params"
+        )
+    };
+    let json = r#"echo '{"properties": {"use_pci_p2pdma": true}}' > /dev/json; export CUFILE_ENV_PATH_JSON=/dev/json"#;
+    for (driver, cufile, is_kept) in [
+        (&**peer_memory, json, true),
+        (peer_memory, "export CUFILE_USE_PCIP2PDMA=TRUE", true),
+        (&option(1), json, true),
+        (&option(0), json, false),
+        (gpu, json, false),
+        (peer_memory, "true", false),
+        (peer_memory, &format!("{json} CUFILE_USE_PCIP2PDMA=false"), false),
+    ] {
+        assert_eq!(replaces_cufile(&format!("{driver}; {cufile}"), ""), !is_kept, "{driver}; {cufile}");
+    }
 }
 
 #[test]

@@ -13,11 +13,8 @@ pub(super) use gpushim_core::upstream::cufile::session::{
     close as cuFileDriverClose, close as cuFileDriverClose_v2,
 };
 
-unsafe fn store<T>(result: *mut T, value: impl FnOnce() -> Outcome<T>) -> Outcome {
-    valid(!result.is_null())?;
-    // SAFETY: the caller's promise.
-    value().map(|value| unsafe { result.write(value) })
-}
+use super::output::store;
+pub(super) use super::parameters::*;
 
 fn as_pointer(handle: u64) -> *mut c_void {
     ptr::without_provenance_mut(handle as usize)
@@ -35,11 +32,6 @@ pub(super) fn cuFileUseCount() -> Outcome<c_long> {
 pub(super) unsafe fn cuFileGetVersion(version: *mut c_int) -> Outcome {
     // SAFETY: the caller's promise.
     unsafe { store(version, || Ok(session::API_VERSION)) }
-}
-
-pub(super) unsafe fn cuFileDriverGetProperties(properties: *mut CUfileDrvProps_t) -> Outcome {
-    // SAFETY: the caller's promise.
-    unsafe { store(properties, || Ok(session::properties())) }
 }
 
 pub(super) unsafe fn cuFileHandleRegister(
@@ -72,7 +64,7 @@ macro_rules! transfers {
         pub(super) unsafe fn $plain(handle: CUfileHandle_t, base: *const c_void, size: usize, file_offset: i64, memory_offset: i64) -> Outcome<usize> {
             let request = Request { opcode: $opcode, handle: handle as u64, base: base as usize, size, file_offset, memory_offset };
             // SAFETY: the caller's promise.
-            unsafe { request.run(Stream::DEFAULT) }
+            unsafe { request.run() }
         }
 
         pub(super) unsafe fn $vectored(handle: CUfileHandle_t, vectors: *const CUfileIOVec_t, count: usize, file_offset: i64, flags: c_uint) -> Outcome<usize> {
@@ -90,7 +82,7 @@ macro_rules! transfers {
                 let stream = Stream::from_raw(stream);
                 request.await_turn(stream)?;
                 let request = Request { size: *size, file_offset: *file_offset, memory_offset: *memory_offset, ..request };
-                *moved = super::call(stringify!($on_stream), || request.run(stream));
+                *moved = super::call(stringify!($on_stream), || request.run_on(stream));
             }
             Ok(())
         }
@@ -165,16 +157,9 @@ macro_rules! answer_one {
 }
 
 answer! {
-    // Hints. They cannot change any result, and refusing them would stop programs at start-up.
-    Ok(()) =>
-        cuFileDriverSetPollMode cuFileDriverSetMaxDirectIOSize cuFileDriverSetMaxCacheSize
-        cuFileDriverSetMaxPinnedMemSize cuFileDriverSetP2PFlags cuFileSetParameterSizeT cuFileSetParameterBool
-        cuFileSetParameterString cuFileSetParameterPosixPoolSlabArray cuFileSetParameterGpuBounceBufferSlabArray
-        cuFileStreamDeregister;
+    Ok(()) => cuFileStreamDeregister;
     // They measure parts of NVIDIA's library that do not exist here, so any value would be made up.
     Err(CU_FILE_PLATFORM_NOT_SUPPORTED.into()) =>
-        cuFileDriverGetP2PFlags cuFileGetParameterSizeT cuFileGetParameterBool cuFileGetParameterString
-        cuFileGetParameterMinMaxValue cuFileGetParameterPosixPoolSlabArray cuFileGetParameterGpuBounceBufferSlabArray
-        cuFileGetBARSizeInKB cuFileExportPCIeTopology cuFileSetStatsLevel cuFileGetStatsLevel cuFileStatsStart
-        cuFileStatsStop cuFileStatsReset cuFileGetStatsL1 cuFileGetStatsL2 cuFileGetStatsL3;
+        cuFileGetBARSizeInKB cuFileExportPCIeTopology cuFileStatsStart cuFileStatsStop cuFileStatsReset
+        cuFileGetStatsL1 cuFileGetStatsL2 cuFileGetStatsL3;
 }

@@ -3,6 +3,8 @@
 #![allow(non_snake_case, reason = "the names are NVIDIA's")]
 
 mod calls;
+mod output;
+mod parameters;
 
 use std::ffi::*;
 

@@ -65,6 +65,17 @@ pub(crate) const FILE_ROUTE: Setting<Option<Route>> = Setting {
     },
 };
 
+pub(crate) const CUFILE_WAIT: Setting<CufileWait> = Setting {
+    variable: "GPUSHIM_CUFILE_WAIT",
+    takes: "auto, always or off",
+    parse: |text| match (text, switch(text)) {
+        ("auto", _) => Some(CufileWait::Limited),
+        ("always", _) | (_, Some(true)) => Some(CufileWait::Always),
+        ("never", _) | (_, Some(false)) => Some(CufileWait::Never),
+        _ => None,
+    },
+};
+
 /// The NCCL release to behave as.
 pub const NCCL_VERSION: Setting<(u32, u32)> = Setting {
     variable: "GPUSHIM_NCCL_VERSION",
@@ -108,6 +119,15 @@ impl Display for Route {
             Self::Cufile => "cufile",
         })
     }
+}
+
+/// How long the cuFile drop-in waits for the default stream.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum CufileWait {
+    #[default]
+    Limited,
+    Always,
+    Never,
 }
 
 /// How much of something may be used.

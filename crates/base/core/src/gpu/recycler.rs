@@ -14,6 +14,12 @@ pub(super) fn stream(context: Context) -> Result<Lease<Stream>> {
     STREAMS.lease(context, Stream::create)
 }
 
+/// The same, but its work follows that of the legacy default stream.
+pub(super) fn blocking_stream(context: Context) -> Result<Lease<Stream>> {
+    static STREAMS: Recycler<Stream> = Recycler(Mutex::new(Vec::new()));
+    STREAMS.lease(context, Stream::create_blocking)
+}
+
 /// An idle event of `context`, which is current, or else a new one.
 pub(super) fn event(context: Context) -> Result<Lease<Event>> {
     static EVENTS: Recycler<Event> = Recycler(Mutex::new(Vec::new()));

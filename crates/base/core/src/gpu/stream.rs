@@ -58,8 +58,17 @@ impl Stream {
 
     /// A stream in the current context that the default stream does not wait for.
     pub(super) fn create() -> Result<Self> {
+        Self::with_flags(CU_STREAM_NON_BLOCKING)
+    }
+
+    /// A stream in the current context that takes turns with the legacy default stream.
+    pub(super) fn create_blocking() -> Result<Self> {
+        Self::with_flags(CU_STREAM_DEFAULT)
+    }
+
+    fn with_flags(flags: CUstream_flags) -> Result<Self> {
         let mut stream = ptr::null_mut();
-        cuda::cuStreamCreate(&mut stream, CU_STREAM_NON_BLOCKING)?;
+        cuda::cuStreamCreate(&mut stream, flags)?;
         Ok(Self(stream))
     }
 

@@ -23,6 +23,7 @@ pub(crate) use host::{function_beside, loaded_symbols};
 pub use library::Library;
 pub(crate) use library::SharedObject;
 #[doc(hidden)]
+pub(crate) use linker::is_loaded;
 pub use linker::load_count;
 pub use report::Search;
 pub use version::Version;

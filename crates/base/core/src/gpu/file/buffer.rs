@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::io::FileSide;
 use crate::error::{ErrorKind, Result, bail};
+use crate::gpu::backlog::Backlog;
 use crate::gpu::context::Context;
 use crate::gpu::pointer::Allocation;
 use crate::gpu::range::end_of;
@@ -14,7 +15,7 @@ use crate::gpu::transfer::{self, Progress};
 use crate::gpu::{DeviceRange, Direction, MemoryKind, Stream, host_memory, ordering};
 
 /// From this size on, a transfer is shared among threads.
-pub(super) const SMALLEST_PARALLEL: usize = 1 << 20;
+pub(crate) const SMALLEST_PARALLEL: usize = 1 << 20;
 
 /// Device, managed, pinned or pageable memory.
 #[derive(Debug)]
@@ -123,13 +124,21 @@ impl<'memory> Buffer<'memory> {
         }
     }
 
-    /// Waits for the stream's earlier work, which may still be using the memory or the file.
-    pub(super) fn await_stream(&self, stream: Stream) -> Result<()> {
-        let owner = match self.0 {
+    fn owner(&self) -> Option<Context> {
+        match self.0 {
             Place::Known(range) => Some(range.context()),
             Place::Host { owner, .. } => owner,
-        };
-        if !ordering::await_earlier_work(stream, owner)? {
+        }
+    }
+
+    /// The default stream's work that may still be using the memory.
+    pub(crate) fn backlog(&self) -> Result<Backlog> {
+        Backlog::now(self.owner())
+    }
+
+    /// Waits for the stream's earlier work, which may still be using the memory or the file.
+    pub(super) fn await_stream(&self, stream: Stream) -> Result<()> {
+        if !ordering::await_earlier_work(stream, self.owner())? {
             bail!(
                 InvalidState,
                 "the stream is being captured into a graph, which cannot hold file transfers"

@@ -9,6 +9,7 @@ use std::ptr;
 use gpushim_sys::cufile::*;
 
 use super::descriptor::{Checked, Descriptor};
+use super::p2pdma;
 use crate::descriptors::StandardDescriptors;
 use crate::error::{Error, Result, bail};
 use crate::gpu::transfer::Progress;
@@ -23,15 +24,17 @@ const LOG_FILE: &str = "cufile.log";
 
 /// Without the module cuFile only imitates direct transfers, and takes up to 2 s to start.
 pub(super) fn is_kernel_module_present() -> bool {
-    Path::new(DEVICE_NODE).exists()
+    // A folder of that name is how users get past the check of a program that wants the node.
+    Path::new(DEVICE_NODE).metadata().is_ok_and(|node| !node.is_dir())
 }
 
 /// Succeeds if GPUDirect Storage is present. This does not start cuFile.
 pub fn check_storage_is_direct() -> Result<()> {
-    if !is_kernel_module_present() {
+    if !is_kernel_module_present() && !p2pdma::is_set_up() {
         bail!(
             Unsupported,
-            "{DEVICE_NODE} does not exist; load the nvidia-fs kernel module, and give a container its device nodes"
+            "{DEVICE_NODE} does not exist; load the nvidia-fs kernel module, and give a container its device nodes, \
+             or set up PCI P2PDMA in both the driver and cufile.json"
         );
     }
     cufile::search()?.library().map(drop)

@@ -8,6 +8,7 @@ mod folder;
 mod io;
 mod open;
 mod owned;
+mod p2pdma;
 mod page_cache;
 mod route;
 mod storage;
@@ -20,6 +21,7 @@ use std::os::unix::fs::FileExt;
 use once_cell::race::OnceBox;
 
 pub use self::buffer::Buffer;
+pub(crate) use self::buffer::SMALLEST_PARALLEL;
 pub use self::cufile::check_storage_is_direct;
 use self::descriptor::{Checked, Descriptor};
 pub use self::folder::{FolderPlan, PlannedRead};
@@ -112,6 +114,13 @@ impl File {
         self.transfer(direction, &buffer, offset, None).into_result()
     }
 
+    /// Whether it is on a network or FUSE mount.
+    pub(crate) fn is_remote(&self) -> bool {
+        let storage =
+            self.storage.get().copied().or_else(|| Some(self.storage(&self.descriptor.check().ok()?)));
+        storage.is_some_and(storage::Storage::is_remote)
+    }
+
     /// Asks for a route, or for the automatic choice. A route that fails still gives way.
     pub fn prefer(&self, route: Option<Route>) {
         *self.preference.lock() = route;
@@ -164,7 +173,7 @@ impl File {
             _ if offset.checked_add(buffer.len() as u64).is_none_or(|end| end > i64::MAX as u64) => {
                 bail!(OutOfRange, "that is past the largest offset of any file")
             }
-            Direction::ToDevice if buffer.len() >= buffer::SMALLEST_PARALLEL => match self.size()? {
+            Direction::ToDevice if buffer.len() >= SMALLEST_PARALLEL => match self.size()? {
                 // A file in /proc has contents, but no size.
                 0 if matches!(self.descriptor.check()?.read_at(&mut [0], offset), Ok(1)) => {
                     buffer.slice(0, buffer.len())

@@ -63,7 +63,7 @@ impl Priority {
 }
 
 /// How many threads may carry a transfer for this thread, itself included.
-pub(super) fn thread_limit() -> usize {
+pub(crate) fn thread_limit() -> usize {
     static SETTING: OnceBox<Limit> = OnceBox::new();
     thread_local! {
         /// The limit, and the size of the mask that it was worked out for. The quota is slow to read.

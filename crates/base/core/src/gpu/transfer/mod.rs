@@ -24,6 +24,7 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 pub(crate) use self::background::in_background;
+pub(crate) use self::cpus::thread_limit;
 use self::job::Job;
 use self::pageable::Pageable;
 use self::pieces::Split;

@@ -3,11 +3,12 @@
 use std::collections::VecDeque;
 use std::ffi::c_void;
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::{Arc, Condvar, PoisonError};
-use std::time::Duration;
+use std::sync::{Arc, Condvar, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
 
 use gpushim_sys::cufile::*;
 
+use super::parameters::LARGEST_BATCH;
 use super::request::Prepared;
 use super::{Code, Failure, Outcome, Request, required, session, valid};
 use crate::gpu::{Stream, transfer};
@@ -15,6 +16,10 @@ use crate::sync::{Handles, Mutex};
 
 /// A large request is shared among the workers anyway; this many keep small ones in flight.
 const MOST_AT_ONCE: usize = 8;
+/// A read that the submitting thread did itself and that took this long has waited for a disk.
+const SLOW_READ: Duration = Duration::from_micros(75);
+/// So many submissions after it go to the workers, where they can overlap.
+const HANDED_OVER_AFTER_SLOW_READ: usize = 16;
 
 static BATCHES: Handles<Arc<Batch>> = Handles::new("CUfileBatchHandle_t");
 
@@ -33,6 +38,10 @@ struct State {
     running: usize,
     /// Each with its status and its count or negated error.
     finished: VecDeque<(Cookie, CUfileStatus_t, isize)>,
+    /// Threads that are in `cancel`.
+    cancelling: usize,
+    /// Submissions that must still go to the workers.
+    to_hand_over: usize,
 }
 
 impl State {
@@ -43,7 +52,7 @@ impl State {
 
 /// Makes a batch that holds `capacity` requests, and returns its handle.
 pub fn create(capacity: u32) -> Outcome<u64> {
-    valid((1..=session::LARGEST_BATCH).contains(&capacity))?;
+    valid((1..=LARGEST_BATCH).contains(&capacity))?;
     session::open_implicitly();
     let batch = Batch { capacity: capacity as usize, state: Mutex::default(), progressed: Condvar::new() };
     BATCHES.insert(batch.into()).map_err(|error| Failure::new(CU_FILE_INTERNAL_ERROR, error))
@@ -56,10 +65,7 @@ pub fn get(handle: u64) -> Outcome<Arc<Batch>> {
 
 /// Releases a batch. On return no request touches the caller's memory any more.
 pub fn destroy(handle: u64) -> Outcome {
-    let batch = required(BATCHES.remove(handle).ok())?;
-    batch.cancel();
-    batch.collect(usize::MAX, 0, Duration::MAX);
-    Ok(())
+    required(BATCHES.remove(handle).ok()).map(|batch| batch.cancel())
 }
 
 impl Batch {
@@ -87,31 +93,63 @@ impl Batch {
             // SAFETY: the caller's promise.
             Ok((cookie as Cookie, unsafe { request.prepare(Stream::DEFAULT) }?))
         };
-        let requests = parameters.iter().map(prepare).collect::<Outcome<Vec<_>>>()?;
+        let mut requests = parameters.iter().map(prepare).collect::<Outcome<Vec<_>>>()?;
+        let is_quick = matches!(&requests[..], [(_, only)] if self.can_do_at_once(only));
         let mut state = self.state.lock();
         if state.unfinished() + state.finished.len() + requests.len() > self.capacity {
             return Err(CU_FILE_BATCH_FULL.into());
         }
+        if let Some((cookie, request)) = requests.pop_if(|_| is_quick) {
+            let start = Instant::now();
+            let mut state = self.carry_out(state, cookie, || request.run().map(Some));
+            if start.elapsed() > SLOW_READ {
+                state.to_hand_over = HANDED_OVER_AFTER_SLOW_READ;
+            }
+            return Ok(());
+        }
+        state.to_hand_over = state.to_hand_over.saturating_sub(1);
         state.waiting.extend(requests);
         drop(state);
         transfer::in_background(parameters.len(), MOST_AT_ONCE, move || self.run_next());
         Ok(())
     }
 
+    /// Whether the submitting thread would be done sooner than it could wake a worker.
+    fn can_do_at_once(&self, request: &Prepared) -> bool {
+        let was_quick = self.state.lock().to_hand_over == 0;
+        was_quick && request.may_be_quick() && matches!(request.give_way(|| true), Ok(true))
+    }
+
     fn run_next(&self) {
         let mut state = self.state.lock();
         let Some((cookie, request)) = state.waiting.pop_front() else { return };
+        let is_cancelled = || self.state.lock().cancelling > 0;
+        drop(
+            self.carry_out(state, cookie, || {
+                request.give_way(is_cancelled)?.then(|| request.run()).transpose()
+            }),
+        );
+    }
+
+    /// Calls `transfer` without the lock, and records its count. It has none if it was cancelled.
+    fn carry_out<'a>(
+        &'a self,
+        mut state: MutexGuard<'a, State>,
+        cookie: Cookie,
+        transfer: impl FnOnce() -> Outcome<Option<usize>>,
+    ) -> MutexGuard<'a, State> {
         state.running += 1;
         drop(state);
         let run = || {
-            request.run().inspect_err(|failure| {
+            transfer().inspect_err(|failure| {
                 failure.cause.iter().for_each(|cause| log::error!("cuFileBatchIOSubmit: {cause}"))
             })
         };
         let outcome =
             panic::catch_unwind(AssertUnwindSafe(run)).unwrap_or(Err(CU_FILE_INTERNAL_ERROR.into()));
         let (status, result) = match outcome.map_err(|failure| failure.code) {
-            Ok(count) => (CUFILE_COMPLETE, count as isize),
+            Ok(Some(count)) => (CUFILE_COMPLETE, count as isize),
+            Ok(None) => (CUFILE_CANCELED, 0),
             Err(Code::Cufile(code)) => (CUFILE_FAILED, -(code as isize)),
             Err(Code::Errno(errno)) => (CUFILE_FAILED, -(errno as isize)),
         };
@@ -119,6 +157,7 @@ impl Batch {
         state.running -= 1;
         state.finished.push_back((cookie, status, result));
         self.progressed.notify_all();
+        state
     }
 
     /// Takes up to `most` results, once `least` requests have finished, none is left to, or the time is up.
@@ -137,11 +176,17 @@ impl Batch {
         state.finished.drain(..count).map(event).collect()
     }
 
-    /// Requests that have begun run to their end.
+    /// Empties the batch, results included, as NVIDIA's library does. Transfers that have begun end first.
     pub fn cancel(&self) {
         let mut state = self.state.lock();
-        let cancelled = std::mem::take(&mut state.waiting);
-        state.finished.extend(cancelled.into_iter().map(|(cookie, _)| (cookie, CUFILE_CANCELED, 0)));
+        state.cancelling += 1;
+        let is_busy = |state: &mut State| {
+            state.waiting.clear();
+            state.running > 0
+        };
+        state = self.progressed.wait_while(state, is_busy).unwrap_or_else(PoisonError::into_inner);
+        state.cancelling -= 1;
+        state.finished.clear();
         self.progressed.notify_all();
     }
 }

@@ -3,7 +3,9 @@
 //! `docs/preloading.md` lists where it differs from NVIDIA's library.
 
 pub mod batch;
+mod default_stream;
 mod failure;
+pub mod parameters;
 mod request;
 pub mod session;
 

@@ -4,10 +4,13 @@ use std::sync::Arc;
 
 use gpushim_sys::cufile::*;
 
-use super::{Failure, Outcome, required, session, valid};
+use super::{Failure, Outcome, default_stream, required, session, valid};
 use crate::error::Result;
-use crate::gpu::Stream;
 use crate::gpu::file::{Buffer, File};
+use crate::gpu::{Direction, Stream};
+
+/// Up to this size, a cached read takes less time than handing it to a worker.
+const LARGEST_QUICK_READ: usize = 64 << 10;
 
 /// A transfer as the caller describes it.
 #[derive(Clone, Copy, Debug, Default)]
@@ -24,21 +27,39 @@ pub struct Request {
 /// A well-formed request, which any thread can carry out.
 pub(super) struct Prepared {
     file: Arc<File>,
-    is_read: bool,
+    direction: Direction,
     offset: u64,
     /// Bad memory is a failure of the transfer, not of its submission.
     buffer: Result<Buffer<'static>>,
-    stream: Stream,
 }
 
 impl Request {
-    /// Carries the request out after the stream's earlier work, and returns the count.
+    /// Carries the request out, and returns the count.
     ///
     /// # Safety
     /// Host memory that the request names is valid.
-    pub unsafe fn run(&self, stream: Stream) -> Outcome<usize> {
+    pub unsafe fn run(&self) -> Outcome<usize> {
         // SAFETY: the caller's promise.
-        unsafe { self.prepare(stream) }?.run()
+        let request = unsafe { self.prepare(Stream::DEFAULT) }?;
+        request.give_way(|| false)?;
+        request.run()
+    }
+
+    /// The same after the stream's earlier work.
+    ///
+    /// # Safety
+    /// As for [`Request::run`].
+    pub unsafe fn run_on(&self, stream: Stream) -> Outcome<usize> {
+        // SAFETY: the caller's promise.
+        let Prepared { file, direction, offset, buffer } = unsafe { self.prepare(stream) }?;
+        let transfer = |buffer| match direction {
+            Direction::ToDevice => file.read_at(buffer, offset, stream),
+            // A write that got part of the way fails too: many callers look only for a negative result.
+            Direction::FromDevice => {
+                file.write_at(buffer, offset, stream).map(|()| self.size).map_err(|partial| partial.error)
+            }
+        };
+        buffer.and_then(transfer).map_err(Failure::of_transfer)
     }
 
     /// Carries it out for each vector in turn, along the file, until one falls short.
@@ -51,7 +72,7 @@ impl Request {
             let file_offset = required(self.file_offset.checked_add(total as i64))?;
             let request = Self { base: vector.base as usize, size: vector.len, file_offset, ..*self };
             // SAFETY: the caller's promise.
-            let moved = unsafe { request.run(Stream::DEFAULT) }?;
+            let moved = unsafe { request.run() }?;
             total += moved;
             if moved < vector.len {
                 break;
@@ -79,13 +100,8 @@ impl Request {
         let (file, address) = self.check()?;
         // SAFETY: the caller's promise. All other memory is checked.
         let buffer = unsafe { Buffer::from_raw_for_stream(address as u64, self.size, stream) };
-        Ok(Prepared {
-            file,
-            is_read: self.opcode == CUFILE_READ,
-            offset: self.file_offset as u64,
-            buffer,
-            stream,
-        })
+        let direction = if self.opcode == CUFILE_READ { Direction::ToDevice } else { Direction::FromDevice };
+        Ok(Prepared { file, direction, offset: self.file_offset as u64, buffer })
     }
 
     fn check(&self) -> Outcome<(Arc<File>, usize)> {
@@ -98,16 +114,28 @@ impl Request {
 }
 
 impl Prepared {
-    pub(super) fn run(self) -> Outcome<usize> {
-        let Self { file, is_read, offset, buffer, stream } = self;
-        let transfer = |buffer: Buffer| {
-            if is_read {
-                return file.read_at(buffer, offset, stream);
+    /// Lets the default stream's earlier work go first. False if `is_cancelled` ended the wait.
+    pub(super) fn give_way(&self, is_cancelled: impl Fn() -> bool) -> Outcome<bool> {
+        match &self.buffer {
+            Ok(buffer) if !buffer.is_empty() => {
+                default_stream::give_way(buffer, is_cancelled).map_err(Failure::of_transfer)
             }
-            // A write that got part of the way fails too: many callers look only for a negative result.
-            let len = buffer.len();
-            file.write_at(buffer, offset, stream).map(|()| len).map_err(|partial| partial.error)
-        };
-        buffer.and_then(transfer).map_err(Failure::of_transfer)
+            _ => Ok(true),
+        }
+    }
+
+    /// Whether it is a small read from a local file.
+    pub(super) fn may_be_quick(&self) -> bool {
+        self.direction == Direction::ToDevice
+            && self.buffer.as_ref().is_ok_and(|buffer| buffer.len() <= LARGEST_QUICK_READ)
+            && !self.file.is_remote()
+    }
+
+    /// Waits for no stream.
+    pub(super) fn run(self) -> Outcome<usize> {
+        let Self { file, direction, offset, buffer } = self;
+        buffer
+            .and_then(|buffer| file.transfer_unordered(direction, buffer, offset))
+            .map_err(Failure::of_transfer)
     }
 }

@@ -8,16 +8,17 @@ use std::sync::Arc;
 
 use gpushim_sys::cufile::*;
 
+use super::parameters::Parameters;
 use super::{Failure, Outcome, required, valid};
 use crate::descriptors::{Identity, status_flags};
 use crate::error::{ErrorKind, error};
-use crate::gpu::file::File;
+use crate::gpu::MemoryKind;
+use crate::gpu::file::{Buffer, File};
+use crate::sync::primitives::pause;
 use crate::sync::{Handles, Mutex, PerProcess};
 
 /// The version of `cufile.h` whose functions are all here.
 pub const API_VERSION: c_int = 1200;
-/// The most requests in a batch, as in NVIDIA's library at its highest setting.
-pub(super) const LARGEST_BATCH: u32 = 256;
 
 /// A descriptor's number alone may have been closed, and given to another file.
 type Descriptor = (c_int, Option<Identity>);
@@ -32,6 +33,7 @@ struct Session {
     descriptors: HashMap<Descriptor, u64>,
     /// Each address with its length. Registration makes nothing faster here, but programs rely on its checks.
     buffers: HashMap<usize, usize>,
+    parameters: Parameters,
 }
 
 /// `cuFileDriverOpen`.
@@ -45,16 +47,21 @@ pub(super) fn open_implicitly() {
     session.users = session.users.max(1);
 }
 
-/// `cuFileDriverClose`. The last one releases every handle and buffer.
+/// `cuFileDriverClose`. The last one releases every handle and buffer, and forgets the parameters.
 pub fn close() -> Outcome {
     let mut session = SESSION.get().lock();
-    match session.users {
-        0 => return Err(CU_FILE_DRIVER_NOT_INITIALIZED.into()),
-        1 => std::mem::take(&mut *session)
+    if session.users == 0 {
+        return Err(CU_FILE_DRIVER_NOT_INITIALIZED.into());
+    }
+    session.users -= 1;
+    if session.users == 0 {
+        let ended = std::mem::take(&mut *session);
+        drop(session);
+        ended
             .descriptors
             .into_values()
-            .for_each(|handle| _ = FILES.remove(handle)),
-        _ => session.users -= 1,
+            .filter_map(|handle| FILES.remove(handle).ok())
+            .for_each(|(file, _)| retire(file));
     }
     Ok(())
 }
@@ -64,16 +71,9 @@ pub fn users() -> c_long {
     SESSION.get().lock().users
 }
 
-/// Claims no kernel module and no file system with direct transfers.
-pub fn properties() -> CUfileDrvProps_t {
-    CUfileDrvProps_t {
-        nvfs: NvfsProperties { dcontrolflags: 1 << CU_FILE_ALLOW_COMPAT_MODE, ..Default::default() },
-        fflags: 1 << CU_FILE_BATCH_IO_SUPPORTED
-            | 1 << CU_FILE_STREAMS_SUPPORTED
-            | 1 << CU_FILE_PARALLEL_IO_SUPPORTED,
-        max_batch_io_size: LARGEST_BATCH,
-        ..Default::default()
-    }
+/// Lends the parameters to a getter or setter.
+pub fn with_parameters<T>(call: impl FnOnce(&mut Parameters) -> T) -> T {
+    call(&mut SESSION.get().lock().parameters)
 }
 
 /// Registers the program's own descriptor, and returns a handle for it.
@@ -107,8 +107,17 @@ pub unsafe fn register_file(description: &CUfileDescr_t) -> Outcome<u64> {
 /// Releases a handle. One that is not registered is ignored.
 pub fn deregister_file(handle: u64) {
     let mut session = SESSION.get().lock();
-    if let Ok((_, descriptor)) = FILES.remove(handle) {
+    if let Ok((file, descriptor)) = FILES.remove(handle) {
         session.descriptors.remove(&descriptor);
+        drop(session);
+        retire(file);
+    }
+}
+
+/// Waits for the file's queued and running requests, since the program may now reuse the descriptor's number.
+fn retire(mut file: Arc<File>) {
+    while Arc::get_mut(&mut file).is_none() {
+        pause();
     }
 }
 
@@ -119,6 +128,7 @@ pub(super) fn file(handle: u64) -> Outcome<Arc<File>> {
 /// `cuFileBufRegister`.
 pub fn register_buffer(base: usize, length: usize) -> Outcome {
     valid(base != 0 && length > 0 && base.checked_add(length).is_some())?;
+    check_allocation(base as u64, length)?;
     open_implicitly();
     let buffers = &mut SESSION.get().lock().buffers;
     if buffers.contains_key(&base) {
@@ -127,6 +137,20 @@ pub fn register_buffer(base: usize, length: usize) -> Outcome {
     buffers.try_reserve(1).map_err(|_| out_of_memory())?;
     buffers.insert(base, length);
     Ok(())
+}
+
+/// As in NVIDIA's library, host memory is taken on trust. Whatever else is wrong, a transfer will report.
+fn check_allocation(base: u64, length: usize) -> Outcome {
+    // SAFETY: the buffer is never used.
+    match unsafe { Buffer::from_raw(base, length) } {
+        Err(error)
+            if error.kind() == ErrorKind::OutOfRange
+                && MemoryKind::at(base).ok() != Some(MemoryKind::Pinned) =>
+        {
+            Err(Failure::of_transfer(error))
+        }
+        _ => Ok(()),
+    }
 }
 
 /// `cuFileBufDeregister`.

@@ -1,0 +1,49 @@
+//! How long a call that names no stream lets the default stream's earlier work go first.
+//!
+//! NVIDIA's library never waits, so a program that forgets to synchronise moves stale bytes. Waiting for
+//! ever would hang a program whose queued work needs the transfer. A limit serves both.
+
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::{Duration, Instant};
+
+use once_cell::race::OnceBox;
+
+use crate::error::Result;
+use crate::gpu::file::Buffer;
+use crate::loader;
+use crate::settings::{self, CufileWait};
+
+const LIMIT: Duration = Duration::from_secs(1);
+
+/// Waits as the setting says. False if `is_cancelled` ended the wait.
+pub(super) fn give_way(buffer: &Buffer, is_cancelled: impl Fn() -> bool) -> Result<bool> {
+    if setting() == CufileWait::Never {
+        return Ok(true);
+    }
+    let (backlog, start) = (buffer.backlog()?, Instant::now());
+    if backlog.wait(|| is_cancelled() || start.elapsed() > LIMIT)? {
+        return Ok(true);
+    }
+    if is_cancelled() {
+        return Ok(false);
+    }
+    // PyTorch queues far ahead of the GPU, and its GdsFile does not synchronise.
+    if setting() == CufileWait::Always || loader::is_loaded("libtorch_cuda.so") {
+        return backlog.wait(is_cancelled);
+    }
+    static HAS_WARNED: AtomicBool = AtomicBool::new(false);
+    if !HAS_WARNED.swap(true, Relaxed) {
+        log::warn!(
+            "a cuFile transfer goes ahead of the default stream, which is still busy after {LIMIT:?}; \
+             set GPUSHIM_CUFILE_WAIT to always if the transfer needs that work, or to off if not"
+        );
+    }
+    backlog.abandon();
+    Ok(true)
+}
+
+fn setting() -> CufileWait {
+    static SETTING: OnceBox<CufileWait> = OnceBox::new();
+    *SETTING.get_or_init(|| settings::CUFILE_WAIT.get_or_default().into())
+}
