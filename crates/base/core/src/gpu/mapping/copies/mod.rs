@@ -120,15 +120,31 @@ impl Rest {
     /// # Safety
     /// The CPU has the instructions for `W`.
     #[inline(always)]
-    unsafe fn finish_with<W: Word>(mut self) {
+    unsafe fn finish_with<W: Word>(self) {
+        let Self { direction, mapped, host, len } = self;
+        // Each direction gets loops of its own, with no branch inside and the counters in registers.
+        // SAFETY: the caller's promise.
+        unsafe {
+            match direction {
+                Direction::ToDevice => Self { direction: Direction::ToDevice, mapped, host, len }.run::<W>(),
+                Direction::FromDevice => {
+                    Self { direction: Direction::FromDevice, mapped, host, len }.run::<W>()
+                }
+            }
+        }
+    }
+
+    /// # Safety
+    /// As for [`Rest::finish_with`].
+    #[inline(always)]
+    unsafe fn run<W: Word>(mut self) {
         const BURST: usize = 8;
         // SAFETY: each loop's condition is what its step needs.
         unsafe {
             while self.len > 0 && !self.mapped.is_multiple_of(size_of::<W>()) {
                 self.advance_by_an_integer();
             }
-            // Stores do not wait for the bus, so only reads gain from bursts.
-            while self.direction == Direction::FromDevice && self.len >= size_of::<[W; BURST]>() {
+            while self.len >= size_of::<[W; BURST]>() {
                 self.advance::<W, BURST>();
             }
             while self.len >= size_of::<W>() {
