@@ -103,6 +103,33 @@ impl Stream {
         Ok(unsafe { cuda::cuMemcpyAsync(destination, source, len, self.0) }?)
     }
 
+    /// The same for `height` rows of `width` bytes. Each end is an address and a pitch.
+    ///
+    /// # Safety
+    /// As for [`Stream::copy`].
+    pub(super) unsafe fn copy_rows(
+        self,
+        to: (u64, usize),
+        from: (u64, usize),
+        width: usize,
+        height: usize,
+    ) -> Result<()> {
+        let copy = CUDA_MEMCPY2D {
+            dstMemoryType: CU_MEMORYTYPE_UNIFIED,
+            dstDevice: to.0,
+            dstPitch: to.1,
+            srcMemoryType: CU_MEMORYTYPE_UNIFIED,
+            srcDevice: from.0,
+            srcPitch: from.1,
+            WidthInBytes: width,
+            Height: height,
+            // SAFETY: the other fields are numbers and pointers.
+            ..unsafe { std::mem::zeroed() }
+        };
+        // SAFETY: the handle is valid, and the caller vouches for the rows.
+        Ok(unsafe { cuda::cuMemcpy2DAsync(&copy, self.0) }?)
+    }
+
     /// # Safety
     /// The range stays valid until the stream has reached the fill.
     #[inline]

@@ -1,35 +1,43 @@
-//! The bus's part of a transfer: copies between the ring and the device, on a private stream.
+//! The bus's part of a transfer: copies between the ring and the device, on one stream.
 
 use std::collections::VecDeque;
 use std::ops::Range;
 
+use super::layout::{Block, Layout, Rows};
 use super::pipeline::Copier;
 use super::ring::Ring;
 use crate::error::Result;
 use crate::gpu::context::Context;
 use crate::gpu::recycler::{self, Lease};
 use crate::gpu::stream::Event;
-use crate::gpu::{DeviceRange, Direction, Stream};
+use crate::gpu::{Direction, Stream};
 
 const MOST_UNDER_WAY: usize = 6;
 
 /// A stream, and an event for each copy that can be under way on it. Two streams measure slower than one.
 pub(super) struct Channel {
-    stream: Lease<Stream>,
+    stream: Stream,
+    _private_stream: Option<Lease<Stream>>,
     events: Vec<Lease<Event>>,
 }
 
 impl Channel {
-    /// `context` is current.
-    pub(super) fn lease(context: Context) -> Result<Self> {
+    /// `context` is current. With no `stream`, the channel gets a private one.
+    pub(super) fn lease(context: Context, stream: Option<Stream>) -> Result<Self> {
         let events = (0..MOST_UNDER_WAY).map(|_| recycler::event(context)).collect::<Result<_>>()?;
-        Ok(Self { stream: recycler::stream(context)?, events })
+        Ok(match stream {
+            Some(stream) => Self { stream, _private_stream: None, events },
+            None => {
+                let private = recycler::stream(context)?;
+                Self { stream: *private, _private_stream: Some(private), events }
+            }
+        })
     }
 }
 
 /// Copies in order of offset. It is idle once dropped, so the ring can be reused.
 pub(super) struct Bus<'a> {
-    range: DeviceRange<'a>,
+    layout: &'a Layout,
     direction: Direction,
     ring: &'a Ring,
     stream: Stream,
@@ -43,15 +51,15 @@ pub(super) struct Bus<'a> {
 
 impl<'a> Bus<'a> {
     pub(super) fn new(
-        range: DeviceRange<'a>,
+        layout: &'a Layout,
         direction: Direction,
         ring: &'a Ring,
         channel: &'a Channel,
         largest_copy: usize,
     ) -> Self {
-        let (stream, idle_events) = (*channel.stream, channel.events.iter().map(|event| &**event).collect());
+        let (stream, idle_events) = (channel.stream, channel.events.iter().map(|event| &**event).collect());
         let under_way = VecDeque::with_capacity(MOST_UNDER_WAY);
-        Self { range, direction, ring, stream, largest_copy, idle_events, under_way, queued: 0, arrived: 0 }
+        Self { layout, direction, ring, stream, largest_copy, idle_events, under_way, queued: 0, arrived: 0 }
     }
 
     /// How many bytes from the start are known to have arrived.
@@ -63,10 +71,20 @@ impl<'a> Bus<'a> {
     /// No thread uses the place of `part` until it has arrived.
     unsafe fn copy(&self, part: &Range<usize>) -> Result<()> {
         self.ring.prepare_for_bus(part.start);
-        let device = self.range.slice(part.start, part.len())?.address();
-        let (destination, source) = self.direction.order(device, self.ring.place(part).addr() as u64);
-        // SAFETY: both ends hold the part and outlive this value, which waits for the stream on drop.
-        unsafe { self.stream.copy(destination, source, part.len()) }
+        let place = self.ring.place(part).addr();
+        self.layout.cut(part.clone()).try_for_each(|(offset, block @ Block { device, width, height, .. })| {
+            let (to, from) =
+                self.direction.order(device, Rows { start: (place + offset) as u64, pitch: width });
+            // SAFETY: both ends hold the block and outlive this value, which waits for the stream on drop.
+            unsafe {
+                match block.is_packed(device) {
+                    true => self.stream.copy(to.start, from.start, block.len()),
+                    false => {
+                        self.stream.copy_rows((to.start, to.pitch), (from.start, from.pitch), width, height)
+                    }
+                }
+            }
+        })
     }
 
     fn retire(&mut self) {

@@ -8,6 +8,7 @@ mod bus;
 mod caches;
 mod cpus;
 mod job;
+mod layout;
 mod pageable;
 mod pieces;
 mod pipeline;
@@ -26,15 +27,17 @@ use std::sync::atomic::{AtomicU64, Ordering};
 pub(crate) use self::background::in_background;
 pub(crate) use self::cpus::thread_limit;
 use self::job::Job;
+pub(super) use self::layout::{Block, Layout, Rows};
 use self::pageable::Pageable;
 use self::pieces::Split;
 pub(super) use self::progress::Progress;
+use super::context::Context;
 use super::ordering::await_stream;
 use super::{DeviceRange, Direction, MemoryKind, Stream};
 use crate::error::Result;
 
 /// Below this, waking workers costs about as much as they save.
-const SMALLEST_STAGED_COPY: usize = 2 << 20;
+pub(super) const SMALLEST_STAGED_COPY: usize = 2 << 20;
 
 /// The size of a piece that does not go through the ring.
 const PIECE: usize = 2 << 20;
@@ -114,8 +117,9 @@ pub(super) unsafe fn copy_pageable(
     stream: Stream,
 ) -> Result<bool> {
     let threads = cpus::thread_limit();
+    let layout = Layout::from(Block::linear(host as u64, range.address(), range.len()));
     // SAFETY: the caller's promise.
-    let host = unsafe { Pageable::new(host, range.len(), threads) };
+    let host = unsafe { Pageable::new(&layout, threads) };
     let copy = || {
         // One thread cannot beat the driver, and only the driver's copy can be captured into a graph.
         if threads < 2 || stream.is_capturing().unwrap_or(true) {
@@ -127,9 +131,43 @@ pub(super) unsafe fn copy_pageable(
         }
         // Earlier work may still be using either end, and the CPU is about to touch the host's.
         await_stream(stream, Some(range.context()))?;
+        if direction == Direction::FromDevice {
+            host.fault_in();
+        }
         stage(range, direction, &host, stream, range.len())?.into_result().map(|_| true)
     };
     copy().map_err(|error| error.while_doing(format_args!("cannot copy {} {range}", direction.preposition())))
+}
+
+/// One thread cannot beat the driver.
+pub(super) fn has_threads_to_gain() -> bool {
+    cpus::thread_limit() >= 2
+}
+
+/// Copies between pageable and device memory, and waits for the end. The stream's earlier work is done.
+///
+/// The pieces go on `stream` itself. A private stream could share a hardware queue with work that is waiting
+/// for this thread. Returns false, having done nothing, while other transfers hold the whole pool.
+///
+/// # Safety
+/// The layout's ends are valid, and the device's are memory of `context`, which is current.
+pub(super) unsafe fn copy_layout(
+    layout: &Layout,
+    direction: Direction,
+    context: Context,
+    stream: Stream,
+) -> Result<bool> {
+    // SAFETY: the caller's promise.
+    unsafe {
+        let host = Pageable::new(layout, cpus::thread_limit());
+        let Some(job) = Job::prepare(layout, direction, &host, context, Some(stream))? else {
+            return Ok(false);
+        };
+        if direction == Direction::FromDevice {
+            host.fault_in();
+        }
+        counted(job.run(0), &STAGED_BYTES).into_result().map(|_| true)
+    }
 }
 
 /// Moves `range` to or from any host end, and waits. The stream's earlier work has been waited for.
@@ -159,7 +197,10 @@ fn stage(
     let (mut offset, mut can_stage) = (0, true);
     while offset < range.len() {
         let rest = range.slice(offset, range.len() - offset)?;
-        match can_stage.then(|| Job::prepare(rest, direction, host)) {
+        // The bus looks only at the device's end.
+        let layout = Layout::from(Block::linear(0, rest.address(), rest.len()));
+        // SAFETY: that end is the range.
+        match can_stage.then(|| unsafe { Job::prepare(&layout, direction, host, range.context(), None) }) {
             Some(Ok(Some(job))) => return Ok(counted(job.run(offset), &STAGED_BYTES).after(offset)),
             Some(Err(reason)) => {
                 log::debug!("copying {} {rest} by the plain route: {reason}", direction.preposition());

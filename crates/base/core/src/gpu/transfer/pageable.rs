@@ -1,57 +1,111 @@
 //! Ordinary host memory as the host end of a transfer.
 
+use std::ops::Range;
+
+use super::layout::Layout;
+use super::pieces::{self, Split};
+use super::staging::HUGE_PAGE;
 use super::{Direction, HostSide, Progress, caches};
 use crate::error::Result;
 use crate::gpu::{DeviceRange, Stream};
 
 /// One thread copies faster past the caches, but more threads than this then exhaust the memory's bandwidth.
 const MOST_THREADS_PAST_THE_CACHES: usize = 8;
+/// In a shorter upload, too little follows the first pieces to push them out of the cores' own caches.
+const LONGEST_PAST_THE_CACHES: usize = 48 << 20;
+/// A shorter destination has too few huge pages to keep the threads busy.
+const SHORTEST_FAULTED_IN: usize = 16 << 20;
 
-pub(super) struct Pageable {
-    start: *mut u8,
-    len: usize,
+pub(super) struct Pageable<'a> {
+    layout: &'a Layout,
     threads: usize,
 }
 
-// SAFETY: a job hands each byte to one thread only.
-unsafe impl Sync for Pageable {}
-
-impl Pageable {
+impl<'a> Pageable<'a> {
     /// # Safety
-    /// The memory stays valid while this value lives, and for writing if it is a destination.
-    pub(super) unsafe fn new(start: *mut u8, len: usize, threads: usize) -> Self {
-        Self { start, len, threads }
+    /// The layout's host ends stay valid while this value lives, and for writing if they are the destination.
+    pub(super) unsafe fn new(layout: &'a Layout, threads: usize) -> Self {
+        Self { layout, threads }
     }
 
-    fn address(&self, offset: usize, len: usize) -> *mut u8 {
-        assert!(offset <= self.len && len <= self.len - offset);
-        self.start.wrapping_add(offset)
+    /// The runs of adjoining host bytes that make up `len` bytes at `offset`: the address of each, and its
+    /// place among those bytes.
+    fn runs(&self, offset: usize, len: usize) -> impl Iterator<Item = (*mut u8, Range<usize>)> {
+        assert!(offset <= self.layout.len() && len <= self.layout.len() - offset);
+        self.layout.cut(offset..offset + len).flat_map(|(start, block)| {
+            let run = if block.is_packed(block.host) { block.len() } else { block.width };
+            (0..block.len() / run).map(move |row| {
+                (block.host.address(row, 0) as *mut u8, start + row * run..start + (row + 1) * run)
+            })
+        })
     }
 
-    fn source(&self, offset: usize, len: usize) -> &[u8] {
-        // SAFETY: the bytes are inside the host buffer, which nothing writes while it is a source.
-        unsafe { std::slice::from_raw_parts(self.address(offset, len), len) }
+    /// Has the kernel back a destination that was never written, with one thread for each huge page's worth.
+    ///
+    /// The pieces of a transfer are smaller. Threads that fault on one huge page would each clear a copy of it,
+    /// and on small pages they would queue for the lock of one page table.
+    pub(super) fn fault_in(&self) {
+        let (len, page) = (self.layout.len(), crate::gpu::page_size());
+        if len < SHORTEST_FAULTED_IN
+            || self
+                .runs(len / 2, 1)
+                .all(|(address, _)| is_resident(address.map_addr(|address| address - address % page)))
+        {
+            return;
+        }
+        let _ = pieces::share_all(Split { len, piece: HUGE_PAGE, threads: self.threads }, &|part| {
+            for (address, place) in
+                self.runs(part.start, part.len()).filter(|(_, place)| place.len() >= 16 * page)
+            {
+                let skipped = address.align_offset(page);
+                // SAFETY: it changes no byte, and these pages are about to be written. Before Linux 5.14 it fails.
+                unsafe {
+                    libc::madvise(
+                        address.add(skipped).cast(),
+                        place.len() - skipped,
+                        libc::MADV_POPULATE_WRITE,
+                    )
+                };
+            }
+            Progress::done(part.len())
+        });
+    }
+
+    fn gather(&self, offset: usize, piece: &mut [u8], copy: impl Fn(&[u8], &mut [u8])) -> Progress {
+        for (address, place) in self.runs(offset, piece.len()) {
+            // SAFETY: the bytes are inside a host end, which nothing writes while it is a source.
+            copy(unsafe { std::slice::from_raw_parts(address, place.len()) }, &mut piece[place]);
+        }
+        Progress::done(piece.len())
     }
 }
 
-impl HostSide for Pageable {
+/// True also if the kernel does not tell.
+fn is_resident(page: *mut u8) -> bool {
+    let mut state = 1;
+    // SAFETY: the kernel writes one byte for one page, and checks the address itself.
+    unsafe { libc::mincore(page.cast(), 1, &mut state) };
+    state & 1 != 0
+}
+
+impl HostSide for Pageable<'_> {
     fn produce(&self, offset: usize, piece: &mut [u8]) -> Progress {
-        if self.threads <= MOST_THREADS_PAST_THE_CACHES {
+        if self.threads <= MOST_THREADS_PAST_THE_CACHES || self.layout.len() <= LONGEST_PAST_THE_CACHES {
             return self.produce_last(offset, piece);
         }
-        piece.copy_from_slice(self.source(offset, piece.len()));
-        Progress::done(piece.len())
+        self.gather(offset, piece, |source, place| place.copy_from_slice(source))
     }
 
     fn produce_last(&self, offset: usize, piece: &mut [u8]) -> Progress {
-        // SAFETY: the piece is borrowed exclusively, and is as long as the source.
-        unsafe { caches::copy_past(self.source(offset, piece.len()), piece.as_mut_ptr()) };
-        Progress::done(piece.len())
+        // SAFETY: the place is borrowed exclusively, and is as long as the source.
+        self.gather(offset, piece, |source, place| unsafe { caches::copy_past(source, place.as_mut_ptr()) })
     }
 
     fn consume(&self, offset: usize, piece: &[u8]) -> Progress {
-        // SAFETY: the destination is inside the host buffer, which is not staging memory.
-        unsafe { caches::copy_past(piece, self.address(offset, piece.len())) };
+        for (address, place) in self.runs(offset, piece.len()) {
+            // SAFETY: the destination is inside a host end, which is not staging memory.
+            unsafe { caches::copy_past(&piece[place], address) };
+        }
         Progress::done(piece.len())
     }
 
@@ -62,8 +116,10 @@ impl HostSide for Pageable {
         piece: &DeviceRange,
         stream: Stream,
     ) -> Result<Progress> {
-        // SAFETY: the host buffer holds the piece, and can be written if it is the destination.
-        unsafe { piece.copy_plainly(direction, self.address(offset, piece.len()), stream) }?;
+        for (address, place) in self.runs(offset, piece.len()) {
+            // SAFETY: a host end holds the run, and can be written if it is the destination.
+            unsafe { piece.slice(place.start, place.len())?.copy_plainly(direction, address, stream) }?;
+        }
         Ok(Progress::done(piece.len()))
     }
 }

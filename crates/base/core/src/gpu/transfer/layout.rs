@@ -1,0 +1,141 @@
+//! Copies that are not one run of bytes: pitched ones, and batches.
+//!
+//! The ring carries their rows back to back. An offset into the transfer counts those packed bytes.
+
+use std::ops::Range;
+
+/// Rows of equal width, each a fixed distance after the one before.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::gpu) struct Block {
+    pub(in crate::gpu) host: Rows,
+    pub(in crate::gpu) device: Rows,
+    pub(in crate::gpu) width: usize,
+    pub(in crate::gpu) height: usize,
+}
+
+/// Where one end of a [`Block`] lies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::gpu) struct Rows {
+    pub(in crate::gpu) start: u64,
+    pub(in crate::gpu) pitch: usize,
+}
+
+impl Rows {
+    pub(super) fn address(self, row: usize, column: usize) -> u64 {
+        self.start + (row * self.pitch + column) as u64
+    }
+}
+
+impl Block {
+    /// One run of bytes.
+    pub(in crate::gpu) fn linear(host: u64, device: u64, len: usize) -> Self {
+        let rows = |start| Rows { start, pitch: len };
+        Self { host: rows(host), device: rows(device), width: len, height: 1 }
+    }
+
+    pub(in crate::gpu) fn len(&self) -> usize {
+        self.width * self.height
+    }
+
+    /// Whether the rows adjoin at that end.
+    pub(super) fn is_packed(&self, end: Rows) -> bool {
+        self.height == 1 || end.pitch == self.width
+    }
+
+    /// The packed bytes `part`, as the end of a row, whole rows, and the start of a row.
+    fn cut(self, part: Range<usize>) -> impl Iterator<Item = Self> {
+        let whole_start = part.start.next_multiple_of(self.width).min(part.end);
+        let whole_end = (part.end - part.end % self.width).max(whole_start);
+        let parts = [part.start..whole_start, whole_start..whole_end, whole_end..part.end];
+        parts.into_iter().filter(|part| !part.is_empty()).map(move |part| {
+            let moved = |end: Rows| Rows {
+                start: end.address(part.start / self.width, part.start % self.width),
+                ..end
+            };
+            let width = part.len().min(self.width);
+            Self { host: moved(self.host), device: moved(self.device), width, height: part.len() / width }
+        })
+    }
+}
+
+/// All the blocks of a transfer.
+#[derive(Debug, Default)]
+pub(in crate::gpu) struct Layout {
+    /// Each with the offset at which it ends.
+    blocks: Vec<(Block, usize)>,
+}
+
+impl Layout {
+    /// Adds a block that is not empty.
+    pub(in crate::gpu) fn push(&mut self, mut block: Block) {
+        if block.is_packed(block.host) && block.is_packed(block.device) {
+            block = Block::linear(block.host.start, block.device.start, block.len());
+        }
+        self.blocks.push((block, self.len() + block.len()));
+    }
+
+    pub(in crate::gpu) fn len(&self) -> usize {
+        self.blocks.last().map_or(0, |&(_, end)| end)
+    }
+
+    /// The blocks that make up `part`, each with its offset from the start of `part`.
+    pub(super) fn cut(&self, part: Range<usize>) -> impl Iterator<Item = (usize, Block)> {
+        let first = self.blocks.partition_point(|&(_, end)| end <= part.start);
+        let spans = self.blocks[first..].iter().map(|&(block, end)| (block, end - block.len()..end));
+        let touched = spans.take_while(move |(_, span)| span.start < part.end);
+        let cuts = touched.flat_map(move |(block, span)| {
+            block.cut(part.start.max(span.start) - span.start..part.end.min(span.end) - span.start)
+        });
+        cuts.scan(0, |offset, block| Some((std::mem::replace(offset, *offset + block.len()), block)))
+    }
+}
+
+impl From<Block> for Layout {
+    fn from(block: Block) -> Self {
+        let mut layout = Self::default();
+        layout.push(block);
+        layout
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    /// The host and device address of each byte, in the ring's order.
+    fn bytes(block: &Block) -> Vec<(u64, u64)> {
+        let address = |end: Rows, index: usize| {
+            end.start + (index / block.width * end.pitch + index % block.width) as u64
+        };
+        (0..block.len()).map(|index| (address(block.host, index), address(block.device, index))).collect()
+    }
+
+    fn block() -> impl Strategy<Value = Block> {
+        (1..9_usize, 1..6_usize, [0..3_usize, 0..3], [0..999_u64, 0..999]).prop_map(
+            |(width, height, gaps, starts)| {
+                let [host, device] = [0, 1].map(|end| Rows { start: starts[end], pitch: width + gaps[end] });
+                Block { host, device, width, height }
+            },
+        )
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn a_cut_holds_exactly_the_bytes_of_its_part(blocks in prop::collection::vec(block(), 1..5), ends: [usize; 2]) {
+            let (mut layout, all): (_, Vec<_>) = (Layout::default(), blocks.iter().flat_map(bytes).collect());
+            blocks.into_iter().for_each(|block| layout.push(block));
+            prop_assert_eq!(layout.len(), all.len());
+            let [a, b] = ends.map(|end| end % (all.len() + 1));
+            let (part, mut found) = (a.min(b)..a.max(b), Vec::new());
+            for (offset, block) in layout.cut(part.clone()) {
+                prop_assert_eq!(offset, found.len());
+                found.extend(bytes(&block));
+            }
+            prop_assert_eq!(&found, &all[part]);
+        }
+    }
+}
