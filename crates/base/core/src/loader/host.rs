@@ -1,9 +1,10 @@
 //! Functions that the host has brought into the process.
 
 use std::ffi::{CStr, c_void};
+use std::path::Path;
 use std::ptr::NonNull;
 
-use super::{OUR_MARK, Spec, linker};
+use super::{Exports, Library, OUR_MARK, Spec, linker};
 
 /// The exported `function` of the very object that holds the address `code`.
 pub(crate) fn function_beside(code: usize, function: &CStr) -> Option<NonNull<c_void>> {
@@ -19,6 +20,18 @@ pub(crate) fn loaded_symbols(spec: &Spec, symbol: &CStr) -> Vec<NonNull<c_void>>
     let copies = linker::loaded_copies(spec).into_iter().map(|copy| copy.path);
     let genuine = copies.filter(|path| linker::symbol_in(Some(path), OUR_MARK).is_none());
     genuine.filter_map(|path| linker::symbol_in(Some(&path), symbol)).collect()
+}
+
+/// The process's own definition of a vendor's `function`, if a library such as a profiler has put one in front
+/// of `library`. Other copies of the library, and our drop-in for it, are no wrappers.
+pub(crate) fn wrapper_of(spec: &Spec, library: &Library, function: &CStr) -> Option<NonNull<c_void>> {
+    let first = Exports::GLOBAL.get(function)?;
+    let is_in = |path: &Path| linker::own_symbol_in(path, function) == Some(first);
+    if is_in(library.path()) || linker::loaded_copies(spec).iter().any(|copy| is_in(&copy.path)) {
+        return None;
+    }
+    // A wrapper looks for the real function with `RTLD_NEXT`, which sees only global libraries.
+    Exports::make_global(library.path()).map(|_| first)
 }
 
 pub(super) fn base_of(address: *const c_void) -> Option<*mut c_void> {

@@ -7,7 +7,7 @@ use std::ptr::NonNull;
 
 use libloading::os::unix::{self, RTLD_LAZY};
 
-use super::{Candidate, Origin, Spec, names};
+use super::{Candidate, Exports, Origin, Spec, names};
 use crate::sync::NoFork;
 
 /// The paths of the shared objects in the process.
@@ -79,6 +79,13 @@ pub(super) fn symbol_in(object: Option<&Path>, name: &CStr) -> Option<NonNull<c_
     let object = Loaded::find(object)?;
     // SAFETY: the handle is open, and the name is a C string.
     NonNull::new(unsafe { libc::dlsym(object.handle, name.as_ptr()) })
+}
+
+/// The same for a library, and whatever a wrapper of `dlsym` would answer.
+pub(super) fn own_symbol_in(library: &Path, name: &CStr) -> Option<NonNull<c_void>> {
+    let library = Loaded::find(Some(library))?;
+    // SAFETY: the handle is open.
+    unsafe { Exports::from_raw(library.handle) }.get(name)
 }
 
 /// A reference to an object that was in the process already.

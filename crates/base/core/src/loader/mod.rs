@@ -4,6 +4,7 @@
 
 mod callers;
 mod candidate;
+mod exports;
 mod folders;
 mod host;
 mod ld_cache;
@@ -19,7 +20,9 @@ use std::path::{Path, PathBuf};
 
 pub(crate) use callers::{Caller, VersionFunction, callers, version_function};
 pub use candidate::{Candidate, Origin, Rejection};
-pub(crate) use host::{function_beside, loaded_symbols};
+#[doc(hidden)]
+pub use exports::Exports;
+pub(crate) use host::{function_beside, loaded_symbols, wrapper_of};
 pub use library::Library;
 pub(crate) use library::SharedObject;
 #[doc(hidden)]
