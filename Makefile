@@ -41,7 +41,7 @@ METADATA := $(addprefix build/lib/,pkgconfig/gpushim.pc pkgconfig/gpushim-static
   cmake/gpushim/gpushimConfig.cmake cmake/gpushim/gpushimConfigVersion.cmake)
 
 PRELOAD := build/lib/gpushim/preload
-ALIASES := $(PRELOAD)/libgdrapi.so.2 $(PRELOAD)/libgdrapi.so $(PRELOAD)/libcufile.so
+ALIASES := $(PRELOAD)/libgdrapi.so.2 $(PRELOAD)/libgdrapi.so $(PRELOAD)/libcufile.so $(PRELOAD)/libcuda.so
 SANITIZER_OPTIONS := build/lib/gpushim/libsanitizer_options.so
 
 all: libraries simulator $(ALIASES) $(SANITIZER_OPTIONS) $(HEADERS:%=build/%) $(METADATA) \
@@ -65,6 +65,8 @@ build/lib/libgpushim.so.1: build/lib/libgpushim.a packaging/gpushim.map
 libraries: build/lib/libgpushim.so.1
 	$(CARGO) rustc --locked --release -p gpushim-cufile -- -L native=build/lib -l dylib=gpushim
 	@install -CD $(RELEASE)/libgpushim_cufile.so $(PRELOAD)/libcufile.so.0
+	$(CARGO) rustc --locked --release -p gpushim-cuda -- -L native=build/lib -l dylib=gpushim
+	@install -CD $(RELEASE)/libgpushim_cuda.so $(PRELOAD)/libcuda.so.1
 	$(CARGO) build --locked --profile tools -p gpushim-cli
 	@install -CD $(TOOLS)/gpushim build/bin/gpushim
 
@@ -79,6 +81,9 @@ $(PRELOAD)/libgdrapi.so.2 $(PRELOAD)/libgdrapi.so: | libraries
 
 $(PRELOAD)/libcufile.so: | libraries
 	$(call alias,$(PRELOAD)/libcufile.so.0)
+
+$(PRELOAD)/libcuda.so: | libraries
+	$(call alias,$(PRELOAD)/libcuda.so.1)
 
 $(SANITIZER_OPTIONS): packaging/sanitizer_options.c
 	@mkdir -p $(@D)
@@ -126,7 +131,7 @@ demo: build/examples/round_trip
 	  echo 'Running on the simulator instead. These speeds say nothing about a GPU.' && \
 	  GPUSHIM_LIBCUDA=build/lib/gpushim/sim $<; }
 
-include make/registry.mk make/benches.mk make/tests.mk make/simulator.mk make/install.mk make/lint.mk
+include make/registry.mk make/benches.mk make/tests.mk make/layer.mk make/simulator.mk make/install.mk make/lint.mk
 
 clean:
 	rm -rf build

@@ -13,6 +13,7 @@ mod boundary;
 mod cufile;
 pub mod fabtests;
 pub mod gdrapi;
+mod layer;
 mod mapping_copy;
 pub mod native;
 pub mod nccl;

@@ -123,7 +123,12 @@ fn cmake_checks_the_version() {
 fn the_command_and_the_preloads_find_the_moved_library() {
     for moved in LIBDIRS.map(Moved::new) {
         let maps = moved.shell(r#""$prefix/bin/gpushim" run --sim -- cat /proc/self/maps"#);
-        for library in ["libgpushim.so.1", "gpushim/preload/libcufile.so.0", "gpushim/sim/libcuda.so.1"] {
+        for library in [
+            "libgpushim.so.1",
+            "gpushim/preload/libcuda.so.1",
+            "gpushim/preload/libcufile.so.0",
+            "gpushim/sim/libcuda.so.1",
+        ] {
             assert_has(&maps, moved.libdir.join(library).to_str().unwrap());
         }
         for preload in listing(&moved.libdir.join("gpushim/preload")) {

@@ -4,6 +4,7 @@ mod bench;
 mod doctor;
 mod inherited;
 mod install;
+mod layer;
 mod output;
 mod run;
 
@@ -28,7 +29,7 @@ enum Command {
         after_help = "Exit status: 0 if a GPU works (and PATH can be read), 1 if not, 2 for bad usage."
     )]
     Doctor(doctor::Options),
-    /// Run a program with libgpushim in place of libgdrapi, libcufile and its own wrappers
+    /// Run an unchanged program with faster copies, and with libgpushim in place of libgdrapi and libcufile
     #[command(
         after_help = "Exit status: the program's own; 125 if gpushim fails, 126 if the program cannot be run, 127 if it is not found."
     )]

@@ -10,7 +10,7 @@ use std::process::{Command, ExitCode};
 
 use gpushim::gpu::file;
 
-use crate::{inherited, install};
+use crate::{inherited, install, layer};
 
 const OUR_FAILURE: u8 = 125;
 const CANNOT_RUN: u8 = 126;
@@ -24,6 +24,8 @@ pub struct Options {
     /// Whether to replace NVIDIA's libcufile
     #[arg(long, value_enum, value_name = "CHOICE", ignore_case = true, default_value_t = Cufile::Auto)]
     cufile: Cufile,
+    #[command(flatten)]
+    layer: layer::Options,
     /// The program and its arguments
     #[arg(required = true, trailing_var_arg = true, value_name = "CMD")]
     command: Vec<OsString>,
@@ -75,7 +77,9 @@ fn variables(options: &Options) -> Result<Vec<Variable>, String> {
     }
     let mut variables = vec![
         // The user's own go first, since sanitizers and allocators must.
-        list("LD_PRELOAD", |users| users.into_iter().chain(preloads.into_iter().map(Into::into))),
+        list("LD_PRELOAD", |users| {
+            options.layer.earlier_preloads(users).into_iter().chain(preloads.into_iter().map(Into::into))
+        }),
         // AddressSanitizer wants to be the first library, so that no other takes over malloc. Ours do not.
         list("ASAN_OPTIONS", |users| once("verify_asan_link_order=0".into()).chain(users)),
     ];
@@ -83,6 +87,7 @@ fn variables(options: &Options) -> Result<Vec<Variable>, String> {
         variables.push(list("LD_LIBRARY_PATH", |users| once(folder.join("gpushim/sim").into()).chain(users)));
         variables.push(("GPUSHIM_LIBCUDA", None));
     }
+    variables.extend(options.layer.variables()?.into_iter().map(|(name, value)| (name, Some(value))));
     Ok(variables)
 }
 
@@ -102,6 +107,7 @@ fn preloads(options: &Options) -> Vec<&'static str> {
     if replaces_cufile {
         preloads.extend(["gpushim/preload/libcufile.so.0", "gpushim/preload/libcufile.so"]);
     }
+    preloads.extend(options.layer.preloads());
     if options.sim {
         // Preloading beats a run path that leads to the real driver or runtime.
         preloads.extend([

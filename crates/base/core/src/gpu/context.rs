@@ -22,6 +22,10 @@ impl Context {
         NonNull::new(raw).map(Self)
     }
 
+    pub(super) fn as_raw(self) -> CUcontext {
+        self.0.as_ptr()
+    }
+
     /// The calling thread's context.
     #[inline]
     pub(super) fn current() -> Result<Option<Self>> {

@@ -16,6 +16,8 @@ pub mod file;
 pub mod gdr;
 mod host_memory;
 #[doc(hidden)]
+pub mod layer;
+#[doc(hidden)]
 pub mod mappable;
 mod mapping;
 mod memory;

@@ -1,0 +1,188 @@
+/* A program that knows only the driver, and GDRCopy by name. Each argument names something to do. */
+#include <cuda.h>
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define MIB ((size_t)1 << 20)
+#define MUST(call) must(call, #call)
+#define FIND(library, name, type) ((type)dlsym(dlopen(library, RTLD_NOW), name))
+
+static CUcontext context;
+
+static void must(int code, const char *call) {
+    if (code == 0)
+        return;
+    printf("%s gave %d\n", call, code);
+    exit(1);
+}
+
+static void start(void) {
+    CUresult code = cuInit(0);
+    if (code != CUDA_SUCCESS) {
+        const char *name, *text;
+        MUST(cuGetErrorName(code, &name) || cuGetErrorString(code, &text));
+        printf("%s: %s\n", name, text);
+        exit(0);
+    }
+    MUST(cuDevicePrimaryCtxRetain(&context, 0));
+    MUST(cuCtxSetCurrent(context));
+}
+
+/* As the CUDA runtime does it: the lookup by `dlsym`, and all else by the lookup. */
+static void *look_up(const char *name) {
+    typedef CUresult (*Lookup)(const char *, void **, int, uint64_t);
+    void *function;
+    MUST(FIND("libcuda.so.1", "cuGetProcAddress", Lookup)(name, &function, 12000, 0));
+    return function;
+}
+
+static void copy(void) {
+    static char sent[4 * MIB], received[sizeof sent];
+    CUdeviceptr device;
+    memset(sent, 5, sizeof sent);
+    MUST(cuMemAlloc(&device, sizeof sent));
+    MUST(cuMemcpyHtoD(device, sent, 100));
+    MUST(cuMemcpyHtoD(device, sent, sizeof sent));
+    MUST(cuMemcpyHtoD(device, sent, sizeof sent));
+    MUST(cuMemcpyDtoD(device, device + MIB, 1024));
+    MUST(((__typeof__(&cuMemcpyAsync))look_up("cuMemcpyAsync"))((CUdeviceptr)received, device, sizeof sent,
+                                                                NULL));
+    MUST(memcmp(sent, received, sizeof sent));
+    MUST(cuMemFree(device));
+    printf("copied\n");
+}
+
+static void fail(void) {
+    CUdevice device;
+    for (int round = 0; round < 2; round++)
+        MUST(!((__typeof__(&cuDeviceGet))look_up("cuDeviceGet"))(&device, 99));
+    MUST(!cuMemFree(8));
+}
+
+static CUdeviceptr freed_at_exit;
+
+__attribute__((destructor)) static void free_at_exit(void) {
+    if (freed_at_exit)
+        cuMemFree(freed_at_exit);
+}
+
+static void leak(void) {
+    CUdeviceptr lost;
+    MUST(cuMemAlloc(&lost, MIB));
+    MUST(!cuMemFree(lost + 512));
+    MUST(cuMemAlloc(&lost, 2 * MIB));
+    MUST(cuMemAlloc(&freed_at_exit, 4 * MIB));
+}
+
+static void fork_and_exit(void) {
+    if (fork() == 0)
+        exit(0);
+    wait(NULL);
+}
+
+static void become_daemon(void) {
+    close(STDERR_FILENO);
+    MUST(open("data", O_WRONLY | O_CREAT, 0600) != STDERR_FILENO);
+}
+
+static void write_through_mapping(CUdeviceptr address) {
+    const char *gdrapi = "libgdrapi.so.2";
+    void *session = FIND(gdrapi, "gdr_open", void *(*)(void))(), *mapping;
+    unsigned long pin;
+    MUST(!session);
+    MUST(FIND(gdrapi, "gdr_pin_buffer",
+              int (*)(void *, CUdeviceptr, size_t, uint64_t, uint32_t, unsigned long *))(
+        session, address, 1 << 16, 0, 0, &pin));
+    MUST(FIND(gdrapi, "gdr_map", int (*)(void *, unsigned long, void **, size_t))(session, pin, &mapping,
+                                                                                  1 << 16));
+    char text[8] = "";
+    strcpy(mapping, "mapped");
+    __sync_synchronize();
+    MUST(cuMemcpyDtoH(text, address, sizeof "mapped"));
+    printf("%s\n", text);
+    MUST(FIND(gdrapi, "gdr_close", int (*)(void *))(session));
+}
+
+static void map(void) {
+    CUdeviceptr device;
+    unsigned on = 1, syncs_memops = 0;
+    MUST(cuMemAlloc(&device, 1 << 17));
+    MUST(cuPointerSetAttribute(&on, CU_POINTER_ATTRIBUTE_SYNC_MEMOPS, device));
+    MUST(cuPointerGetAttribute(&syncs_memops, CU_POINTER_ATTRIBUTE_SYNC_MEMOPS, device) || !syncs_memops);
+    write_through_mapping((device + 0xffff) & ~0xffffull);
+    MUST(cuMemFree(device));
+}
+
+static void map_created(void) {
+    CUmemLocation here = {.type = CU_MEM_LOCATION_TYPE_DEVICE};
+    CUmemAllocationProp properties = {.type = CU_MEM_ALLOCATION_TYPE_PINNED, .location = here};
+    CUmemAccessDesc access = {here, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
+    CUmemGenericAllocationHandle handle;
+    CUdeviceptr device;
+    MUST(cuMemCreate(&handle, 2 * MIB, &properties, 0) || cuMemAddressReserve(&device, 2 * MIB, 0, 0, 0));
+    MUST(cuMemMap(device, 2 * MIB, 0, handle, 0) || cuMemSetAccess(device, 2 * MIB, &access, 1));
+    write_through_mapping(device);
+}
+
+/* Prints what a program can tell about its allocations, which must not depend on their being mappable. */
+static void inspect(void) {
+    CUdeviceptr small, large, base, start;
+    CUcontext owner, other;
+    size_t size, length;
+    unsigned type = 0;
+    printf("%d %d\n", cuMemAlloc(&small, 0), cuMemAlloc(&large, (size_t)1 << 46));
+    MUST(cuMemAlloc(&small, 1000) || cuMemAlloc(&small, 1000) || cuMemAlloc(&large, 3 * MIB));
+    MUST(cuMemGetAddressRange(&base, &size, small + 10));
+    CUpointer_attribute names[] = {CU_POINTER_ATTRIBUTE_CONTEXT, CU_POINTER_ATTRIBUTE_RANGE_START_ADDR,
+                                   CU_POINTER_ATTRIBUTE_RANGE_SIZE};
+    MUST(cuPointerGetAttributes(3, names, (void *[]){&owner, &start, &length}, large + MIB));
+    printf("%d %zu %d %d %zu\n", base == small, size, owner == context, start == large, length);
+    printf("%d", cuMemFree(small + 256));
+    printf(" %d", cuMemFree(small));
+    printf(" %d\n", cuMemFree(small));
+    names[0] = CU_POINTER_ATTRIBUTE_MEMORY_TYPE;
+    MUST(cuCtxCreate(&other, NULL, 0, 0) || cuMemAlloc(&small, 3 * MIB) || cuCtxDestroy(other));
+    MUST(cuPointerGetAttributes(1, names, (void *[]){&type}, small));
+    printf("type %u after its context's end", type);
+    MUST(cuPointerGetAttributes(1, names, (void *[]){&type}, large));
+    printf(", %u after another's", type);
+    MUST(cuDevicePrimaryCtxReset(0) || cuPointerGetAttributes(1, names, (void *[]){&type}, large));
+    printf(", %u after a reset\n", type);
+}
+
+static void reach_peer(void) {
+    CUdeviceptr earlier, later;
+    CUcontext peer;
+    MUST(cuMemAlloc(&earlier, 3 * MIB) || cuDevicePrimaryCtxRetain(&peer, 1));
+    MUST(cuCtxSetCurrent(peer) || cuCtxEnablePeerAccess(context, 0) || cuCtxSetCurrent(context));
+    MUST(cuMemAlloc(&later, 3 * MIB));
+    unsigned long long flags[2];
+    CUmemLocation there = {.type = CU_MEM_LOCATION_TYPE_DEVICE, .id = 1};
+    MUST(cuMemGetAccess(&flags[0], &there, earlier) || cuMemGetAccess(&flags[1], &there, later));
+    printf("the peer's access is %llu and %llu\n", flags[0], flags[1]);
+}
+
+#define ACTION(name)                                                                                         \
+    { #name, name }
+
+int main(int count, char **arguments) {
+    static const struct {
+        const char *name;
+        void (*run)(void);
+    } actions[] = {ACTION(start),         ACTION(copy),          ACTION(fail), ACTION(leak),
+                   ACTION(fork_and_exit), ACTION(become_daemon), ACTION(map),  ACTION(map_created),
+                   ACTION(inspect),       ACTION(reach_peer)};
+    setvbuf(stdout, NULL, _IONBF, 0);
+    for (int index = 1; index < count; index++) {
+        size_t action = 0;
+        while (strcmp(actions[action].name, arguments[index]) != 0)
+            MUST(++action == sizeof actions / sizeof *actions);
+        actions[action].run();
+    }
+}

@@ -1,0 +1,81 @@
+//! What the report and the trace are made of.
+
+use std::ffi::CStr;
+use std::fmt;
+use std::time::Duration;
+
+use gpushim_sys::cuda::CUresult;
+
+use super::reason::Reason;
+use crate::gpu::MemoryKind;
+
+/// One call of the program's.
+pub(super) struct Event {
+    pub(super) function: &'static CStr,
+    pub(super) start: Duration,
+    pub(super) duration: Duration,
+    pub(super) what: What,
+}
+
+pub(super) enum What {
+    Copy { kind: CopyKind, len: usize, left_to_driver: Option<Reason> },
+    Failure(CUresult),
+    Allocation { memory: Memory, len: usize },
+    Free(Memory),
+}
+
+/// How the program refers to an allocation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Memory {
+    /// By its address.
+    At(u64),
+    /// By the handle that `cuMemCreate` gave.
+    Handle(u64),
+}
+
+/// The names of a copy's source and destination memory, unless they are CUDA arrays or not understood.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct CopyKind(Option<[&'static str; 2]>);
+
+impl CopyKind {
+    pub(super) fn new(ends: Option<[MemoryKind; 2]>) -> Self {
+        let name = |kind| match kind {
+            MemoryKind::Pageable => "pageable",
+            MemoryKind::Pinned => "pinned",
+            MemoryKind::Device => "device",
+            MemoryKind::Managed => "managed",
+        };
+        Self(ends.map(|ends| ends.map(name)))
+    }
+
+    /// Whether no copy of this kind is ever sped up.
+    pub(super) fn rules_out_engine(self) -> bool {
+        use MemoryKind::{Device, Pageable};
+        ![None, Some([Pageable, Device]), Some([Device, Pageable])].map(Self::new).contains(&self)
+    }
+}
+
+impl fmt::Display for CopyKind {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.pad(&self.0.map_or("other".into(), |names| names.join(" to ")))
+    }
+}
+
+/// How a copy went, in the words of the report and the trace.
+pub(super) fn outcome(left_to_driver: Option<Reason>) -> String {
+    left_to_driver.map_or("sped up".into(), |reason| format!("driver: {reason}"))
+}
+
+/// The time on a clock that all processes share, which `Instant` does not tell.
+pub(super) fn now() -> Duration {
+    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: it only writes the variable.
+    unsafe { libc::clock_gettime(libc::CLOCK_MONOTONIC, &mut time) };
+    Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
+}
+
+/// The name of this process's program.
+pub(super) fn program_name() -> String {
+    let program = std::env::current_exe().unwrap_or_default();
+    program.file_name().unwrap_or("a program".as_ref()).to_string_lossy().into_owned()
+}

@@ -1,0 +1,40 @@
+//! What the user has asked of the layer.
+
+use std::path::PathBuf;
+
+use once_cell::race::OnceBox;
+
+use super::report::StandardError;
+use crate::settings;
+
+/// The layer's settings. They are read once, when the drop-in is loaded.
+pub struct Options {
+    pub(super) report: Option<StandardError>,
+    pub(super) trace: Option<PathBuf>,
+    /// Whether the program's allocations are made mappable.
+    pub mappable: bool,
+}
+
+impl Options {
+    /// This process's.
+    #[inline]
+    pub fn get() -> &'static Self {
+        static OPTIONS: OnceBox<Options> = OnceBox::new();
+        OPTIONS.get_or_init(|| Box::new(Self::read()))
+    }
+
+    #[cold]
+    fn read() -> Self {
+        Self {
+            report: settings::REPORT.get_or_default().then(StandardError::now).flatten(),
+            trace: settings::path("GPUSHIM_TRACE").and_then(|path| std::path::absolute(path).ok()),
+            mappable: settings::MAPPABLE.get_or_default(),
+        }
+    }
+
+    /// Whether the program's calls are noted, for a report or a trace.
+    #[inline]
+    pub fn keeps_journal(&self) -> bool {
+        self.report.is_some() || self.trace.is_some()
+    }
+}

@@ -1,0 +1,26 @@
+//! Telling the layer's own driver calls from the program's.
+//!
+//! They normally go straight to the real driver. Another preloaded wrapper gets to see them first, though, and
+//! passes them on to what it takes for the driver: the layer.
+
+use std::cell::Cell;
+
+thread_local! {
+    static IS_INSIDE: Cell<bool> = const { Cell::new(false) };
+}
+
+/// While it lives, this thread's driver calls are the layer's own.
+pub(super) struct Inside(());
+
+impl Inside {
+    /// `None` if the thread is inside already.
+    pub(super) fn enter() -> Option<Self> {
+        (!IS_INSIDE.replace(true)).then(|| Self(()))
+    }
+}
+
+impl Drop for Inside {
+    fn drop(&mut self) {
+        IS_INSIDE.set(false);
+    }
+}

@@ -1,0 +1,168 @@
+//! The summary that `gpushim run --report` prints when a process exits.
+
+use std::collections::BTreeMap;
+use std::ffi::CStr;
+use std::fmt;
+use std::mem::MaybeUninit;
+use std::time::Duration;
+
+use gpushim_sys::cuda::CUresult;
+
+use super::event::{self, CopyKind, Event, Memory, What};
+use super::forwarding::error_name;
+use super::reason::Reason;
+
+/// Its size grows with the live allocations, and not with the number of calls.
+#[derive(Default)]
+pub(super) struct Report {
+    copies: BTreeMap<(CopyKind, Option<Reason>), Total>,
+    failures: BTreeMap<(&'static CStr, CUresult), u64>,
+    live: BTreeMap<Memory, Allocation>,
+    /// By function, what went with its context without having been freed.
+    abandoned: BTreeMap<&'static CStr, Total>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Allocation {
+    function: &'static CStr,
+    len: usize,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Total {
+    calls: u64,
+    bytes: u64,
+    time: Duration,
+}
+
+impl Total {
+    fn add(&mut self, len: usize, time: Duration) {
+        *self = Self { calls: self.calls + 1, bytes: self.bytes + len as u64, time: self.time + time };
+    }
+}
+
+impl Report {
+    pub(super) fn add(&mut self, &Event { function, duration, ref what, .. }: &Event) {
+        match *what {
+            What::Copy { kind, len, left_to_driver } => {
+                self.copies.entry((kind, left_to_driver)).or_default().add(len, duration)
+            }
+            What::Failure(code) => *self.failures.entry((function, code)).or_default() += 1,
+            What::Allocation { memory, len } => self.deposit(memory, Allocation { function, len }),
+            // It was withdrawn before the call.
+            What::Free(_) => {}
+        }
+    }
+
+    pub(super) fn deposit(&mut self, memory: Memory, allocation: Allocation) {
+        // The driver gives an address out again only if its memory is gone.
+        if let Some(earlier) = self.live.insert(memory, allocation) {
+            self.abandoned.entry(earlier.function).or_default().add(earlier.len, Duration::ZERO);
+        }
+    }
+
+    pub(super) fn withdraw(&mut self, memory: Memory) -> Option<Allocation> {
+        self.live.remove(&memory)
+    }
+
+    fn copy_lines(&self) -> Vec<String> {
+        let line = |(&(kind, left_to_driver), &Total { calls, bytes, time }): (&(CopyKind, _), _)| {
+            let (size, seconds) = (size(bytes), time.as_secs_f64());
+            format!("{kind:<20} {calls:>9} {size:>11} {seconds:>9.4}  {}", event::outcome(left_to_driver))
+        };
+        self.copies.iter().map(line).collect()
+    }
+
+    fn failure_lines(&self) -> Vec<String> {
+        let line = |(&(function, code), count): (&(&CStr, _), _)| {
+            let name = error_name(code).unwrap_or(c"an unknown error").to_string_lossy();
+            format!("{count} x {}: {name} ({code})", function.to_string_lossy())
+        };
+        self.failures.iter().map(line).collect()
+    }
+
+    fn leak_lines(&self) -> Vec<String> {
+        let mut totals = self.abandoned.clone();
+        for allocation in self.live.values() {
+            totals.entry(allocation.function).or_default().add(allocation.len, Duration::ZERO);
+        }
+        let line = |(function, total): (&&CStr, &Total)| {
+            format!("{} x {}: {} in all", total.calls, function.to_string_lossy(), size(total.bytes))
+        };
+        totals.iter().map(line).collect()
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let columns = format!("{:>25} {:>11} {:>9}", "calls", "bytes", "seconds");
+        for (title, columns, lines) in [
+            ("Copies", &*columns, self.copy_lines()),
+            ("Failed driver calls", "", self.failure_lines()),
+            ("GPU memory never freed", "", self.leak_lines()),
+        ] {
+            writeln!(out, "  {title}:{}", if lines.is_empty() { " none" } else { columns })?;
+            lines.iter().try_for_each(|line| writeln!(out, "    {line}"))?;
+        }
+        Ok(())
+    }
+}
+
+fn size(bytes: u64) -> String {
+    match bytes.max(1).ilog(1024).min(4) {
+        0 => format!("{bytes} B"),
+        power => format!(
+            "{:.1} {}iB",
+            bytes as f64 / 1024_f64.powi(power as i32),
+            b"KMGT"[power as usize - 1] as char
+        ),
+    }
+}
+
+/// The file that is standard error, by device and inode.
+#[derive(PartialEq, Eq)]
+pub(super) struct StandardError(libc::dev_t, libc::ino_t);
+
+impl StandardError {
+    pub(super) fn now() -> Option<Self> {
+        let mut status = MaybeUninit::uninit();
+        // SAFETY: the call fills the record when it succeeds.
+        let status = unsafe {
+            (libc::fstat(libc::STDERR_FILENO, status.as_mut_ptr()) == 0).then(|| status.assume_init())
+        }?;
+        Some(Self(status.st_dev, status.st_ino))
+    }
+
+    /// Prints nothing if the descriptor has come to mean another file, which may hold the program's data.
+    pub(super) fn print(&self, report: &Report) {
+        if Self::now().as_ref() == Some(self) {
+            let (program, process) = (event::program_name(), std::process::id());
+            let text = format!("gpushim report for {program} (process {process})\n{report}");
+            // SAFETY: the pointer and length are those of the text. One write keeps processes' reports apart.
+            unsafe { libc::write(libc::STDERR_FILENO, text.as_ptr().cast(), text.len()) };
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sizes_get_the_largest_unit_that_fits() {
+        let sizes = [0, 1023, 1024, 37 << 20, 5 << 29, 3 << 50].map(size);
+        assert_eq!(sizes, ["0 B", "1023 B", "1.0 KiB", "37.0 MiB", "2.5 GiB", "3072.0 TiB"]);
+    }
+
+    #[test]
+    fn memory_that_went_with_its_context_still_counts_as_never_freed() {
+        let mut report = Report::default();
+        for (memory, len) in
+            [(Memory::At(8), 100), (Memory::At(8), 20), (Memory::Handle(8), 3), (Memory::At(9), 4)]
+        {
+            report.deposit(memory, Allocation { function: c"f", len });
+        }
+        report.withdraw(Memory::At(9));
+        assert_eq!(report.leak_lines(), ["3 x f: 123 B in all"]);
+    }
+}

@@ -1,0 +1,167 @@
+//! The file that `gpushim run --trace` writes: a JSON array of trace events, which Perfetto opens.
+//!
+//! Every process of a run adds to the one file. It is whole JSON after each addition, so a program that is
+//! killed leaves a trace that lacks only its last events.
+
+use std::fmt::Write;
+use std::fs::File;
+use std::io;
+use std::os::unix::fs::FileExt;
+use std::path::Path;
+use std::time::Duration;
+
+use super::event::{self, Event, Memory, What};
+use super::forwarding::error_name;
+use crate::descriptors::StandardDescriptors;
+
+/// Events are written out when there are this many bytes of them, or with the first one after this time.
+const MOST_PENDING: usize = 64 << 10;
+const LONGEST_DELAY: Duration = Duration::from_secs(1);
+const END: &str = "\n]\n";
+const EMPTY: &str = "[\n]\n";
+
+/// Makes `path` a trace with no events, in place of whatever it held.
+pub fn start_trace(path: &Path) -> io::Result<()> {
+    match path.metadata() {
+        Ok(metadata) if !metadata.is_file() => Err(io::Error::other("it is not a regular file")),
+        _ => std::fs::write(path, EMPTY),
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Trace {
+    /// Each event starts with a comma.
+    pending: String,
+    /// `None` before the first event.
+    last_written: Option<Duration>,
+    has_failed: bool,
+}
+
+impl Trace {
+    pub(super) fn add(&mut self, event: &Event, path: &Path) {
+        if self.has_failed {
+            return;
+        }
+        let process = std::process::id();
+        if self.last_written.is_none() {
+            let name = quoted(&event::program_name());
+            let _ = write!(
+                self.pending,
+                ",\n{{\"name\":\"process_name\",\"ph\":\"M\",\"pid\":{process},\"args\":{{\"name\":{name}}}}}"
+            );
+        }
+        let (category, details) = describe(&event.what);
+        let [start, duration] = [event.start, event.duration].map(|time| time.as_secs_f64() * 1e6);
+        // SAFETY: gettid takes no arguments and cannot fail.
+        let thread = unsafe { libc::syscall(libc::SYS_gettid) };
+        let _ = write!(
+            self.pending,
+            ",\n{{\"name\":\"{}\",\"cat\":\"{category}\",\"ph\":\"X\",\"ts\":{start:.3},\"dur\":{duration:.3},\
+             \"pid\":{process},\"tid\":{thread},\"args\":{{{details}}}}}",
+            event.function.to_string_lossy()
+        );
+        let is_overdue =
+            self.last_written.is_none_or(|time| event.start + event.duration > time + LONGEST_DELAY);
+        if is_overdue || self.pending.len() >= MOST_PENDING {
+            self.flush(path);
+        }
+    }
+
+    pub(super) fn flush(&mut self, path: &Path) {
+        if !self.pending.is_empty()
+            && let Err(error) = append(path, &self.pending)
+        {
+            log::warn!("the trace ends here, since {} cannot be written: {error}", path.display());
+            self.has_failed = true;
+        }
+        self.pending.clear();
+        self.last_written = Some(event::now());
+    }
+}
+
+/// An event's category, and the members of its `args`.
+fn describe(what: &What) -> (&'static str, String) {
+    let identity = |memory| match memory {
+        Memory::At(address) => format!("\"address\":\"{address:#x}\""),
+        Memory::Handle(handle) => format!("\"handle\":\"{handle:#x}\""),
+    };
+    match *what {
+        What::Copy { kind, len, left_to_driver } => (
+            "copy",
+            format!("\"kind\":\"{kind}\",\"bytes\":{len},\"outcome\":\"{}\"", event::outcome(left_to_driver)),
+        ),
+        What::Failure(code) => {
+            let name = error_name(code).unwrap_or_default().to_string_lossy();
+            ("failure", format!("\"code\":{code},\"error\":\"{name}\""))
+        }
+        What::Allocation { memory, len } => ("memory", format!("{},\"bytes\":{len}", identity(memory))),
+        What::Free(memory) => ("memory", identity(memory)),
+    }
+}
+
+fn quoted(text: &str) -> String {
+    let escape = |letter| match letter {
+        '"' | '\\' | '\0'..' ' => format!("\\u{:04x}", letter as u32),
+        _ => letter.to_string(),
+    };
+    format!("\"{}\"", text.chars().map(escape).collect::<String>())
+}
+
+/// The file is opened for each addition, so the program never meets a descriptor that is not its own.
+fn append(path: &Path, events: &str) -> io::Result<()> {
+    let _reserved = StandardDescriptors::reserve();
+    let file = File::options().read(true).write(true).create(true).truncate(false).open(path)?;
+    file.lock()?;
+    let outcome = append_locked(&file, events);
+    // Closing would not do: a child that was forked just now shares the lock.
+    outcome.and(file.unlock())
+}
+
+fn append_locked(file: &File, events: &str) -> io::Result<()> {
+    let len = file.metadata()?.len();
+    let mut start = [0; EMPTY.len()];
+    if len == 0 || file.read_exact_at(&mut start, 0).is_ok() && start == EMPTY.as_bytes() {
+        return file.write_all_at(format!("[{}{END}", &events[1..]).as_bytes(), 0);
+    }
+    let (mut ending, position) = ([0; END.len()], len.saturating_sub(END.len() as u64));
+    if file.read_exact_at(&mut ending, position).is_err() || ending != END.as_bytes() {
+        return Err(io::Error::other("it holds something other than a trace"));
+    }
+    file.write_all_at(format!("{events}{END}").as_bytes(), position).inspect_err(|_| {
+        // On a full disk, keep what was there whole.
+        let _ = file.set_len(len).and(file.write_all_at(END.as_bytes(), position));
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn memory_stays_bounded_and_no_event_is_lost() {
+        let (file, mut trace) = (tempfile::NamedTempFile::new().unwrap(), Trace::default());
+        let event =
+            Event { function: c"f", start: event::now(), duration: Duration::ZERO, what: What::Failure(1) };
+        for _ in 0..5000 {
+            trace.add(&event, file.path());
+            assert!(trace.pending.len() < MOST_PENDING);
+        }
+        trace.flush(file.path());
+        assert_eq!(std::fs::read_to_string(&file).unwrap().matches("CUDA_ERROR_INVALID_VALUE").count(), 5000);
+    }
+
+    #[test]
+    fn another_kind_of_file_is_left_alone() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        for contents in ["x", "my thesis\n"] {
+            std::fs::write(&file, contents).unwrap();
+            assert!(append(file.path(), ",{}").unwrap_err().to_string().contains("other than a trace"));
+            assert_eq!(std::fs::read_to_string(&file).unwrap(), contents);
+        }
+    }
+
+    #[test]
+    fn names_are_escaped() {
+        assert_eq!(quoted("a\"b\\c\nä"), r#""a\u0022b\u005cc\u000aä""#);
+    }
+}

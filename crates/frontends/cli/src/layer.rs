@@ -1,0 +1,91 @@
+//! The options of `gpushim run` that concern the driver layer.
+
+use std::ffi::{OsStr, OsString};
+use std::fs;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{self, Path, PathBuf};
+
+use gpushim::gpu::layer::start_trace;
+
+const DROP_INS: [&str; 2] = ["gpushim/preload/libcuda.so.1", "gpushim/preload/libcuda.so"];
+
+#[derive(clap::Args)]
+#[group(id = "layer")]
+pub struct Options {
+    /// Whether to put the driver layer in front of NVIDIA's libcuda
+    #[arg(long, value_enum, value_name = "CHOICE", ignore_case = true, default_value_t = Driver::Layer)]
+    driver: Driver,
+    /// When a process exits, print its copies, its failed driver calls and the GPU memory that it never freed
+    #[arg(long)]
+    report: bool,
+    /// Write the same events to FILE, which Perfetto opens
+    #[arg(long, value_name = "FILE")]
+    trace: Option<PathBuf>,
+    /// Make the program's GPU memory mappable, so that GDRCopy works on it with no kernel module
+    #[arg(long)]
+    mappable: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Driver {
+    /// Speed up large copies of ordinary memory
+    Layer,
+    /// Leave the driver alone
+    Keep,
+}
+
+impl Options {
+    /// Their paths within the library folder.
+    pub fn preloads(&self) -> &'static [&'static str] {
+        if self.driver == Driver::Layer { &DROP_INS } else { &[] }
+    }
+
+    /// The entries of `LD_PRELOAD` that go before ours, given the user's value.
+    pub fn earlier_preloads(&self, users: Option<OsString>) -> Vec<OsString> {
+        let is_ours = |entry: &OsString| DROP_INS.iter().any(|name| Path::new(entry).ends_with(name));
+        match self.driver {
+            // The machine's own preloads would come last. A wrapper of the driver must not be behind the layer.
+            Driver::Layer => users.into_iter().chain(machine_preloads()).collect(),
+            // An enclosing `gpushim run` has put the layer there.
+            Driver::Keep => {
+                entries(users.unwrap_or_default().as_bytes()).filter(|entry| !is_ours(entry)).collect()
+            }
+        }
+    }
+
+    /// The settings that pass the options on. This also starts the trace.
+    pub fn variables(&self) -> Result<Vec<(&'static str, OsString)>, String> {
+        let flags =
+            [("--report", self.report), ("--trace", self.trace.is_some()), ("--mappable", self.mappable)];
+        if let Some((flag, _)) = flags.iter().find(|(_, is_given)| *is_given && self.driver == Driver::Keep) {
+            return Err(format!("{flag} needs the driver layer, which --driver keep leaves out"));
+        }
+        let mut variables = Vec::new();
+        if self.report {
+            variables.push(("GPUSHIM_REPORT", "on".into()));
+        }
+        if let Some(file) = &self.trace {
+            // The program may change its working folder.
+            let started = path::absolute(file).and_then(|file| start_trace(&file).map(|()| file));
+            let file =
+                started.map_err(|error| format!("cannot write the trace to {}: {error}", file.display()))?;
+            variables.push(("GPUSHIM_TRACE", file.into()));
+        }
+        if self.mappable {
+            variables.push(("GPUSHIM_MAPPABLE", "on".into()));
+        }
+        Ok(variables)
+    }
+}
+
+fn machine_preloads() -> Vec<OsString> {
+    let file = fs::read("/etc/ld.so.preload").unwrap_or_default();
+    let lines = file.split(|&byte| byte == b'\n').filter_map(|line| line.split(|&byte| byte == b'#').next());
+    lines.flat_map(entries).collect()
+}
+
+/// Splits a list as the dynamic linker does.
+fn entries(list: &[u8]) -> impl Iterator<Item = OsString> {
+    let entries = list.split(|byte| b": \t".contains(byte)).filter(|entry| !entry.is_empty());
+    entries.map(|entry| OsStr::from_bytes(entry).to_owned())
+}

@@ -1,0 +1,74 @@
+//! What the drop-in `libcuda.so.1` calls. These exports are in no header, and may change in any release.
+
+mod handlers;
+mod replacements;
+
+use std::ffi::{CStr, c_char, c_int, c_void};
+use std::ptr::{self, NonNull};
+
+use gpushim_core::gpu::gdr::offer_window_to_all;
+use gpushim_core::gpu::layer::{Options, forwarding, journal};
+use gpushim_core::loader::Exports;
+use gpushim_sys::cuda::{CUDA_ERROR_UNKNOWN, CUresult};
+
+use self::handlers::guarded;
+
+/// The drop-in's constructor. It reads the settings before the program can change its environment.
+#[unsafe(no_mangle)]
+extern "C" fn gpushim_private_layer_load() {
+    guarded((), || _ = Options::get().mappable.then(offer_window_to_all));
+}
+
+/// The drop-in's destructor. Other libraries free memory in theirs, and a handler that is registered now
+/// runs after them all.
+#[unsafe(no_mangle)]
+extern "C" fn gpushim_private_layer_unload() {
+    unsafe extern "C" {
+        fn on_exit(handler: extern "C" fn(c_int, *mut c_void), argument: *mut c_void) -> c_int;
+    }
+    extern "C" fn close_journal(_: c_int, _: *mut c_void) {
+        guarded((), journal::close);
+    }
+    if Options::get().keeps_journal() {
+        // SAFETY: the handler stays loaded, since this library is never unloaded.
+        unsafe { on_exit(close_journal, ptr::null_mut()) };
+    }
+}
+
+/// What the drop-in's export `symbol` is to call, or null if there is nothing.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn gpushim_private_layer_bind(drop_in: *mut c_void, symbol: *const c_char) -> *mut c_void {
+    // SAFETY: the drop-in passes its own handle, and is never unloaded. The symbol is a C string.
+    let (drop_in, symbol) = unsafe { (Exports::from_raw(drop_in), CStr::from_ptr(symbol)) };
+    guarded(None, || replacements::bind(drop_in, symbol)).map_or(ptr::null_mut(), NonNull::as_ptr)
+}
+
+/// The result of calling an export that has nothing to call.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn gpushim_private_layer_absent(symbol: *const c_char) -> CUresult {
+    // SAFETY: the symbol is a C string.
+    guarded(CUDA_ERROR_UNKNOWN, || forwarding::absent(unsafe { CStr::from_ptr(symbol) }))
+}
+
+/// Tells of a call that has failed.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn gpushim_private_layer_failed(symbol: *const c_char, code: CUresult) {
+    if Options::get().keeps_journal() {
+        // SAFETY: the symbol is a C string in the drop-in, which is never unloaded.
+        guarded((), || journal::failure(unsafe { CStr::from_ptr(symbol) }, code));
+    }
+}
+
+/// The handle in which the program's `dlsym(handle, name)` is to look.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn gpushim_private_layer_redirect(
+    drop_in: *mut c_void,
+    handle: *mut c_void,
+    name: *const c_char,
+) -> *mut c_void {
+    // SAFETY: the drop-in passes its own handle, and the program's arguments to `dlsym`.
+    let (drop_in, searched, name) =
+        unsafe { (Exports::from_raw(drop_in), Exports::from_raw(handle), CStr::from_ptr(name)) };
+    guarded(searched, || forwarding::redirect(drop_in, searched, name, || replacements::is_wanted(name)))
+        .as_raw()
+}

@@ -1,0 +1,44 @@
+//! `--mappable`, on a machine without GDRCopy's kernel module.
+
+use crate::shell;
+use crate::support::assert_has;
+use crate::support::machine::Machine;
+
+const RUN: &str =
+    "GPUSHIM_SIM_WITHOUT=gdrcopy LD_PRELOAD=$lib/gpushim/sim/libnvidia-module.so $gpushim run --sim";
+
+#[test]
+fn ordinary_allocations_can_be_mapped() {
+    let machine = Machine::new();
+    assert_eq!(
+        shell(&machine, &format!("{RUN} $ordinary start map || true")).lines().next(),
+        Some("!session gave 1")
+    );
+    assert_eq!(
+        shell(&machine, &format!("{RUN} --mappable $ordinary start map map_created copy")),
+        "mapped\nmapped\ncopied\n"
+    );
+}
+
+#[test]
+fn the_memory_behaves_as_what_the_program_asked_for() {
+    let machine = Machine::new();
+    let inspect =
+        |option| shell(&machine, &format!("GPUSHIM_LOG=off {RUN} {option} $ordinary start inspect"));
+    assert_has(&inspect(""), "type 0 after its context's end, 2 after another's, 0 after a reset");
+    assert_eq!(inspect("--mappable"), inspect(""));
+}
+
+#[test]
+fn peer_access_covers_earlier_and_later_allocations() {
+    let output = shell(&Machine::new(), &format!("{RUN} --mappable $ordinary start reach_peer"));
+    assert_eq!(output, "the peer's access is 3 and 3\n");
+}
+
+#[test]
+fn where_no_window_works_the_program_runs_with_a_warning() {
+    let output =
+        shell(&Machine::new(), &format!("GPUSHIM_GDR=off {RUN} --mappable $ordinary start copy copy"));
+    assert!(output.starts_with("copied\ncopied\n"), "{output}");
+    assert_eq!(output.matches("will not be mappable").count(), 1, "{output}");
+}

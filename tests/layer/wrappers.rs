@@ -1,0 +1,47 @@
+//! Other preloaded wrappers of the driver see the program's calls and the library's.
+
+use crate::shell;
+use crate::support::machine::Machine;
+use crate::support::{assert_has, compiler, fixture, run, staged};
+
+fn machine(flags: &[&str]) -> Machine {
+    let machine = Machine::new();
+    let mut command = compiler("gnu11");
+    command.args(["-shared", "-fPIC", "-Wl,-Bsymbolic", "-o"]).arg(machine.path("wrapper.so"));
+    run(command.arg(fixture("lookup_wrapper.c")).args(flags).arg("-ldl"));
+    machine
+}
+
+#[test]
+fn a_wrapper_sees_the_librarys_lookups() {
+    let simulator = staged("lib/gpushim/sim");
+    let variables = [("LD_PRELOAD", "@/wrapper.so"), ("GPUSHIM_LIBCUDA", simulator.to_str().unwrap())];
+    let output = machine(&[]).probe(&variables, &["init"]);
+    assert_has(&output, "the wrapper is asked for cuDeviceGetCount\n");
+    assert_has(&output, "init: GPUSHIM_OK");
+}
+
+#[test]
+fn the_engines_calls_pass_a_wrapper_once_and_are_not_taken_for_the_programs() {
+    for flags in [&[][..], &["-DWRAPS_DLSYM"]] {
+        let script = "LD_PRELOAD=@/wrapper.so $gpushim run --sim --report $ordinary start copy";
+        let output = shell(&machine(flags), script);
+        let sizes = output.lines().filter_map(|line| line.strip_prefix("the wrapper copies "));
+        let copied: usize = sizes.map(|size| size.parse::<usize>().unwrap()).sum();
+        // The engine makes three copies. The program's own call comes this way only if `dlsym` leads it there.
+        assert_eq!(copied, (3 + flags.len()) * (4 << 20), "{output}");
+        assert_eq!(output.matches("sped up").count(), 2, "{output}");
+        assert!(!output.contains("pinned"), "{output}");
+    }
+}
+
+#[test]
+fn the_machines_own_preloads_stay_in_front_of_the_layer() {
+    let script = format!(
+        "mkdir upper; echo '@/wrapper.so # comment' >upper/ld.so.preload
+         mount -t overlay none -o lowerdir=@/upper:/etc /etc; {} run printenv LD_PRELOAD",
+        staged("bin/gpushim").display()
+    );
+    let output = machine(&[]).with_mounts(&script);
+    assert!(output.starts_with("@/wrapper.so:/"), "{output}");
+}
