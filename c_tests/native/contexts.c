@@ -71,10 +71,12 @@ static void *map_memory(CUmemLocationType where, int device) {
     CUmemAllocationProp properties = {.type = CU_MEM_ALLOCATION_TYPE_PINNED,
                                       .location = {where, where == CU_MEM_LOCATION_TYPE_DEVICE ? device : 0}};
     CUmemAccessDesc access = {{CU_MEM_LOCATION_TYPE_DEVICE, device}, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
+    CUmemAccessDesc own_access = {properties.location, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
     CUmemGenericAllocationHandle handle;
     CUdeviceptr start;
     OK(DRIVER(cuMemCreate)(&handle, LARGE, &properties, 0));
     OK(DRIVER(cuMemAddressReserve)(&start, LARGE, 0, 0, 0) || DRIVER(cuMemMap)(start, LARGE, 0, handle, 0));
+    OK(DRIVER(cuMemSetAccess)(start, LARGE, &own_access, 1));
     OK(DRIVER(cuMemSetAccess)(start, LARGE, &access, 1) || DRIVER(cuMemRelease)(handle));
     return (void *)start;
 }

@@ -3,8 +3,6 @@
 use std::ops::Range;
 use std::os::fd::{AsFd, OwnedFd};
 
-use gpushim_sys::cuda::*;
-
 use super::module::{Card, Client};
 use crate::error::{Result, bail, error};
 use crate::gpu::mappable::Handle;
@@ -30,17 +28,9 @@ impl Segment {
                 "the driver's window cannot map memory that cannot be exported as a descriptor; {REMEDY}"
             );
         };
-        let (mut start, mut size): (CUdeviceptr, usize) = (0, 0);
-        let requests = [
-            (CU_POINTER_ATTRIBUTE_MAPPING_BASE_ADDR, (&raw mut start).cast()),
-            (CU_POINTER_ATTRIBUTE_MAPPING_SIZE, (&raw mut size).cast()),
-        ];
-        // SAFETY: each variable has the type that cuda.h gives its attribute.
-        unsafe { pointer::query(address, requests) }?;
-        let addresses = start..start + size as u64;
-        if !addresses.contains(&address) {
+        let Some(addresses) = pointer::segment_at(address)? else {
             bail!(Unsupported, "the driver does not tell which cuMemMap segment holds {address:#x}");
-        }
+        };
         Ok(Some(Self { addresses, memory }))
     }
 }
