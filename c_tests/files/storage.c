@@ -84,7 +84,7 @@ TEST(an_object_store_gets_its_writes_in_order) {
     const void *sources[] = {memory, memcpy(pinned, bytes, SIZE), bytes};
     unsigned char *back = malloc(SIZE);
     mount_kind = FUSE;
-    for (int i = 1; i < 3; i++) {
+    for (int i = 0; i < 3; i++) {
         OK(gpushim_file_open("saved", GPUSHIM_FILE_READ | GPUSHIM_FILE_WRITE | GPUSHIM_FILE_CREATE, &file));
         OK(stat("saved", &status) || gpushim_file_set_route(file, i));
         upload = status.st_ino, uploaded = 0;

@@ -53,7 +53,9 @@ TEST(a_transfer_that_finds_no_host_memory_fails_and_the_next_one_works) {
     smallest_refused = 64 * KIB;
     LACKS_MEMORY(gpushim_file_pread(file, memory, 512 * KIB, 0, NULL, &count));
     LACKS_MEMORY(gpushim_file_pwrite(file, memory, 512 * KIB, 0, NULL, &count));
-    LACKS_MEMORY(gpushim_file_pwrite(file, untouched, vast, 0, NULL, &count));
+    OK(truncate("data", vast));
+    LACKS_MEMORY(gpushim_file_pread(file, untouched, vast, 0, NULL, &count));
+    OK(truncate("data", LARGE));
     /* The direct route needs a buffer for memory that is not aligned, and gives way without one. */
     OK(gpushim_file_set_route(file, GPUSHIM_ROUTE_DIRECT));
     OK(gpushim_file_pwrite(file, bytes, LARGE, 0, NULL, &count));

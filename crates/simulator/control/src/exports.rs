@@ -15,7 +15,7 @@ use crate::system::complain;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Needs {
     /// The function has no way to fail, so no fault is injected and its calls are not counted.
-    NoGate,
+    Infallible,
     /// It works before the library has been started.
     Nothing,
     /// The library has been started.
@@ -47,7 +47,7 @@ impl Function {
 
     /// Counts a call, and fails if a fault is to strike it.
     pub fn pass_gate(&self) -> Outcome {
-        let fault = if self.needs == Needs::NoGate { None } else { self.gate.pass() };
+        let fault = if self.needs == Needs::Infallible { None } else { self.gate.pass() };
         fault.map_or(Ok(()), |code| Err(code as u32))
     }
 
@@ -66,7 +66,7 @@ pub fn settings_for(library: Library, functions: &[&Function]) -> Option<&'stati
 
 #[doc(hidden)]
 pub fn gates<'a>(functions: &[&'a Function]) -> impl Iterator<Item = &'a Gate> + Clone {
-    functions.iter().filter(|function| function.needs != Needs::NoGate).map(|function| &function.gate)
+    functions.iter().filter(|function| function.needs != Needs::Infallible).map(|function| &function.gate)
 }
 
 /// Exports every function that the registry lists for a library, and lists them in `FUNCTIONS`.

@@ -14,7 +14,7 @@ pub fn enter<T>(
     is_per_thread_form: bool,
     body: &mut dyn FnMut() -> Outcome<T>,
 ) -> Outcome<T> {
-    if function.needs == Needs::NoGate {
+    if function.needs == Needs::Infallible {
         return body();
     }
     let outcome = prepare(functions, function).and_then(|()| {

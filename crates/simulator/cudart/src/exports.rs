@@ -13,7 +13,7 @@ use crate::{copies, devices, dispatch, driver, errors, memory, properties, strea
 gpushim_sim_control::exports! {
     rows: cudart_functions, types: cudart, enter: enter, not_modelled: cudaErrorNotSupported;
 
-    NoGate {
+    Infallible {
         cudaGetLastError => errors::take_last,
         cudaPeekAtLastError => errors::peek_at_last,
         cudaGetErrorName => errors::name,

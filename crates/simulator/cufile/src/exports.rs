@@ -11,7 +11,7 @@ use crate::files;
 gpushim_sim_control::exports! {
     rows: cufile_functions, types: cufile, enter: enter, not_modelled: CU_FILE_PLATFORM_NOT_SUPPORTED;
 
-    NoGate {
+    Infallible {
         cuFileGetVersion => version,
         cuFileHandleDeregister => files::deregister,
     }

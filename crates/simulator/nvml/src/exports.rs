@@ -10,7 +10,7 @@ use crate::{devices, system};
 gpushim_sim_control::exports! {
     rows: nvml_functions, types: nvml, enter: enter, not_modelled: NVML_ERROR_NOT_SUPPORTED;
 
-    NoGate {
+    Infallible {
         nvmlErrorString => system::describe_code,
     }
 

@@ -1,6 +1,6 @@
 //! The workers: falling asleep, waking and ending.
 
-#[path = "../../src/gpu/transfer/pool.rs"]
+#[path = "../../src/gpu/transfer/thread_pool.rs"]
 mod shipped;
 
 use std::sync::Arc;

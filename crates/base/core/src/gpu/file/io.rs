@@ -211,6 +211,10 @@ impl HostSide for FileSide<'_> {
         }
     }
 
+    fn is_sequential(&self) -> bool {
+        self.is_sequential
+    }
+
     fn waits_for_storage(&self) -> bool {
         self.file.is_direct()
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::pool::{Submission, Task};
+use super::thread_pool::{Submission, Task};
 use super::workers;
 use crate::sync::Mutex;
 

@@ -40,7 +40,7 @@ impl<'a> Job<'a> {
         context: Context,
         stream: Option<Stream>,
     ) -> Result<Option<Self>> {
-        let threads = cpus::thread_limit();
+        let threads = cpus::thread_limit().min(if host.is_sequential() { 1 } else { usize::MAX });
         if threads == 0 || staging::slab_limit() == 0 {
             bail!(Unsupported, "GPUSHIM_THREADS or GPUSHIM_STAGING turns staging off");
         }
@@ -59,6 +59,9 @@ impl<'a> Job<'a> {
         log::debug!(
             "staging {len} bytes {preposition} the device through {room} pinned bytes, on up to {threads} threads"
         );
+        if direction == Direction::FromDevice {
+            host.prepare_to_consume();
+        }
         let work = |piece: Range<usize>| {
             // SAFETY: the pipeline opens a piece only while neither the bus nor another piece uses its place.
             let (place, offset) = (unsafe { &mut *ring.place(&piece) }, skipped + piece.start);

@@ -7,18 +7,19 @@ mod background;
 mod bus;
 mod caches;
 mod cpus;
+mod host_side;
 mod job;
 mod layout;
 mod pageable;
 mod pieces;
 mod pipeline;
-mod pool;
 mod progress;
 mod ring;
 mod shape;
 mod staging;
 #[cfg(test)]
 mod tests;
+mod thread_pool;
 mod workers;
 
 use std::ops::Range;
@@ -26,6 +27,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 pub(crate) use self::background::in_background;
 pub(crate) use self::cpus::thread_limit;
+pub(super) use self::host_side::HostSide;
 use self::job::Job;
 pub(super) use self::layout::{Block, Layout, Rows};
 use self::pageable::Pageable;
@@ -39,8 +41,8 @@ use crate::error::Result;
 /// Below this, waking workers costs about as much as they save.
 pub(super) const SMALLEST_STAGED_COPY: usize = 2 << 20;
 
-/// The size of a piece that does not go through the ring.
-const PIECE: usize = 2 << 20;
+/// How much is moved at once where the ring is not used.
+const CHUNK: usize = 2 << 20;
 
 static STAGED_BYTES: AtomicU64 = AtomicU64::new(0);
 static UNSTAGED_BYTES: AtomicU64 = AtomicU64::new(0);
@@ -66,36 +68,6 @@ pub fn stats() -> Stats {
         unstaged_bytes: UNSTAGED_BYTES.load(Ordering::Relaxed),
         pinned_bytes: staging::pinned_bytes(),
         workers: workers::started(),
-    }
-}
-
-/// The host end of a transfer. Offsets count from its start, and no two calls overlap.
-pub(super) trait HostSide: Sync {
-    /// Puts the bytes at `offset` into `piece`.
-    fn produce(&self, offset: usize, piece: &mut [u8]) -> Progress;
-
-    /// The same for one of a thread's last pieces, which no later one will push out of its cache.
-    fn produce_last(&self, offset: usize, piece: &mut [u8]) -> Progress {
-        let progress = self.produce(offset, piece);
-        caches::demote(piece);
-        progress
-    }
-
-    /// Takes `piece` as the bytes at `offset`.
-    fn consume(&self, offset: usize, piece: &[u8]) -> Progress;
-
-    /// Moves one piece without pinned memory, and waits for it.
-    fn move_unstaged(
-        &self,
-        direction: Direction,
-        offset: usize,
-        piece: &DeviceRange,
-        stream: Stream,
-    ) -> Result<Progress>;
-
-    /// Whether each piece is a request to a disk, which wants them large and many.
-    fn waits_for_storage(&self) -> bool {
-        false
     }
 }
 
@@ -131,9 +103,6 @@ pub(super) unsafe fn copy_pageable(
         }
         // Earlier work may still be using either end, and the CPU is about to touch the host's.
         await_stream(stream, Some(range.context()))?;
-        if direction == Direction::FromDevice {
-            host.fault_in();
-        }
         stage(range, direction, &host, stream, range.len())?.into_result().map(|_| true)
     };
     copy().map_err(|error| error.while_doing(format_args!("cannot copy {} {range}", direction.preposition())))
@@ -163,9 +132,6 @@ pub(super) unsafe fn copy_layout(
         let Some(job) = Job::prepare(layout, direction, &host, context, Some(stream))? else {
             return Ok(false);
         };
-        if direction == Direction::FromDevice {
-            host.fault_in();
-        }
         counted(job.run(0), &STAGED_BYTES).into_result().map(|_| true)
     }
 }
@@ -180,19 +146,19 @@ pub(super) fn exchange(
 ) -> Result<Progress> {
     let _entered = range.context().enter()?;
     match is_large {
-        true => stage(range, direction, host, stream, PIECE),
+        true => stage(range, direction, host, stream, CHUNK),
         false => host.move_unstaged(direction, 0, range, stream),
     }
 }
 
-/// While other transfers hold the whole pool, this one goes on in pieces without it, instead of waiting.
-/// If it cannot be staged at all, its pieces are `plain_piece` long.
+/// While other transfers hold the whole pool, this one goes on in chunks without it, instead of waiting.
+/// If it cannot be staged at all, its chunks are `plain_chunk` long.
 fn stage(
     range: &DeviceRange,
     direction: Direction,
     host: &dyn HostSide,
     stream: Stream,
-    plain_piece: usize,
+    plain_chunk: usize,
 ) -> Result<Progress> {
     let (mut offset, mut can_stage) = (0, true);
     while offset < range.len() {
@@ -208,7 +174,7 @@ fn stage(
             }
             Some(Ok(None)) | None => {}
         }
-        let piece = rest.slice(0, rest.len().min(if can_stage { PIECE } else { plain_piece }))?;
+        let piece = rest.slice(0, rest.len().min(if can_stage { CHUNK } else { plain_chunk }))?;
         let progress = counted(host.move_unstaged(direction, offset, &piece, stream).into(), &UNSTAGED_BYTES);
         if progress.falls_short_of(piece.len()) {
             return Ok(progress.after(offset));
@@ -225,10 +191,10 @@ fn counted(progress: Progress, counter: &AtomicU64) -> Progress {
 
 /// Shares `len` bytes of work that involves no device among the workers.
 pub(super) fn in_parallel(len: usize, work: &(dyn Fn(Range<usize>) -> Progress + Sync)) -> Progress {
-    if len <= PIECE {
+    if len <= CHUNK {
         return work(0..len);
     }
     // Each piece takes a flag, and nobody has checked that this much memory exists.
-    let piece = PIECE.max((len >> 20).next_power_of_two());
+    let piece = CHUNK.max((len >> 20).next_power_of_two());
     pieces::share_all(Split { len, piece, threads: cpus::thread_limit() }, work)
 }

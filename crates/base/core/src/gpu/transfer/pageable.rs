@@ -44,7 +44,7 @@ impl<'a> Pageable<'a> {
     ///
     /// The pieces of a transfer are smaller. Threads that fault on one huge page would each clear a copy of it,
     /// and on small pages they would queue for the lock of one page table.
-    pub(super) fn fault_in(&self) {
+    fn fault_in(&self) {
         let (len, page) = (self.layout.len(), crate::gpu::page_size());
         if len < SHORTEST_FAULTED_IN
             || self
@@ -99,6 +99,10 @@ impl HostSide for Pageable<'_> {
     fn produce_last(&self, offset: usize, piece: &mut [u8]) -> Progress {
         // SAFETY: the place is borrowed exclusively, and is as long as the source.
         self.gather(offset, piece, |source, place| unsafe { caches::copy_past(source, place.as_mut_ptr()) })
+    }
+
+    fn prepare_to_consume(&self) {
+        self.fault_in();
     }
 
     fn consume(&self, offset: usize, piece: &[u8]) -> Progress {

@@ -6,7 +6,7 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
 use std::sync::{Arc, PoisonError};
 
-use super::pool::{Submission, Task};
+use super::thread_pool::{Submission, Task};
 use super::{Progress, workers};
 use crate::error::{Error, Result};
 use crate::fallible;

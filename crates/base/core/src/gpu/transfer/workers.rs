@@ -8,7 +8,7 @@ use std::cell::Cell;
 use std::sync::Arc;
 
 use super::cpus::{Cpus, Priority};
-use super::pool::{Pool, Submission, Task};
+use super::thread_pool::{Pool, Submission, Task};
 use crate::settings::MOST_THREADS;
 use crate::sync::{Mutex, PerProcess, PerThread};
 

@@ -14,7 +14,7 @@ use gpushim_core::gpu::Direction;
 
 use self::pieces::Split;
 use self::progress::Progress;
-use self::workers as pool;
+use self::workers as thread_pool;
 use crate::error::{Result, error};
 use crate::model;
 use crate::sync::primitives::UnsafeCell;
