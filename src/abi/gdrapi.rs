@@ -15,7 +15,7 @@ use super::boundary::guard;
 use super::mapping_copy::MappingCopy;
 use gpushim_core::error::{Result, bail};
 use gpushim_core::gpu::Direction;
-use gpushim_core::gpu::gdr::{self, PinOptions, registry, versions};
+use gpushim_core::gpu::gdr::{self, PinOptions, api, versions};
 use gpushim_core::sync::handles;
 use gpushim_core::upstream::nccl::gdrcopy::CodeAt;
 use gpushim_core::vendor::gdrapi as real;
@@ -26,8 +26,7 @@ pub const GDR_API_MAJOR_VERSION: c_int = 2;
 pub const GDR_API_MINOR_VERSION: c_int = 6;
 
 const _: () = assert!(
-    registry::IMPLEMENTED.major == GDR_API_MAJOR_VERSION
-        && registry::IMPLEMENTED.minor == GDR_API_MINOR_VERSION
+    api::IMPLEMENTED.major == GDR_API_MAJOR_VERSION && api::IMPLEMENTED.minor == GDR_API_MINOR_VERSION
 );
 
 macro_rules! inferred {
@@ -83,12 +82,12 @@ impl MappingCopy for Gdrapi {
             Direction::ToDevice => serve!(
                 handle.h,
                 gdr_copy_to_mapping(handle, mapped.cast_mut(), host, size),
-                registry::copy(handle, direction, mapped, host, size)
+                api::copy(handle, direction, mapped, host, size)
             ),
             Direction::FromDevice => serve!(
                 handle.h,
                 gdr_copy_from_mapping(handle, host.cast_mut(), mapped, size),
-                registry::copy(handle, direction, mapped, host, size)
+                api::copy(handle, direction, mapped, host, size)
             ),
         }
     }
@@ -108,14 +107,14 @@ pub extern "C" fn gdr_open() -> gdr_t {
 
 extern "C" fn open_for(return_address: usize) -> gdr_t {
     // Programs call this to find out, so a failure is no cause for a warning.
-    guard("gdr_open", Level::Info, || registry::open(&CodeAt(return_address))).unwrap_or(ptr::null_mut())
+    guard("gdr_open", Level::Info, || api::open(&CodeAt(return_address))).unwrap_or(ptr::null_mut())
 }
 
 /// Ends a session, and unmaps and unpins whatever is left in it.
 /// Returns 0 or an errno value. Thread-safe.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gdr_close(g: gdr_t) -> c_int {
-    serve!(g, gdr_close(g), registry::close(g))
+    serve!(g, gdr_close(g), api::close(g))
 }
 
 /// Pins device memory until `gdr_unpin_buffer`. To be mapped, it must start on a 64 KiB boundary. The
@@ -131,7 +130,7 @@ pub unsafe extern "C" fn gdr_pin_buffer(
     handle: *mut gdr_mh_t,
 ) -> c_int {
     serve!(g, gdr_pin_buffer(g, addr, size, p2p_token, va_space, handle), {
-        store(handle, "handle", || registry::pin(g, addr, size, PinOptions::Tokens { p2p_token, va_space }))
+        store(handle, "handle", || api::pin(g, addr, size, PinOptions::Tokens { p2p_token, va_space }))
     })
 }
 
@@ -146,7 +145,7 @@ pub unsafe extern "C" fn gdr_pin_buffer_v2(
     handle: *mut gdr_mh_t,
 ) -> c_int {
     serve!(g, gdr_pin_buffer_v2(g, addr, size, flags, handle), {
-        store(handle, "handle", || registry::pin(g, addr, size, PinOptions::Flags(flags)))
+        store(handle, "handle", || api::pin(g, addr, size, PinOptions::Flags(flags)))
     })
 }
 
@@ -154,36 +153,28 @@ pub unsafe extern "C" fn gdr_pin_buffer_v2(
 /// Returns 0 or an errno value. Thread-safe, but it cannot wait for raw loads and stores.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gdr_unpin_buffer(g: gdr_t, handle: gdr_mh_t) -> c_int {
-    serve!(g, gdr_unpin_buffer(g, handle), registry::unpin(g, handle))
+    serve!(g, gdr_unpin_buffer(g, handle), api::unpin(g, handle))
 }
 
 /// Stores whether the memory has been freed under the pin.
 /// Returns 0 or an errno value. Thread-safe.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gdr_get_callback_flag(g: gdr_t, handle: gdr_mh_t, flag: *mut c_int) -> c_int {
-    serve!(
-        g,
-        gdr_get_callback_flag(g, handle, flag),
-        store(flag, "flag", || registry::callback_flag(g, handle))
-    )
+    serve!(g, gdr_get_callback_flag(g, handle, flag), store(flag, "flag", || api::callback_flag(g, handle)))
 }
 
 /// Describes a pin in 40 bytes, whichever libgdrapi is installed.
 /// Returns 0 or an errno value. Thread-safe.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gdr_get_info(g: gdr_t, handle: gdr_mh_t, info: *mut gdr_info) -> c_int {
-    serve!(
-        g,
-        gdr_get_info(g, handle, info),
-        store(info, "info", || registry::info(g, handle).map(Into::into))
-    )
+    serve!(g, gdr_get_info(g, handle, info), store(info, "info", || api::info(g, handle).map(Into::into)))
 }
 
 /// Describes a pin in 48 bytes, whichever libgdrapi is installed.
 /// Returns 0 or an errno value. Thread-safe.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gdr_get_info_v2(g: gdr_t, handle: gdr_mh_t, info: *mut gdr_info_v2) -> c_int {
-    serve!(g, gdr_get_info_v2(g, handle, info), store(info, "info", || registry::info(g, handle)))
+    serve!(g, gdr_get_info_v2(g, handle, info), store(info, "info", || api::info(g, handle)))
 }
 
 /// Maps the first `size` bytes of a pin for the CPU, until `gdr_unmap`. The pin owns the mapping, and can
@@ -191,7 +182,7 @@ pub unsafe extern "C" fn gdr_get_info_v2(g: gdr_t, handle: gdr_mh_t, info: *mut 
 /// Returns 0 or an errno value. Thread-safe.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gdr_map(g: gdr_t, handle: gdr_mh_t, va: *mut *mut c_void, size: usize) -> c_int {
-    serve!(g, gdr_map(g, handle, va, size), store(va, "va", || registry::map(g, handle, size, 0)))
+    serve!(g, gdr_map(g, handle, va, size), store(va, "va", || api::map(g, handle, size, 0)))
 }
 
 /// Like `gdr_map`, with a `GDR_MAP_FLAG_*`. Any flag but the default needs libgdrapi 2.5.
@@ -204,18 +195,14 @@ pub unsafe extern "C" fn gdr_map_v2(
     size: usize,
     flags: c_int,
 ) -> c_int {
-    serve!(
-        g,
-        gdr_map_v2(g, handle, va, size, flags),
-        store(va, "va", || registry::map(g, handle, size, flags))
-    )
+    serve!(g, gdr_map_v2(g, handle, va, size, flags), store(va, "va", || api::map(g, handle, size, flags)))
 }
 
 /// Removes the whole mapping that starts at `va`, once the copies through it have finished.
 /// Returns 0 or an errno value. Thread-safe, but it cannot wait for raw loads and stores.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gdr_unmap(g: gdr_t, handle: gdr_mh_t, va: *mut c_void, size: usize) -> c_int {
-    serve!(g, gdr_unmap(g, handle, va, size), registry::unmap(g, handle, va))
+    serve!(g, gdr_unmap(g, handle, va, size), api::unmap(g, handle, va))
 }
 
 /// Copies host memory into a mapping. Takes no lock. The caller keeps `h_ptr`.
@@ -255,18 +242,14 @@ pub unsafe extern "C" fn gdr_runtime_get_version(major: *mut c_int, minor: *mut 
 /// Returns 0 or an errno value. Thread-safe.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gdr_driver_get_version(g: gdr_t, major: *mut c_int, minor: *mut c_int) -> c_int {
-    serve!(
-        g,
-        gdr_driver_get_version(g, major, minor),
-        store_version(major, minor, || registry::driver_version(g))
-    )
+    serve!(g, gdr_driver_get_version(g, major, minor), store_version(major, minor, || api::driver_version(g)))
 }
 
 /// Stores a `GDR_ATTR_*`. Needs libgdrapi 2.5.
 /// Returns 0 or an errno value. Thread-safe.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gdr_get_attribute(g: gdr_t, attr: gdr_attr_t, v: *mut c_int) -> c_int {
-    serve!(g, gdr_get_attribute(g, attr, v), store(v, "v", || registry::attribute(g, attr)))
+    serve!(g, gdr_get_attribute(g, attr, v), store(v, "v", || api::attribute(g, attr)))
 }
 
 /// Stores the name of a `GDR_MAPPING_TYPE_*`, as a static string.

@@ -8,7 +8,7 @@ use gpushim_sys::gdrapi::gdr_mh_t;
 
 use gpushim_core::error::{Error, Result};
 use gpushim_core::gpu::Direction;
-use gpushim_core::gpu::gdr::registry;
+use gpushim_core::gpu::gdr::api;
 
 /// Each `unsafe` function here needs `host` to be null, or valid for the size and direction.
 pub(super) trait MappingCopy {
@@ -26,7 +26,7 @@ pub(super) trait MappingCopy {
         direction: Direction,
     ) -> c_int {
         // SAFETY: the caller's promise.
-        Self::call(direction, || unsafe { registry::copy(handle, direction, mapped, host, size) })
+        Self::call(direction, || unsafe { api::copy(handle, direction, mapped, host, size) })
     }
 
     #[inline(always)]
@@ -38,7 +38,7 @@ pub(super) trait MappingCopy {
         direction: Direction,
     ) -> c_int {
         // SAFETY: the caller's promise.
-        match unsafe { registry::copy_quickly(handle, direction, mapped, host, size) } {
+        match unsafe { api::copy_quickly(handle, direction, mapped, host, size) } {
             Some(Ok(())) => 0,
             Some(Err(error)) => Self::report(direction, error),
             // SAFETY: as above.

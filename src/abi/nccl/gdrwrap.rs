@@ -13,7 +13,7 @@ use crate::abi::boundary::guard;
 use crate::abi::mapping_copy::MappingCopy;
 use gpushim_core::error::{Result, bail};
 use gpushim_core::gpu::Direction;
-use gpushim_core::gpu::gdr::{PinOptions, registry, versions};
+use gpushim_core::gpu::gdr::{PinOptions, api, versions};
 use gpushim_core::loader::Version;
 use gpushim_core::upstream::nccl::gdrcopy::Relinked;
 
@@ -73,7 +73,7 @@ pub extern "C" fn ncclGdrPinV2Available() -> bool {
 /// Opens a session, which `wrap_gdr_close` ends. Returns NULL on failure. Thread-safe.
 #[unsafe(no_mangle)]
 pub extern "C" fn wrap_gdr_open() -> gdr_t {
-    guard("wrap_gdr_open", Level::Warn, || require_load().and_then(|()| registry::open(&Relinked)))
+    guard("wrap_gdr_open", Level::Warn, || require_load().and_then(|()| api::open(&Relinked)))
         .unwrap_or(ptr::null_mut())
 }
 
@@ -81,7 +81,7 @@ pub extern "C" fn wrap_gdr_open() -> gdr_t {
 /// Returns 0, 2 or 3. Thread-safe.
 #[unsafe(no_mangle)]
 pub extern "C" fn wrap_gdr_close(g: gdr_t) -> c_int {
-    call("wrap_gdr_close", || registry::close(g))
+    call("wrap_gdr_close", || api::close(g))
 }
 
 /// Pins device memory until `wrap_gdr_unpin_buffer`. To be mapped, it must start on a 64 KiB boundary. The
@@ -96,7 +96,7 @@ pub unsafe extern "C" fn wrap_gdr_pin_buffer(
     va_space: u32,
     handle: *mut gdr_mh_t,
 ) -> c_int {
-    let pin = || registry::pin(g, addr, size, PinOptions::Tokens { p2p_token, va_space });
+    let pin = || api::pin(g, addr, size, PinOptions::Tokens { p2p_token, va_space });
     // SAFETY: the header's rule for pointers.
     call("wrap_gdr_pin_buffer", || unsafe { store(handle, "handle", pin) })
 }
@@ -112,7 +112,7 @@ pub unsafe extern "C" fn wrap_gdr_pin_buffer_v2(
     handle: *mut gdr_mh_t,
 ) -> c_int {
     let ready = || versions::require_pin_flags(load()?);
-    let pin = || registry::pin(g, addr, size, PinOptions::Flags(flags));
+    let pin = || api::pin(g, addr, size, PinOptions::Flags(flags));
     // SAFETY: the header's rule for pointers.
     call_if("wrap_gdr_pin_buffer_v2", ready, || unsafe { store(handle, "handle", pin) })
 }
@@ -121,7 +121,7 @@ pub unsafe extern "C" fn wrap_gdr_pin_buffer_v2(
 /// Returns 0, 2 or 3. Thread-safe, but it cannot wait for raw loads and stores.
 #[unsafe(no_mangle)]
 pub extern "C" fn wrap_gdr_unpin_buffer(g: gdr_t, handle: gdr_mh_t) -> c_int {
-    call("wrap_gdr_unpin_buffer", || registry::unpin(g, handle))
+    call("wrap_gdr_unpin_buffer", || api::unpin(g, handle))
 }
 
 /// Describes a pin in 40 bytes, whichever libgdrapi is installed.
@@ -129,7 +129,7 @@ pub extern "C" fn wrap_gdr_unpin_buffer(g: gdr_t, handle: gdr_mh_t) -> c_int {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wrap_gdr_get_info(g: gdr_t, handle: gdr_mh_t, info: *mut gdr_info) -> c_int {
     // SAFETY: the header's rule for pointers.
-    call("wrap_gdr_get_info", || unsafe { store(info, "info", || registry::info(g, handle).map(Into::into)) })
+    call("wrap_gdr_get_info", || unsafe { store(info, "info", || api::info(g, handle).map(Into::into)) })
 }
 
 /// Maps the first `size` bytes of a pin for the CPU, until `wrap_gdr_unmap`. The pin owns the mapping, and
@@ -143,7 +143,7 @@ pub unsafe extern "C" fn wrap_gdr_map(
     size: usize,
 ) -> c_int {
     // SAFETY: the header's rule for pointers.
-    call("wrap_gdr_map", || unsafe { store(va, "va", || registry::map(g, handle, size, 0)) })
+    call("wrap_gdr_map", || unsafe { store(va, "va", || api::map(g, handle, size, 0)) })
 }
 
 /// Removes the whole mapping that starts at `va`, once the copies through it have finished.
@@ -151,7 +151,7 @@ pub unsafe extern "C" fn wrap_gdr_map(
 #[unsafe(no_mangle)]
 pub extern "C" fn wrap_gdr_unmap(g: gdr_t, handle: gdr_mh_t, va: *mut c_void, size: usize) -> c_int {
     let _ = size;
-    call("wrap_gdr_unmap", || registry::unmap(g, handle, va))
+    call("wrap_gdr_unmap", || api::unmap(g, handle, va))
 }
 
 /// Stores the version of libgdrapi, or with none, 2.6.
@@ -173,9 +173,7 @@ pub unsafe extern "C" fn wrap_gdr_driver_get_version(
     minor: *mut c_int,
 ) -> c_int {
     // SAFETY: the header's rule for pointers.
-    call("wrap_gdr_driver_get_version", || unsafe {
-        store_version(major, minor, || registry::driver_version(g))
-    })
+    call("wrap_gdr_driver_get_version", || unsafe { store_version(major, minor, || api::driver_version(g)) })
 }
 
 /// Copies host memory into a mapping. Takes no lock. The caller keeps `h_ptr`.

@@ -9,7 +9,7 @@ use crate::abi::arguments::store;
 use crate::abi::boundary::guard;
 use gpushim_core::error::Result;
 use gpushim_core::gpu::gdr::allocation::{self, Pages};
-use gpushim_core::gpu::gdr::{Anyone, UserOfOurAllocator, registry, versions};
+use gpushim_core::gpu::gdr::{Anyone, UserOfOurAllocator, api, versions};
 
 /// Device memory with its pin and mapping.
 #[repr(C)]
@@ -41,7 +41,7 @@ fn call(function: &str, body: impl FnOnce() -> Result<()>) -> c_int {
 /// an errno value. It leaves no session open. Thread-safe.
 #[unsafe(no_mangle)]
 pub extern "C" fn gpushim_gdr_probe() -> c_int {
-    call("gpushim_gdr_probe", || registry::close(versions::open_recent(&Anyone)?))
+    call("gpushim_gdr_probe", || api::close(versions::open_recent(&Anyone)?))
 }
 
 /// Like `gdr_open`, for a caller whose memory comes from `gpushim_gdr_alloc`, so that the driver's window can

@@ -5,7 +5,7 @@ use std::ffi::c_void;
 
 use gpushim_sys::gdrapi::{gdr_mh_t, gdr_t};
 
-use super::{PinOptions, registry};
+use super::{PinOptions, api};
 use crate::error::{Result, both, error};
 use crate::gpu::mapping::{GPU_PAGE, Memory};
 use crate::gpu::{Device, DeviceBuffer};
@@ -32,12 +32,11 @@ pub fn allocate(session: gdr_t, size: usize) -> Result<Pages> {
         size.checked_next_multiple_of(GPU_PAGE).filter(|&pages| pages > 0 && pages <= isize::MAX as usize);
     let size = pages.ok_or_else(|| error!(InvalidArgument, "cannot map {size} bytes"))?;
     let device = Device::implied()?;
-    let memory =
-        Memory::new(registry::session(session)?.providers.first_on(device)?, device, size, GPU_PAGE)?;
+    let memory = Memory::new(api::session(session)?.providers.first_on(device)?, device, size, GPU_PAGE)?;
     let (allocation, start) = (memory.address(), memory.address().next_multiple_of(GPU_PAGE as u64));
-    let pin = registry::pin(session, start, size, PinOptions::Flags(0))?;
-    let unpin = || registry::unpin(session, pin).unwrap_or_else(|error| log::warn!("{error}"));
-    let mapping = registry::map(session, pin, size, 0).inspect_err(|_| unpin())?;
+    let pin = api::pin(session, start, size, PinOptions::Flags(0))?;
+    let unpin = || api::unpin(session, pin).unwrap_or_else(|error| log::warn!("{error}"));
+    let mapping = api::map(session, pin, size, 0).inspect_err(|_| unpin())?;
     if let Memory::Plain(buffer) = memory {
         buffer.into_raw();
     } else {
@@ -51,7 +50,7 @@ pub fn allocate(session: gdr_t, size: usize) -> Result<Pages> {
 /// # Safety
 /// If `allocation` is live, nothing else owns it.
 pub unsafe fn free(session: gdr_t, pin: gdr_mh_t, allocation: u64) -> Result<()> {
-    let unpinned = registry::unpin(session, pin);
+    let unpinned = api::unpin(session, pin);
     let lent = LENT.get().lock().remove(&allocation);
     // SAFETY: the caller's promise.
     both(unpinned, lent.map_or_else(|| unsafe { DeviceBuffer::free_raw(allocation) }, Memory::free))

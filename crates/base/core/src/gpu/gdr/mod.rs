@@ -1,8 +1,8 @@
 //! libgdrapi's model of sessions, pins and mappings, over any provider, for the families that expose it.
 
 pub mod allocation;
+pub mod api;
 mod offer;
-pub mod registry;
 pub mod versions;
 
 pub(super) use self::offer::check_offered_to_anyone;

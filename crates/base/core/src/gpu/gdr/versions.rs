@@ -2,7 +2,7 @@
 
 use gpushim_sys::gdrapi::gdr_t;
 
-use super::registry::{self, IMPLEMENTED};
+use super::api::{self, IMPLEMENTED};
 use super::{Caller, offer};
 use crate::error::{Result, bail};
 use crate::gpu::mapping::Providers;
@@ -38,13 +38,13 @@ pub fn require_pin_flags(version: Version) -> Result<()> {
 
 /// Opens a session, unless the kernel module is too old for TensorRT-LLM.
 pub fn open_recent(caller: &dyn Caller) -> Result<gdr_t> {
-    let session = registry::open(caller)?;
-    let is_recent = registry::driver_version(session).and_then(|version| match version < OLDEST_MODULE {
+    let session = api::open(caller)?;
+    let is_recent = api::driver_version(session).and_then(|version| match version < OLDEST_MODULE {
         true => {
             bail!(Unsupported, "the gdrdrv kernel module is version {version}, and {OLDEST_MODULE} is needed")
         }
         false => Ok(()),
     });
-    let close = || registry::close(session).unwrap_or_else(|error| log::warn!("{error}"));
+    let close = || api::close(session).unwrap_or_else(|error| log::warn!("{error}"));
     is_recent.inspect_err(|_| close()).map(|()| session)
 }

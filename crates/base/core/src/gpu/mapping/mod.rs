@@ -6,6 +6,7 @@ mod libgdrapi;
 mod memory;
 mod pin;
 mod provider;
+mod providers;
 mod window;
 
 use gpushim_sys::cuda::CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS_USES_HOST_PAGE_TABLES;
@@ -15,7 +16,7 @@ pub use self::libgdrapi::{PinOptions, is_calling_libgdrapi};
 pub(super) use self::memory::Memory;
 pub(super) use self::pin::Pin;
 pub use self::provider::Provider;
-pub(super) use self::provider::Providers;
+pub(super) use self::providers::Providers;
 use super::{Device, DeviceRange, Direction, MemoryKind, PinnedBuffer, page_size};
 use crate::error::{Result, bail, both};
 
