@@ -43,13 +43,13 @@ static rlim_t limit(int resource, rlim_t amount) {
 TEST(files_are_opened_until_no_descriptor_is_left) {
     gpushim_file last = 0, next;
     prepare();
-    int before = count_entries("/proc/self/fd");
+    int fd = open("data", O_RDONLY), before = count_entries("/proc/self/fd");
     limit(RLIMIT_NOFILE, before + 8);
     while (gpushim_file_open("data", GPUSHIM_FILE_READ, &next) == GPUSHIM_OK)
         last = next;
     CHECK(last != 0 && next == 0 && gpushim_last_errno() == EMFILE);
     FAILS(gpushim_file_open("data", GPUSHIM_FILE_READ, &next), GPUSHIM_ERROR_OUT_OF_MEMORY, "Too many open");
-    FAILS(gpushim_file_adopt(STDOUT_FILENO, &next), GPUSHIM_ERROR_OUT_OF_MEMORY, "Too many open");
+    FAILS(gpushim_file_adopt(fd, &next), GPUSHIM_ERROR_OUT_OF_MEMORY, "Too many open");
     transfer();
     OK(gpushim_file_close(last) || gpushim_file_open("data", GPUSHIM_FILE_READ, &next));
 }

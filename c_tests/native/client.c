@@ -179,7 +179,6 @@ TEST(ranges_may_span_mapped_segments_but_not_holes) {
 
 TEST(pool_and_managed_memory) {
     CUdeviceptr pooled, managed;
-    need_gpu();
     unsigned char *sent = random_bytes(8 * MIB + 1, 3);
     OK(gpushim_set_device(0));
     OK(DRIVER(cuMemAllocAsync)(&pooled, 8 * MIB, NULL));

@@ -98,8 +98,7 @@ TEST(a_staged_copy_follows_earlier_work) {
     check_order(NULL, NULL);
     check_order(blocking, NULL);
     check_order(NULL, blocking);
-    if (!on_simulator())
-        check_order(CU_STREAM_PER_THREAD, CU_STREAM_PER_THREAD);
+    check_order(CU_STREAM_PER_THREAD, CU_STREAM_PER_THREAD);
 }
 
 static void wait_for_release(void *released) {
@@ -127,7 +126,6 @@ TEST(graph_capture_records_the_copy_and_survives_others) {
     CUgraph graph;
     CUgraphExec launchable;
     void *memory, *host = calloc(1, LARGE);
-    need_gpu();
     OK(gpushim_set_device(0));
     OK(gpushim_alloc(0, LARGE, &memory));
     OK(DRIVER(cuStreamCreate)(&captured, CU_STREAM_NON_BLOCKING));

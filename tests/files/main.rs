@@ -7,4 +7,5 @@ extern crate gpushim_test_attribute;
 mod support;
 use support::runner::main;
 
+mod descriptors;
 mod routes;
