@@ -6,7 +6,7 @@ use std::process::Command;
 use serde_json::Value;
 
 use crate::scene::Scene;
-use crate::support::{assert_has, staged};
+use crate::support::{assert_has, compiler, run, staged, write};
 
 const NO_UVM: &str = "$GPUSHIM_SIM_FAIL=cuInit=999; -dev/nvidia-uvm; -sys/module/nvidia_uvm";
 
@@ -33,6 +33,17 @@ fn the_library_and_the_doctor_say_the_same() {
         assert_has(&text, format!("\n  {sentence}\n"));
         assert_eq!(text.matches(&sentence).count(), 1, "{text}");
     }
+}
+
+#[test]
+fn the_driver_layer_says_the_same_once() {
+    let mut scene = Scene::new();
+    let said = scene.change(NO_UVM).probe(&["init"]);
+    let (source, program) = (scene.machine.path("app.c"), scene.machine.path("app"));
+    write(&source, "int cuInit(unsigned); int main(void) { return cuInit(0) == 999 && cuInit(0) == 999; }");
+    run(compiler("c99").arg(source).arg(staged("lib/gpushim/sim/libcuda.so.1")).arg("-o").arg(program));
+    let (_, problem) = said.split_once("gpushim_device_count: ").unwrap();
+    assert_eq!(failure_of(&scene, "run ./app"), format!("gpushim warn: {problem}"));
 }
 
 #[test]
