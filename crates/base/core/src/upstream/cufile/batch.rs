@@ -16,10 +16,6 @@ use crate::sync::{Handles, Mutex};
 
 /// A large request is shared among the workers anyway; this many keep small ones in flight.
 const MOST_AT_ONCE: usize = 8;
-/// A read that the submitting thread did itself and that took this long has waited for a disk.
-const SLOW_READ: Duration = Duration::from_micros(75);
-/// So many submissions after it go to the workers, where they can overlap.
-const HANDED_OVER_AFTER_SLOW_READ: usize = 16;
 
 static BATCHES: Handles<Arc<Batch>> = Handles::new("CUfileBatchHandle_t");
 
@@ -40,8 +36,32 @@ struct State {
     finished: VecDeque<(Cookie, CUfileStatus_t, isize)>,
     /// Threads that are in `cancel`.
     cancelling: usize,
+    pace: Pace,
+}
+
+/// Keeps lone reads off the submitting thread while they wait for a disk, so that they can overlap.
+#[derive(Default)]
+struct Pace {
+    was_slow: bool,
     /// Submissions that must still go to the workers.
     to_hand_over: usize,
+}
+
+impl Pace {
+    /// One slow read may only have lost its CPU, so it takes two in a row.
+    fn record(&mut self, read: Duration) {
+        const SLOW: Duration = Duration::from_micros(75);
+        const HANDED_OVER: usize = 16;
+        *self = match read > SLOW {
+            true if self.was_slow => Self { was_slow: false, to_hand_over: HANDED_OVER },
+            was_slow => Self { was_slow, ..*self },
+        };
+    }
+
+    /// Whether the next lone read may be done by the thread that submits it.
+    fn allows_one(&mut self) -> bool {
+        self.to_hand_over.checked_sub(1).map(|fewer| self.to_hand_over = fewer).is_none()
+    }
 }
 
 impl State {
@@ -101,13 +121,9 @@ impl Batch {
         }
         if let Some((cookie, request)) = requests.pop_if(|_| is_quick) {
             let start = Instant::now();
-            let mut state = self.carry_out(state, cookie, || request.run().map(Some));
-            if start.elapsed() > SLOW_READ {
-                state.to_hand_over = HANDED_OVER_AFTER_SLOW_READ;
-            }
+            self.carry_out(state, cookie, || request.run().map(Some)).pace.record(start.elapsed());
             return Ok(());
         }
-        state.to_hand_over = state.to_hand_over.saturating_sub(1);
         state.waiting.extend(requests);
         drop(state);
         transfer::in_background(parameters.len(), MOST_AT_ONCE, move || self.run_next());
@@ -116,8 +132,8 @@ impl Batch {
 
     /// Whether the submitting thread would be done sooner than it could wake a worker.
     fn can_do_at_once(&self, request: &Prepared) -> bool {
-        let was_quick = self.state.lock().to_hand_over == 0;
-        was_quick && request.may_be_quick() && matches!(request.give_way(|| true), Ok(true))
+        let is_allowed = request.may_be_quick() && self.state.lock().pace.allows_one();
+        is_allowed && matches!(request.give_way(|| true), Ok(true))
     }
 
     fn run_next(&self) {
@@ -189,4 +205,15 @@ impl Batch {
         state.finished.clear();
         self.progressed.notify_all();
     }
+}
+
+#[test]
+fn only_two_slow_reads_in_a_row_send_the_next_ones_to_the_workers() {
+    let (mut pace, quick, slow) = (Pace::default(), Duration::from_micros(10), Duration::from_millis(1));
+    for read in [slow, quick, slow] {
+        pace.record(read);
+        assert!(pace.allows_one());
+    }
+    pace.record(slow);
+    assert_eq!((0..100).position(|_| pace.allows_one()), Some(16));
 }
