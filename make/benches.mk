@@ -12,10 +12,6 @@ build/benches/%: benches/%.cpp benches/timing.h $(HEADERS) | all
 	@mkdir -p $(@D)
 	$(CXX) -std=c++17 $(WARNINGS) $(CXXFLAGS) -Ibuild/include $(ADAPTERS) $< -o $@ $(LINK)
 
-build/benches/cufile_batch: $(NVIDIA)/cuda13/cuda.h
-build/benches/cufile_batch: private DROP_IN = -isystem $(NVIDIA)/cuda13 $(PRELOAD)/libcufile.so.0 \
-  -Wl,--disable-new-dtags,-rpath,'$$ORIGIN/../lib/gpushim/preload'
-
 bench-programs: $(BENCHES)
 
 bench: bench-programs
