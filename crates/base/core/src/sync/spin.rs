@@ -6,6 +6,8 @@ use std::{hint, thread};
 /// Polls for about as long as going to sleep and being woken would take. False if that was in vain.
 pub(crate) fn spin_until(mut is_ready: impl FnMut() -> bool) -> bool {
     const LONGEST_SPIN: Duration = Duration::from_micros(200);
+    /// A yield can cost a whole time slice, and a piece that is under way is done sooner than this.
+    const BEFORE_YIELDS: Duration = Duration::from_micros(30);
     const POLLS_BETWEEN_YIELDS: usize = 32;
     let start = Instant::now();
     while start.elapsed() < LONGEST_SPIN {
@@ -16,7 +18,9 @@ pub(crate) fn spin_until(mut is_ready: impl FnMut() -> bool) -> bool {
             hint::spin_loop();
         }
         // On a crowded machine, the thread that we wait for may need this CPU.
-        thread::yield_now();
+        if start.elapsed() > BEFORE_YIELDS {
+            thread::yield_now();
+        }
     }
     is_ready()
 }
