@@ -41,7 +41,7 @@ METADATA := $(addprefix build/lib/,pkgconfig/gpushim.pc pkgconfig/gpushim-static
   cmake/gpushim/gpushimConfig.cmake cmake/gpushim/gpushimConfigVersion.cmake)
 
 PRELOAD := build/lib/gpushim/preload
-ALIASES := $(PRELOAD)/libgdrapi.so.2 $(PRELOAD)/libgdrapi.so $(PRELOAD)/libcufile.so $(PRELOAD)/libcuda.so
+ALIASES := $(PRELOAD)/libgdrapi.so.2 $(PRELOAD)/libgdrapi.so $(PRELOAD)/libcufile.so
 SANITIZER_OPTIONS := build/lib/gpushim/libsanitizer_options.so
 
 all: libraries simulator $(ALIASES) $(SANITIZER_OPTIONS) $(HEADERS:%=build/%) $(METADATA) \
@@ -81,9 +81,6 @@ $(PRELOAD)/libgdrapi.so.2 $(PRELOAD)/libgdrapi.so: | libraries
 
 $(PRELOAD)/libcufile.so: | libraries
 	$(call alias,$(PRELOAD)/libcufile.so.0)
-
-$(PRELOAD)/libcuda.so: | libraries
-	$(call alias,$(PRELOAD)/libcuda.so.1)
 
 $(SANITIZER_OPTIONS): packaging/sanitizer_options.c
 	@mkdir -p $(@D)

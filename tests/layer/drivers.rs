@@ -51,8 +51,8 @@ fn functions_that_are_newer_than_the_registry_are_reached() {
     );
     let script = "cc -shared -fPIC driver.c -o libcuda.so.1 -Wl,-soname,libcuda.so.1
                   cc program.c libcuda.so.1 -ldl -Wl,-z,lazy,-rpath,@ -o program
-                  export GPUSHIM_LIBCUDA=@; $gpushim run ./program libcuda.so.1; $gpushim run ./program libcuda.so";
-    assert_eq!(shell(&machine, script), "42 42\n42 42\n");
+                  export GPUSHIM_LIBCUDA=@; $gpushim run ./program libcuda.so.1";
+    assert_eq!(shell(&machine, script), "42 42\n");
 }
 
 #[test]

@@ -36,6 +36,18 @@ fn the_engines_calls_pass_a_wrapper_once_and_are_not_taken_for_the_programs() {
 }
 
 #[test]
+fn a_tool_that_answers_dlopen_for_the_driver_is_not_taken_for_it() {
+    let machine = Machine::new();
+    let mut command = compiler("gnu11");
+    command.args(["-shared", "-fPIC", "-o"]).arg(machine.path("tool.so"));
+    run(command.arg(fixture("dlopen_wrapper.c")).arg("-ldl"));
+    // The simulator complains that it cannot open itself.
+    let script = "export LD_LIBRARY_PATH=$lib/gpushim/sim
+                  LD_PRELOAD=@/tool.so $gpushim run $ordinary start 2>/dev/null";
+    assert_eq!(shell(&machine, script), "the tool starts the driver\n");
+}
+
+#[test]
 fn the_machines_own_preloads_stay_in_front_of_the_layer() {
     let script = format!(
         "mkdir upper; echo '@/wrapper.so # comment' >upper/ld.so.preload

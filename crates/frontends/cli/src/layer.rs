@@ -7,7 +7,8 @@ use std::path::{self, Path, PathBuf};
 
 use gpushim::gpu::layer::start_trace;
 
-const DROP_INS: [&str; 2] = ["gpushim/preload/libcuda.so.1", "gpushim/preload/libcuda.so"];
+/// It has no alias named `libcuda.so`, which a tool that poses as `libcuda.so.1` may need for the real driver.
+const DROP_IN: &str = "gpushim/preload/libcuda.so.1";
 
 #[derive(clap::Args)]
 #[group(id = "layer")]
@@ -35,14 +36,14 @@ enum Driver {
 }
 
 impl Options {
-    /// Their paths within the library folder.
-    pub fn preloads(&self) -> &'static [&'static str] {
-        if self.driver == Driver::Layer { &DROP_INS } else { &[] }
+    /// Its path within the library folder.
+    pub fn preload(&self) -> Option<&'static str> {
+        (self.driver == Driver::Layer).then_some(DROP_IN)
     }
 
     /// The entries of `LD_PRELOAD` that go before ours, given the user's value.
     pub fn earlier_preloads(&self, users: Option<OsString>) -> Vec<OsString> {
-        let is_ours = |entry: &OsString| DROP_INS.iter().any(|name| Path::new(entry).ends_with(name));
+        let is_ours = |entry: &OsString| Path::new(entry).ends_with(DROP_IN);
         match self.driver {
             // The machine's own preloads would come last. A wrapper of the driver must not be behind the layer.
             Driver::Layer => users.into_iter().chain(machine_preloads()).collect(),

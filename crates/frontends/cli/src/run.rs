@@ -107,7 +107,7 @@ fn preloads(options: &Options) -> Vec<&'static str> {
     if replaces_cufile {
         preloads.extend(["gpushim/preload/libcufile.so.0", "gpushim/preload/libcufile.so"]);
     }
-    preloads.extend(options.layer.preloads());
+    preloads.extend(options.layer.preload());
     if options.sim {
         // Preloading beats a run path that leads to the real driver or runtime.
         preloads.extend([

@@ -7,10 +7,13 @@
 //! initialised, so it allocates nothing and needs no constructor.
 
 use std::arch::naked_asm;
-use std::ffi::{CStr, c_char, c_void};
+use std::ffi::{CStr, c_char, c_int, c_void};
 use std::mem::MaybeUninit;
 use std::ptr;
 use std::sync::atomic::{AtomicPtr, Ordering};
+
+/// Wrappers have no symbol version, so asking for one finds the C library's own function.
+const FIRST_VERSION: &CStr = if cfg!(target_arch = "x86_64") { c"GLIBC_2.2.5" } else { c"GLIBC_2.17" };
 
 type Dlsym = unsafe extern "C" fn(*mut c_void, *const c_char) -> *mut c_void;
 
@@ -66,7 +69,6 @@ unsafe extern "C" fn prepare(handle: *mut c_void, name: *const c_char) -> Lookup
 
 /// The C library's `dlsym`, or that of another wrapper which comes after this one.
 fn next_dlsym() -> Dlsym {
-    const FIRST_VERSION: &CStr = if cfg!(target_arch = "x86_64") { c"GLIBC_2.2.5" } else { c"GLIBC_2.17" };
     static NEXT: AtomicPtr<c_void> = AtomicPtr::new(ptr::null_mut());
     // SAFETY: both lookups find a `dlsym`. This one is only called where it comes before the C library's.
     unsafe {
@@ -99,8 +101,13 @@ fn is_own(handle: *mut c_void) -> bool {
 /// A handle of this library that can be searched.
 pub fn own_handle() -> *mut c_void {
     static HANDLE: AtomicPtr<c_void> = AtomicPtr::new(ptr::null_mut());
-    // SAFETY: the path is a C string, and nothing is loaded.
-    remembered(&HANDLE, || unsafe { libc::dlopen(locate().0, libc::RTLD_LAZY | libc::RTLD_NOLOAD) })
+    type Dlopen = unsafe extern "C" fn(*const c_char, c_int) -> *mut c_void;
+    // SAFETY: that symbol has this signature, the path is a C string, and nothing is loaded.
+    remembered(&HANDLE, || unsafe {
+        // A profiler's wrapper would answer a path like ours with its own library.
+        let dlopen = libc::dlvsym(libc::RTLD_DEFAULT, c"dlopen".as_ptr(), FIRST_VERSION.as_ptr());
+        std::mem::transmute::<*mut c_void, Dlopen>(dlopen)(locate().0, libc::RTLD_LAZY | libc::RTLD_NOLOAD)
+    })
 }
 
 /// Takes no lock: threads that race here all find the same address.

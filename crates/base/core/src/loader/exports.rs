@@ -4,8 +4,7 @@ use std::ffi::{CStr, c_char, c_void};
 use std::path::Path;
 use std::ptr::NonNull;
 
-use libloading::os::unix;
-
+use super::unwrapped;
 use crate::sync::NoFork;
 
 /// What `dlsym` finds through one handle.
@@ -32,7 +31,7 @@ impl Exports {
         let _no_fork = NoFork::begin().ok()?;
         let flags = libc::RTLD_LAZY | libc::RTLD_NOLOAD | libc::RTLD_GLOBAL;
         // SAFETY: with RTLD_NOLOAD nothing is loaded, so no code runs.
-        Some(Self(unsafe { unix::Library::open(Some(library), flags) }.ok()?.into_raw()))
+        Some(Self(unsafe { unwrapped::open(Some(library), flags) }.ok()?.into_raw()))
     }
 
     /// The handle.
@@ -43,13 +42,10 @@ impl Exports {
     /// The address of the symbol `name`.
     pub fn get(self, name: &CStr) -> Option<NonNull<c_void>> {
         type Dlsym = unsafe extern "C" fn(*mut c_void, *const c_char) -> *mut c_void;
-        // Wrappers have no symbol version, so asking for one finds the C library's own function.
-        const FIRST_VERSION: &CStr =
-            if cfg!(target_arch = "x86_64") { c"GLIBC_2.2.5" } else { c"GLIBC_2.17" };
-        // SAFETY: that symbol has this signature, the handle is fit for it, and the names are C strings.
+        // SAFETY: that symbol has this signature, the handle is fit for it, and the name is a C string.
         unsafe {
-            let dlsym = libc::dlvsym(libc::RTLD_DEFAULT, c"dlsym".as_ptr(), FIRST_VERSION.as_ptr());
-            let address = std::mem::transmute::<*mut c_void, Option<Dlsym>>(dlsym)?(self.0, name.as_ptr());
+            let dlsym = std::mem::transmute::<NonNull<c_void>, Dlsym>(unwrapped::original(c"dlsym")?);
+            let address = dlsym(self.0, name.as_ptr());
             // The host must not find our failure there later.
             libc::dlerror();
             NonNull::new(address)

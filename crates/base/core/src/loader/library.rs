@@ -1,6 +1,5 @@
 //! Opened shared objects.
 
-use std::error::Error as _;
 use std::ffi::{CStr, c_void};
 use std::fmt;
 use std::mem::ManuallyDrop;
@@ -23,10 +22,9 @@ impl SharedObject {
         let _no_fork = NoFork::begin().map_err(|error| Rejection::Unloadable(error.to_string()))?;
         // SAFETY: this runs the constructors of a vendor library from a folder that the dynamic
         // linker or the user trusts. RTLD_NOW turns a missing import into an error, not an abort.
-        match unsafe { unix::Library::open(Some(path), unix::RTLD_NOW | unix::RTLD_LOCAL) } {
+        match unsafe { super::unwrapped::open(Some(path), unix::RTLD_NOW | unix::RTLD_LOCAL) } {
             Ok(handle) => Ok(Self { handle: ManuallyDrop::new(handle) }),
-            Err(error) => {
-                let reason = error.source().map_or_else(|| error.to_string(), ToString::to_string);
+            Err(reason) => {
                 let own_name = format!("{}: ", path.display());
                 Err(Rejection::Unloadable(reason.trim_start_matches(&own_name).into()))
             }

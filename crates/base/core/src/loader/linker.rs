@@ -5,7 +5,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::ptr::NonNull;
 
-use libloading::os::unix::{self, RTLD_LAZY};
+use libloading::os::unix::RTLD_LAZY;
 
 use super::{Candidate, Exports, Origin, Spec, names};
 use crate::sync::NoFork;
@@ -114,7 +114,7 @@ impl Loaded {
     fn find(name: Option<&Path>) -> Option<Self> {
         let _no_fork = NoFork::begin().ok()?;
         // SAFETY: with RTLD_NOLOAD nothing is loaded, so no code runs.
-        let library = unsafe { unix::Library::open(name, RTLD_LAZY | libc::RTLD_NOLOAD) };
+        let library = unsafe { super::unwrapped::open(name, RTLD_LAZY | libc::RTLD_NOLOAD) };
         Some(Self { handle: library.ok()?.into_raw(), _no_fork })
     }
 

@@ -12,6 +12,7 @@ mod library;
 mod linker;
 mod names;
 mod report;
+mod unwrapped;
 mod version;
 mod vetting;
 
@@ -29,6 +30,7 @@ pub(crate) use library::SharedObject;
 pub(crate) use linker::is_loaded;
 pub use linker::load_count;
 pub use report::Search;
+pub(crate) use unwrapped::pass_dlopen_wrappers;
 pub use version::Version;
 
 use crate::error::{Result, bail};

@@ -8,7 +8,7 @@ use gpushim_sys::cuda::*;
 use once_cell::race::OnceBox;
 
 use crate::error::{Result, error};
-use crate::loader::Exports;
+use crate::loader::{self, Exports};
 use crate::vendor::cuda;
 
 static DRIVER: OnceBox<Exports> = OnceBox::new();
@@ -16,6 +16,7 @@ static DRIVER: OnceBox<Exports> = OnceBox::new();
 /// The real driver. The choice is final, since the program holds addresses in it from then on.
 pub fn driver() -> Result<Exports> {
     let find = || {
+        loader::pass_dlopen_wrappers();
         let library = cuda::search()?.library()?;
         // A program that was linked to a function which the registry lacks can then still bind it.
         let exports = Exports::make_global(library.path());

@@ -25,6 +25,8 @@ impl Options {
 
     #[cold]
     fn read() -> Self {
+        // The library's own first call may come before the program's, and chooses the driver for both.
+        crate::loader::pass_dlopen_wrappers();
         Self {
             report: settings::REPORT.get_or_default().then(StandardError::now).flatten(),
             trace: settings::path("GPUSHIM_TRACE").and_then(|path| std::path::absolute(path).ok()),
