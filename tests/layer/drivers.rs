@@ -56,6 +56,15 @@ fn functions_that_are_newer_than_the_registry_are_reached() {
 }
 
 #[test]
+fn the_simulators_leak_report_blames_the_program_only_for_its_own() {
+    let script = "export GPUSHIM_SIM_LEAKS=fail; $gpushim run --sim $ordinary start copy
+                  $gpushim run --sim $ordinary start copy leak || echo status $?";
+    let output = shell(&Machine::new(), script);
+    assert!(output.starts_with("copied\ncopied\nstatus 23\n"), "{output}");
+    assert_has(&output, "exits with 2 leaks");
+}
+
+#[test]
 fn keep_leaves_the_layer_out_even_inside_another_run() {
     let machine = Machine::new();
     let count = |options: &str| {

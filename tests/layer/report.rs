@@ -60,6 +60,12 @@ fn nothing_is_printed_unasked_or_by_a_process_that_used_no_gpu() {
 }
 
 #[test]
+fn a_bad_setting_is_named() {
+    let output = shell(&Machine::new(), "GPUSHIM_REPORT=maybe $gpushim run true");
+    assert_has(&output, "GPUSHIM_REPORT is \"maybe\", but it takes on or off");
+}
+
+#[test]
 fn the_report_never_goes_into_a_data_file() {
     let script = "$gpushim run --sim --report $ordinary become_daemon start copy; cat data";
     assert_eq!(shell(&Machine::new(), script), "copied\n");

@@ -16,7 +16,9 @@ use self::handlers::guarded;
 /// The drop-in's constructor. It reads the settings before the program can change its environment.
 #[unsafe(no_mangle)]
 extern "C" fn gpushim_private_layer_load() {
-    guarded((), || _ = Options::get().mappable.then(offer_window_to_all));
+    if Options::get().mappable {
+        offer_window_to_all();
+    }
 }
 
 /// The drop-in's destructor. Other libraries free memory in theirs, and a handler that is registered now

@@ -17,8 +17,12 @@ const SIMULATED: [&str; 4] = ["libcuda.so", "libcudart.so", "libgdrapi.so", "lib
 /// The dynamic linker has no name for the program itself.
 const PROGRAM: &str = "/proc/self/exe";
 
-/// The callers of the simulator, innermost first.
-pub struct Origin(Vec<Frame>);
+pub struct Origin {
+    /// The callers of the simulator, innermost first.
+    frames: Vec<Frame>,
+    /// Whether libgpushim made the call from behind one of its drop-ins, which have the simulator's names.
+    is_behind_drop_in: bool,
+}
 
 struct Frame {
     object: String,
@@ -59,22 +63,26 @@ impl Origin {
         let mut frames: Vec<_> = stack[..depth].iter().copied().filter_map(Frame::of).collect();
         // A sanitizer's `backtrace` adds a frame of its own, so cut after the last of ours.
         let ours = frames.iter().rposition(|frame| SIMULATED.iter().any(|library| frame.is_in(library)));
-        frames.drain(..ours.map_or(0, |last| last + 1));
-        Self(frames)
+        let is_behind_drop_in =
+            frames.drain(..ours.map_or(0, |last| last + 1)).any(|frame| frame.is_in("libgpushim.so"));
+        Self { frames, is_behind_drop_in }
     }
 
     /// Whether libgpushim made the call, as a shared library or linked into the program.
     pub fn is_libgpushim(&self, symbols: &mut Symbols) -> bool {
         let is_ours = |name: &str| name.starts_with("gpushim_") || name.contains("7gpushim");
-        self.0
-            .iter()
-            .any(|frame| frame.is_in("libgpushim.so") || symbols.function(frame).is_some_and(is_ours))
+        self.is_behind_drop_in
+            || self
+                .frames
+                .iter()
+                .any(|frame| frame.is_in("libgpushim.so") || symbols.function(frame).is_some_and(is_ours))
     }
 
     /// A line for each of the first frames. Of those inside libgpushim, only the entry is of interest.
     pub fn describe(&self, symbols: &mut Symbols) -> String {
-        let inside = self.0.iter().take_while(|frame| frame.is_in("libgpushim.so")).count();
-        let shown = self.0[inside.saturating_sub(1)..].iter().take_while(|frame| !frame.is_in("libc.so"));
+        let inside = self.frames.iter().take_while(|frame| frame.is_in("libgpushim.so")).count();
+        let shown =
+            self.frames[inside.saturating_sub(1)..].iter().take_while(|frame| !frame.is_in("libc.so"));
         let line = |frame: &Frame| {
             let path = fs::canonicalize(&frame.object).unwrap_or_else(|_| frame.object.clone().into());
             format!(

@@ -27,6 +27,10 @@ impl Options {
     fn read() -> Self {
         // The library's own first call may come before the program's, and chooses the driver for both.
         crate::loader::pass_dlopen_wrappers();
+        // Logging is otherwise left to start at the first call, since the program may yet set GPUSHIM_LOG.
+        if settings::REPORT.get().and(settings::MAPPABLE.get()).is_err() {
+            crate::logging::install();
+        }
         Self {
             report: settings::REPORT.get_or_default().then(StandardError::now).flatten(),
             trace: settings::path("GPUSHIM_TRACE").and_then(|path| std::path::absolute(path).ok()),
