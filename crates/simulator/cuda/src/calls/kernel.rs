@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use gpushim_sim_control::complain;
 use gpushim_sys::cuda::*;
 
+use super::copy_kernel;
 use crate::context::Context;
 use crate::handle;
 use crate::outcome::{Out, Outcome, required, valid};
@@ -39,7 +40,14 @@ pub fn load_file(module: Out<CUmodule>, path: *const c_char) -> Outcome {
     placeholder(module, path)
 }
 
-pub fn load(module: Out<CUmodule>, image: *const c_void) -> Outcome {
+/// # Safety
+/// `image` is null, or the start of a module's code.
+pub unsafe fn load(module: Out<CUmodule>, image: *const c_void) -> Outcome {
+    // SAFETY: the caller's promise.
+    if unsafe { copy_kernel::is_image(image) } {
+        Context::current()?;
+        return required(module).map(|module| *module = copy_kernel::handle());
+    }
     placeholder(module, image)
 }
 
@@ -53,7 +61,10 @@ pub fn load_with_options(
     placeholder(module, image)
 }
 
-pub fn find(function: Out<CUfunction>, _: CUmodule, name: *const c_char) -> Outcome {
+pub fn find(function: Out<CUfunction>, module: CUmodule, name: *const c_char) -> Outcome {
+    if module == copy_kernel::handle() {
+        return required(function).map(|function| *function = copy_kernel::handle());
+    }
     placeholder(function, name)
 }
 
@@ -71,8 +82,10 @@ fn skip(function: CUfunction, dimensions: [c_uint; 6], stream: CUstream) -> Outc
     stream.submit(Work::SkippedKernel)
 }
 
+/// # Safety
+/// `arguments` is null, or lists the kernel's arguments.
 #[allow(clippy::too_many_arguments)]
-pub fn launch(
+pub unsafe fn launch(
     function: CUfunction,
     grid_x: c_uint,
     grid_y: c_uint,
@@ -82,9 +95,13 @@ pub fn launch(
     block_z: c_uint,
     _shared_bytes: c_uint,
     stream: CUstream,
-    _arguments: *mut *mut c_void,
+    arguments: *mut *mut c_void,
     _extra: *mut *mut c_void,
 ) -> Outcome {
+    if function == copy_kernel::handle() {
+        // SAFETY: the caller's promise.
+        return Stream::for_async_call(stream)?.submit(unsafe { copy_kernel::work(arguments) }?);
+    }
     skip(function, [grid_x, grid_y, grid_z, block_x, block_y, block_z], stream)
 }
 

@@ -5,6 +5,7 @@ pub mod batch_copy;
 pub mod capture;
 pub mod context;
 pub mod copy;
+mod copy_kernel;
 pub mod device;
 pub mod device_attributes;
 pub mod device_memory;

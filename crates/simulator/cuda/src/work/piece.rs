@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use gpushim_sys::cuda::*;
 
-use super::operand::{Operand, Shape};
+use super::operand::{Layout, Operand, Shape};
 use crate::handle::{self, Handle};
 use crate::memory::{SPACE, Use};
 use crate::outcome::Outcome;
@@ -62,6 +62,10 @@ pub enum Work {
     WaitForEvent {
         event: Handle,
     },
+    /// The 64-bit words at `list` are a count, and then the destination, source and length of each copy.
+    ListedCopies {
+        list: CUdeviceptr,
+    },
     SkippedKernel,
     Fault(CUresult),
 }
@@ -89,6 +93,7 @@ impl Work {
             Self::WriteValue { destination, value, width } => {
                 destination.place(Shape::row(width), Use::Write)?.write(0, &value.to_le_bytes()[..width])?;
             }
+            Self::ListedCopies { list } => copy_listed(list).map_err(|_| CUDA_ERROR_ILLEGAL_ADDRESS)?,
             Self::Free { address } => SPACE.lock().remove_if_freed(address),
             Self::HostFunction { function, user_data } => {
                 // SAFETY: see the type.
@@ -118,6 +123,20 @@ impl Work {
     }
 }
 
+fn copy_listed(list: CUdeviceptr) -> Outcome {
+    let word = |index: u64| {
+        let shape = Shape::row(size_of::<u64>());
+        let bytes =
+            Operand::known(Layout::at(list + index * shape.width as u64), shape, Use::Read)?.read(shape)?;
+        Outcome::Ok(u64::from_le_bytes(std::array::from_fn(|index| bytes[index])))
+    };
+    (0..word(0)?).map(|copy| 1 + 3 * copy).try_for_each(|first| {
+        let shape = Shape::row(word(first + 2)? as usize);
+        let end = |index, purpose| Operand::known(Layout::at(word(index)?), shape, purpose);
+        Work::Copy { destination: end(first, Use::Write)?, source: end(first + 1, Use::Read)?, shape }.run()
+    })
+}
+
 fn as_host_function(call: impl FnOnce()) {
     IN_HOST_FUNCTION.set(true);
     call();
@@ -143,6 +162,7 @@ impl fmt::Display for Work {
             Self::Callback { function, .. } => write!(formatter, "call {:p}", *function),
             Self::RecordEvent { event, .. } => write!(formatter, "record event {event:#x}"),
             Self::WaitForEvent { event } => write!(formatter, "wait for event {event:#x}"),
+            Self::ListedCopies { list } => write!(formatter, "make the copies listed at {list:#x}"),
             Self::SkippedKernel => write!(formatter, "skip a kernel"),
             Self::Fault(code) => write!(formatter, "fail with {code}"),
         }
