@@ -17,9 +17,9 @@
 
 pub mod abi;
 
-#[doc(hidden)]
-pub use gpushim_core::diagnosis;
 pub use gpushim_core::{Diagnosis, Error, ErrorKind, Result, VendorCode, gpu, loader, logging, vendor};
+#[doc(hidden)]
+pub use gpushim_core::{diagnosis, settings::misspelt};
 
 /// Makes a property test try the same cases on every run.
 #[cfg(test)]

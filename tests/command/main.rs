@@ -13,4 +13,5 @@ mod mappings;
 mod preload;
 mod run;
 mod sanitizers;
+mod settings;
 mod transparency;

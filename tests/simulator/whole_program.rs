@@ -108,7 +108,7 @@ fn a_bad_setting_is_explained_and_stops_the_driver() {
         (("FAIL", "cuInit=oom"), "a name such as CUDA_ERROR_OUT_OF_MEMORY"),
         (("FAIL", "cuMemAloc=2"), "GPUSHIM_SIM_FAIL names cumemaloc, which is not a simulated function"),
         (("FAIL", "gdr_pin=12"), "names gdr_pin, which is not"),
-        (("DEVICE", "1"), "there is no setting GPUSHIM_SIM_DEVICE; GPUSHIM_SIM_ goes with DEVICES, "),
+        (("DEVICE", "1"), "there is no setting GPUSHIM_SIM_DEVICE; the nearest is GPUSHIM_SIM_DEVICES"),
     ] {
         let (status, _, complaints) = simulate(&LEAKER, &[], &[setting]);
         assert_eq!(status, Some(99), "{setting:?}");

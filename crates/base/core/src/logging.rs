@@ -60,6 +60,7 @@ fn install_now() {
             log::set_max_level(max_level(sink));
         });
         complaint.inspect(|error| settings::warn_of_default(error));
+        settings::misspelt::warn();
     }
 }
 

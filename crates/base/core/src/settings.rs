@@ -3,6 +3,8 @@
 //! The loader and [`upstream`](crate::upstream) name the paths and the hosts' variables that they follow.
 
 mod gdr;
+#[doc(hidden)]
+pub mod misspelt;
 
 use std::ffi::{OsStr, OsString};
 use std::fmt::{self, Display};

@@ -7,10 +7,14 @@ mod install;
 mod layer;
 mod output;
 mod run;
+mod simulator;
 
 use std::process::ExitCode;
 
 use clap::Parser;
+use gpushim::misspelt;
+
+use self::simulator::MaybeSimulated;
 
 /// Diagnoses and times this machine's GPU libraries, and runs unchanged programs with libgpushim.
 #[derive(Parser)]
@@ -20,7 +24,7 @@ enum Command {
     #[command(
         after_help = "Exit status: 0 if all was measured and every byte was right, 1 if not, 2 for bad usage."
     )]
-    Bench(bench::Options),
+    Bench(MaybeSimulated<bench::Options>),
     /// One of the other processes of `bench`
     #[command(hide = true)]
     BenchLoader(bench::loader::Share),
@@ -28,7 +32,7 @@ enum Command {
     #[command(
         after_help = "Exit status: 0 if a GPU works (and PATH can be read), 1 if not, 2 for bad usage."
     )]
-    Doctor(doctor::Options),
+    Doctor(MaybeSimulated<doctor::Options>),
     /// Run an unchanged program with faster copies, and with libgpushim in place of libgdrapi and libcufile
     #[command(
         after_help = "Exit status: the program's own; 125 if gpushim fails, 126 if the program cannot be run, 127 if it is not found."
@@ -39,10 +43,14 @@ enum Command {
 fn main() -> ExitCode {
     let command = Command::parse();
     gpushim::logging::install();
+    if let Some((variable, names)) = misspelt::note_for_descendants() {
+        // SAFETY: this process has started no thread.
+        unsafe { std::env::set_var(variable, names) };
+    }
     match command {
-        Command::Bench(options) => bench::main(&options),
+        Command::Bench(options) => options.run(bench::main),
         Command::BenchLoader(share) => bench::exit_code(bench::loader::serve(&share)),
-        Command::Doctor(options) => doctor::main(&options),
+        Command::Doctor(options) => options.run(doctor::main),
         Command::Run(options) => run::main(&options),
     }
 }

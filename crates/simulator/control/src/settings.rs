@@ -128,11 +128,12 @@ impl Variables {
 
     fn refuse_others(&self) -> Result<(), String> {
         let mut names = std::env::vars_os().map(|(name, _)| name.to_string_lossy().into_owned());
-        match names.find(|name| name.strip_prefix(PREFIX).is_some_and(|suffix| !self.0.contains(&suffix))) {
-            Some(name) => {
-                Err(format!("there is no setting {name}; {PREFIX} goes with {}", self.0.join(", ")))
-            }
-            None => Ok(()),
-        }
+        let unknown = names.find_map(|name| {
+            name.strip_prefix(PREFIX).filter(|suffix| !self.0.contains(suffix)).map(str::to_owned)
+        });
+        let Some(unknown) = unknown else { return Ok(()) };
+        let likeness = |known: &str| strsim::jaro_winkler(&unknown.to_uppercase(), known);
+        let nearest = self.0.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))).unwrap_or(&"");
+        Err(format!("there is no setting {PREFIX}{unknown}; the nearest is {PREFIX}{nearest}"))
     }
 }
