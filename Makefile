@@ -41,6 +41,7 @@ METADATA := $(addprefix build/lib/,pkgconfig/gpushim.pc pkgconfig/gpushim-static
   cmake/gpushim/gpushimConfig.cmake cmake/gpushim/gpushimConfigVersion.cmake)
 
 PRELOAD := build/lib/gpushim/preload
+DRIVER_DROP_IN := build/lib/gpushim/driver/libcuda.so.1
 ALIASES := $(PRELOAD)/libgdrapi.so.2 $(PRELOAD)/libgdrapi.so $(PRELOAD)/libcufile.so
 SANITIZER_OPTIONS := build/lib/gpushim/libsanitizer_options.so
 
@@ -66,7 +67,9 @@ libraries: build/lib/libgpushim.so.1
 	$(CARGO) rustc --locked --release -p gpushim-cufile -- -L native=build/lib -l dylib=gpushim
 	@install -CD $(RELEASE)/libgpushim_cufile.so $(PRELOAD)/libcufile.so.0
 	$(CARGO) rustc --locked --release -p gpushim-cuda -- -L native=build/lib -l dylib=gpushim
-	@install -CD $(RELEASE)/libgpushim_cuda.so $(PRELOAD)/libcuda.so.1
+	@install -CD $(RELEASE)/libgpushim_cuda.so $(DRIVER_DROP_IN)
+	$(CARGO) rustc --locked --release -p gpushim-layer -- -L native=build/lib -l dylib=gpushim
+	@install -CD $(RELEASE)/libgpushim_layer.so $(PRELOAD)/libgpushim_layer.so
 	$(CARGO) build --locked --profile tools -p gpushim-cli
 	@install -CD $(TOOLS)/gpushim build/bin/gpushim
 

@@ -29,13 +29,9 @@ $(SWEEPS): $(SWEEP_RIG)
 
 # Clients of the cuFile drop-in, its benchmark among them. The vector calls are only in CUDA 13's cufile.h.
 DROP_IN_TESTS := $(filter build/c_tests/cufile/%,$(C_TESTS))
-$(DROP_IN_TESTS) build/benches/cufile_batch: $(NVIDIA)/cuda13/cuda.h | build/cufile/libcufile.so.0
+$(DROP_IN_TESTS) build/benches/cufile_batch: $(NVIDIA)/cuda13/cuda.h
 $(DROP_IN_TESTS) build/benches/cufile_batch: private DROP_IN = -isystem $(NVIDIA)/cuda13 \
-  -Wl,--no-as-needed $(PRELOAD)/libcufile.so.0 -Wl,--disable-new-dtags,-rpath,'$$ORIGIN/../../cufile:$$ORIGIN/../cufile'
-
-# A run path to the drop-in's own folder would also find the driver layer.
-build/cufile/libcufile.so.0: | all
-	@mkdir -p $(@D) && ln -sf ../lib/gpushim/preload/libcufile.so.0 $@
+  -Wl,--no-as-needed $(PRELOAD)/libcufile.so.0 -Wl,--disable-new-dtags,-rpath,'$$ORIGIN/../../lib/gpushim/preload:$$ORIGIN/../lib/gpushim/preload'
 
 build/c_tests/%: c_tests/%.c
 	$(C_TEST) -o $@

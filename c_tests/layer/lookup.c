@@ -10,7 +10,7 @@ static void *find(const char *name) {
 static bool is_in_drop_in(void *function) {
     Dl_info info;
     CHECK(dladdr(function, &info));
-    return strstr(info.dli_fname, "/preload/");
+    return strstr(info.dli_fname, "/driver/");
 }
 
 static int count_driver(struct dl_phdr_info *object, size_t size, void *count) {
@@ -26,8 +26,7 @@ static int real_drivers(void) {
 }
 
 TEST(the_real_driver_is_loaded_at_first_need) {
-    CHECK(!dlsym(RTLD_DEFAULT, "curl_easy_init") && !dlsym(RTLD_DEFAULT, "cuNothing") &&
-          !find("ncclGetVersion"));
+    CHECK(!dlsym(RTLD_DEFAULT, "curl_easy_init") && !find("ncclGetVersion"));
     CHECK(find("malloc"));
     CHECK_EQ(real_drivers(), 0);
     int version;

@@ -155,7 +155,7 @@ fn the_drop_in_defines_all_of_cufile_h_and_nothing_else() {
 
 #[test]
 fn a_program_that_uses_no_gpu_notices_nothing() {
-    let script = "grep -E 'Threads|SigBlk|SigCgt' /proc/self/status; ls /proc/self/fd; grep libcuda /proc/self/maps | grep -vc /preload/; ls -A; kill -TERM $$";
+    let script = "grep -E 'Threads|SigBlk|SigCgt' /proc/self/status; ls /proc/self/fd; grep libcuda /proc/self/maps | grep -vc /gpushim/driver/; ls -A; kill -TERM $$";
     let scratch = tempfile::tempdir().unwrap();
     let observe =
         |command: &mut Command| command.args(["sh", "-c", script]).current_dir(&scratch).output().unwrap();

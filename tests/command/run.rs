@@ -83,7 +83,7 @@ fn a_child_of_another_user_follows_the_link_too() {
     }
     for scratch in ["@/open", "@/earlier", "@/closed"] {
         let script = format!(
-            r#"umask 077; "$0" run --sim -- {AS_NOBODY} sh -c 'grep -o -m1 "My Tools.*libgpushim.*" /proc/self/maps'"#
+            r#"umask 077; "$0" run --sim -- {AS_NOBODY} sh -c 'grep -o -m1 "My Tools.*libgpushim.so.*" /proc/self/maps'"#
         );
         let mut command = Command::new("sh");
         command.args(["-c", &script]).arg(prefix.join("bin/gpushim"));

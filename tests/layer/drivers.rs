@@ -26,7 +26,7 @@ fn a_linked_program_gets_the_library_search() {
     let script = "mkdir -p conda/lib; cp $lib/gpushim/sim/libcuda.so.1 conda/lib; export CONDA_PREFIX=@/conda
                   $ordinary 2>/dev/null || echo status $?
                   $gpushim run $ordinary start copy
-                  LD_PRELOAD=$lib/gpushim/preload/libcuda.so.1 $ordinary start copy";
+                  LD_LIBRARY_PATH=$lib/gpushim/driver $ordinary start copy";
     assert_eq!(shell(&machine, script), "status 127\ncopied\ncopied\n");
 }
 
@@ -68,20 +68,22 @@ fn the_simulators_leak_report_blames_the_program_only_for_its_own() {
 fn keep_leaves_the_layer_out_even_inside_another_run() {
     let machine = Machine::new();
     let count = |options: &str| {
-        shell(&machine, &format!("$gpushim run {options} grep -c preload/libcuda /proc/self/maps || true"))
+        shell(&machine, &format!("$gpushim run {options} grep -c gpushim/driver/ /proc/self/maps || true"))
     };
     assert_ne!(count(""), "0\n");
     assert_eq!(count("--driver keep"), "0\n");
     assert_eq!(count("$gpushim run --driver keep"), "0\n");
+    let script =
+        "export LD_LIBRARY_PATH=:/mine; $gpushim run $gpushim run --driver keep printenv LD_LIBRARY_PATH";
+    assert_eq!(shell(&machine, script), ":/mine\n");
 }
 
 #[test]
-fn the_drop_in_exports_the_registry_and_dlsym() {
+fn the_drop_in_exports_the_registry_and_nothing_else() {
     let output =
-        shell(&Machine::new(), "nm -D --defined-only --format=posix $lib/gpushim/preload/libcuda.so.1");
+        shell(&Machine::new(), "nm -D --defined-only --format=posix $lib/gpushim/driver/libcuda.so.1");
     let mut exported: Vec<_> = output.lines().map(|line| line.split(' ').next().unwrap()).collect();
-    let mut expected: Vec<_> =
-        ENTRY_POINTS.iter().map(|entry| entry.symbol.to_str().unwrap()).chain(["dlsym"]).collect();
+    let mut expected: Vec<_> = ENTRY_POINTS.iter().map(|entry| entry.symbol.to_str().unwrap()).collect();
     exported.sort_unstable();
     expected.sort_unstable();
     assert_eq!(exported, expected);

@@ -11,6 +11,7 @@ mod differential;
 mod drivers;
 mod mappable;
 mod report;
+mod scope;
 mod wrappers;
 
 use std::process::Command;

@@ -125,7 +125,8 @@ fn the_command_and_the_preloads_find_the_moved_library() {
         let maps = moved.shell(r#""$prefix/bin/gpushim" run --sim -- cat /proc/self/maps"#);
         for library in [
             "libgpushim.so.1",
-            "gpushim/preload/libcuda.so.1",
+            "gpushim/driver/libcuda.so.1",
+            "gpushim/preload/libgpushim_layer.so",
             "gpushim/preload/libcufile.so.0",
             "gpushim/sim/libcuda.so.1",
         ] {

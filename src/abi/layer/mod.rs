@@ -1,4 +1,4 @@
-//! What the drop-in `libcuda.so.1` calls. These exports are in no header, and may change in any release.
+//! What the drop-in `libcuda.so.1` and its preload call. These exports are in no header, and may change in any release.
 
 mod handlers;
 mod replacements;
@@ -8,14 +8,15 @@ use std::ptr::{self, NonNull};
 
 use gpushim_core::gpu::gdr::offer_window_to_all;
 use gpushim_core::gpu::layer::{Options, forwarding, journal};
-use gpushim_core::loader::Exports;
+use gpushim_core::loader::{Exports, drop_in};
 use gpushim_sys::cuda::{CUDA_ERROR_UNKNOWN, CUresult};
 
 use self::handlers::guarded;
 
-/// The drop-in's constructor. It reads the settings before the program can change its environment.
+/// The drop-in's constructor, which passes an address inside itself. It reads the settings before the program can change its environment.
 #[unsafe(no_mangle)]
-extern "C" fn gpushim_private_layer_load() {
+extern "C" fn gpushim_private_layer_load(address: *mut c_void) {
+    drop_in::announce(address);
     if Options::get().mappable {
         offer_window_to_all();
     }
@@ -37,12 +38,13 @@ extern "C" fn gpushim_private_layer_unload() {
     }
 }
 
-/// What the drop-in's export `symbol` is to call, or null if there is nothing.
+/// What the drop-in's export `symbol` is to call, or null if there is nothing. It may come before the constructor.
 #[unsafe(no_mangle)]
-unsafe extern "C" fn gpushim_private_layer_bind(drop_in: *mut c_void, symbol: *const c_char) -> *mut c_void {
-    // SAFETY: the drop-in passes its own handle, and is never unloaded. The symbol is a C string.
-    let (drop_in, symbol) = unsafe { (Exports::from_raw(drop_in), CStr::from_ptr(symbol)) };
-    guarded(None, || replacements::bind(drop_in, symbol)).map_or(ptr::null_mut(), NonNull::as_ptr)
+unsafe extern "C" fn gpushim_private_layer_bind(address: *mut c_void, symbol: *const c_char) -> *mut c_void {
+    drop_in::announce(address);
+    // SAFETY: the symbol is a C string.
+    guarded(None, || replacements::bind(unsafe { CStr::from_ptr(symbol) }))
+        .map_or(ptr::null_mut(), NonNull::as_ptr)
 }
 
 /// The result of calling an export that has nothing to call.
@@ -61,16 +63,15 @@ unsafe extern "C" fn gpushim_private_layer_failed(symbol: *const c_char, code: C
     }
 }
 
-/// The handle in which the program's `dlsym(handle, name)` is to look.
+/// The handle in which `dlsym(handle, name)` is to look, for the program's code at `caller`.
 #[unsafe(no_mangle)]
 unsafe extern "C" fn gpushim_private_layer_redirect(
-    drop_in: *mut c_void,
     handle: *mut c_void,
     name: *const c_char,
+    caller: *mut c_void,
 ) -> *mut c_void {
-    // SAFETY: the drop-in passes its own handle, and the program's arguments to `dlsym`.
-    let (drop_in, searched, name) =
-        unsafe { (Exports::from_raw(drop_in), Exports::from_raw(handle), CStr::from_ptr(name)) };
-    guarded(searched, || forwarding::redirect(drop_in, searched, name, || replacements::is_wanted(name)))
+    // SAFETY: they are the program's arguments to `dlsym`.
+    let (searched, name) = unsafe { (Exports::from_raw(handle), CStr::from_ptr(name)) };
+    guarded(searched, || forwarding::redirect(searched, name, caller, || replacements::is_wanted(name)))
         .as_raw()
 }

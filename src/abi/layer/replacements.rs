@@ -8,7 +8,7 @@ use gpushim_core::gpu::layer::Declared::{Device, Either, Host};
 use gpushim_core::gpu::layer::{
     Arguments, Call, Memory, Options, Queue, forwarding, journal, mappable, pause,
 };
-use gpushim_core::loader::Exports;
+use gpushim_core::loader::drop_in;
 use gpushim_sys::cuda::*;
 use gpushim_sys::{EntryPoint, cuda_function};
 
@@ -150,9 +150,6 @@ replacements! {
         guarded_call(|| mappable::set_attribute(call, value, attribute, address));
 }
 
-/// The drop-in's handle, which it tells before any replacement can be called.
-static DROP_IN: AtomicPtr<c_void> = AtomicPtr::new(ptr::null_mut());
-
 fn replacement_of(symbol: &CStr) -> Option<&'static Replacement> {
     let (options, has_driver) = (Options::get(), forwarding::driver().is_ok());
     let listed =
@@ -167,8 +164,7 @@ fn replacement_of(symbol: &CStr) -> Option<&'static Replacement> {
 }
 
 /// What the drop-in's export `symbol` is to call.
-pub(super) fn bind(drop_in: Exports, symbol: &CStr) -> Option<NonNull<c_void>> {
-    DROP_IN.store(drop_in.as_raw(), Ordering::Release);
+pub(super) fn bind(symbol: &CStr) -> Option<NonNull<c_void>> {
     let Some(replacement) = replacement_of(symbol) else { return forwarding::function(symbol) };
     if !matches!(replacement.when, When::NoDriver) {
         replacement.original.store(forwarding::function(symbol)?.as_ptr(), Ordering::Release);
@@ -190,8 +186,7 @@ fn export_for(name: &CStr, found: NonNull<c_void>) -> Option<NonNull<c_void>> {
         forms.map(|replacement| replacement.entry.symbol).find(|symbol| forwarding::is_at(symbol, found));
     let noted = || Options::get().keeps_journal().then(|| forwarding::symbol_at(name, found))?;
     let symbol = replaced.or_else(noted).filter(|symbol| is_wanted(symbol))?;
-    // SAFETY: `bind` has stored the handle, which is never closed.
-    unsafe { Exports::from_raw(DROP_IN.load(Ordering::Acquire)) }.get(symbol)
+    drop_in::exports()?.get(symbol)
 }
 
 /// # Safety

@@ -1,5 +1,6 @@
 //! The options of `gpushim run` that concern the driver layer.
 
+use std::env;
 use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::os::unix::ffi::OsStrExt;
@@ -7,8 +8,10 @@ use std::path::{self, Path, PathBuf};
 
 use gpushim::gpu::layer::start_trace;
 
-/// It has no alias named `libcuda.so`, which a tool that poses as `libcuda.so.1` may need for the real driver.
-const DROP_IN: &str = "gpushim/preload/libcuda.so.1";
+/// It holds only the drop-in. A tool that poses as `libcuda.so.1` may need the name `libcuda.so` for the real driver.
+const FOLDER: &str = "gpushim/driver";
+pub const DROP_IN: &str = "gpushim/driver/libcuda.so.1";
+pub const PRELOAD: &str = "gpushim/preload/libgpushim_layer.so";
 
 #[derive(clap::Args)]
 #[group(id = "layer")]
@@ -36,14 +39,22 @@ enum Driver {
 }
 
 impl Options {
-    /// Its path within the library folder.
-    pub fn preload(&self) -> Option<&'static str> {
-        (self.driver == Driver::Layer).then_some(DROP_IN)
+    pub fn is_on(&self) -> bool {
+        self.driver == Driver::Layer
+    }
+
+    /// The entries of `LD_LIBRARY_PATH`, given the user's value. The dynamic linker then loads the drop-in where it
+    /// would have loaded the driver, so that its names are global only if the driver's would be.
+    pub fn library_path(&self, libraries: &Path, users: Option<OsString>) -> Vec<OsString> {
+        // An enclosing `gpushim run` may have put the layer there.
+        let users = users.iter().flat_map(env::split_paths).filter(|entry| !entry.ends_with(FOLDER));
+        self.is_on().then(|| libraries.join(FOLDER)).into_iter().chain(users).map(Into::into).collect()
     }
 
     /// The entries of `LD_PRELOAD` that go before ours, given the user's value.
     pub fn earlier_preloads(&self, users: Option<OsString>) -> Vec<OsString> {
-        let is_ours = |entry: &OsString| Path::new(entry).ends_with(DROP_IN);
+        let is_ours =
+            |entry: &OsString| [DROP_IN, PRELOAD].iter().any(|ours| Path::new(entry).ends_with(ours));
         match self.driver {
             // The machine's own preloads would come last. A wrapper of the driver must not be behind the layer.
             Driver::Layer => users.into_iter().chain(machine_preloads()).collect(),

@@ -72,7 +72,8 @@ fn variables(options: &Options) -> Result<Vec<Variable>, String> {
     let folder = install::library_folder()?;
     let preloads: Vec<PathBuf> = preloads(options).iter().map(|name| folder.join(name)).collect();
     // The dynamic linker would only warn, and run the program without us.
-    if let Some(missing) = preloads.iter().find(|path| !path.exists()) {
+    let drop_in = options.layer.is_on().then(|| folder.join(layer::DROP_IN));
+    if let Some(missing) = preloads.iter().chain(&drop_in).find(|path| !path.exists()) {
         return Err(format!("{} is missing; the installation is incomplete", missing.display()));
     }
     let mut variables = vec![
@@ -86,6 +87,9 @@ fn variables(options: &Options) -> Result<Vec<Variable>, String> {
     if options.sim {
         variables.push(list("LD_LIBRARY_PATH", |users| once(folder.join("gpushim/sim").into()).chain(users)));
         variables.push(("GPUSHIM_LIBCUDA", None));
+    } else if options.layer.is_on() || env::var_os("LD_LIBRARY_PATH").is_some_and(|value| !value.is_empty()) {
+        variables
+            .push(list("LD_LIBRARY_PATH", |users| options.layer.library_path(&folder, users).into_iter()));
     }
     variables.extend(options.layer.variables()?.into_iter().map(|(name, value)| (name, Some(value))));
     Ok(variables)
@@ -107,9 +111,10 @@ fn preloads(options: &Options) -> Vec<&'static str> {
     if replaces_cufile {
         preloads.extend(["gpushim/preload/libcufile.so.0", "gpushim/preload/libcufile.so"]);
     }
-    preloads.extend(options.layer.preload());
+    preloads.extend(options.layer.is_on().then_some(layer::PRELOAD));
     if options.sim {
-        // Preloading beats a run path that leads to the real driver or runtime.
+        // Preloading beats a run path that leads to the real driver or runtime. The layer must then come first.
+        preloads.extend(options.layer.is_on().then_some(layer::DROP_IN));
         preloads.extend([
             "gpushim/sim/libcuda.so.1",
             "gpushim/sim/libcudart.so.12",
@@ -126,5 +131,6 @@ fn list<I: Iterator<Item = OsString>>(
 ) -> Variable {
     // An empty entry in a library path would mean the working folder.
     let users = env::var_os(name).filter(|value| !value.is_empty());
-    (name, Some(entries(users).collect::<Vec<_>>().join(":".as_ref())))
+    let entries: Vec<_> = entries(users).collect();
+    (name, (!entries.is_empty()).then(|| entries.join(":".as_ref())))
 }

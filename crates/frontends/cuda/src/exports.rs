@@ -7,12 +7,10 @@ use std::sync::atomic::{AtomicPtr, Ordering};
 use gpushim_sys::c_name;
 use gpushim_sys::cuda::*;
 
-use crate::dlsym::own_handle;
-
 #[cold]
 fn bind(symbol: &CStr, target: &AtomicPtr<c_void>) -> *mut c_void {
-    // SAFETY: the handle is this library's, and the symbol is a C string.
-    let address = unsafe { crate::gpushim_private_layer_bind(own_handle(), symbol.as_ptr()) };
+    // SAFETY: the symbol is a C string.
+    let address = unsafe { crate::gpushim_private_layer_bind(crate::own_address(), symbol.as_ptr()) };
     target.store(address, Ordering::Release);
     address
 }

@@ -116,6 +116,15 @@ impl Caller {
     }
 }
 
+/// Whether `library` has that soname, or `None` if its file can no longer be read.
+pub(super) fn has_soname(library: &Path, soname: &str) -> Option<bool> {
+    let _reserved = StandardDescriptors::reserve();
+    let mut image = open(Some(library))?;
+    let entry = image.dynamic().ok()??.iter().find(|entry| entry.d_tag == abi::DT_SONAME);
+    let (_, names) = image.dynamic_symbol_table().ok()??;
+    Some(entry.is_some_and(|entry| names.get(entry.d_val() as usize).is_ok_and(|name| name == soname)))
+}
+
 fn open(object: Option<&Path>) -> Option<Image> {
     Image::open_stream(File::open(object.unwrap_or(Path::new("/proc/self/exe"))).ok()?).ok()
 }

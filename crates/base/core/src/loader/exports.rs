@@ -1,6 +1,6 @@
 //! Symbols as the dynamic linker has them, whatever a preloaded wrapper of `dlsym` would answer.
 
-use std::ffi::{CStr, c_char, c_void};
+use std::ffi::{CStr, c_char, c_int, c_void};
 use std::path::Path;
 use std::ptr::NonNull;
 
@@ -26,10 +26,19 @@ impl Exports {
         Self(handle)
     }
 
-    /// Those of a library that is loaded already. They become global, as if the program had been linked to it.
+    /// Those of a library that is loaded already, and now stays so.
+    pub(crate) fn of(library: &Path) -> Option<Self> {
+        Self::open(library, libc::RTLD_LOCAL)
+    }
+
+    /// The same, and they become global, as if the program had been linked to it.
     pub(crate) fn make_global(library: &Path) -> Option<Self> {
+        Self::open(library, libc::RTLD_GLOBAL)
+    }
+
+    fn open(library: &Path, scope: c_int) -> Option<Self> {
         let _no_fork = NoFork::begin().ok()?;
-        let flags = libc::RTLD_LAZY | libc::RTLD_NOLOAD | libc::RTLD_GLOBAL;
+        let flags = libc::RTLD_LAZY | libc::RTLD_NOLOAD | scope;
         // SAFETY: with RTLD_NOLOAD nothing is loaded, so no code runs.
         Some(Self(unsafe { unwrapped::open(Some(library), flags) }.ok()?.into_raw()))
     }

@@ -5,7 +5,7 @@ use std::env::consts::ARCH;
 use std::path::{Path, PathBuf};
 
 use super::names::is_version_of;
-use super::{Candidate, Origin, Spec, ld_cache, linker};
+use super::{Candidate, Origin, Spec, drop_in, ld_cache, linker};
 use crate::settings;
 
 /// The folders to search, each once, whether they exist or not.
@@ -14,17 +14,18 @@ use crate::settings;
 /// that the host would make. Walking them here lets the search go on past a stub.
 pub(super) fn search_order(spec: &Spec) -> Vec<Candidate> {
     let loaded = linker::loaded_objects();
-    let (library_path, system) = linker::program_folders();
+    let (library_path, system) = linker::folders_of(None);
     let mut folders = Vec::new();
     let mut seen = HashSet::new();
     let mut add = |origin: Origin, paths: Vec<PathBuf>| {
         let new = paths.into_iter().filter(|path| seen.insert(path.clone()));
         folders.extend(new.map(|path| Candidate { path, origin }));
     };
+    add(Origin::LibraryPath, run_paths(&drop_in::users(spec, &loaded)));
     add(Origin::LibraryPath, library_path);
     add(Origin::LinkerCache, ld_cache::folders_with(spec.soname));
     add(Origin::SystemFolder, system);
-    add(Origin::LibraryPath, loaded.iter().flat_map(|object| linker::folders_of(object)).collect());
+    add(Origin::LibraryPath, run_paths(&loaded));
     add(
         Origin::UsualFolder,
         spec.usual_folders.iter().map(|path| path.replace("ARCH", ARCH).into()).collect(),
@@ -41,6 +42,10 @@ pub(super) fn search_order(spec: &Spec) -> Vec<Candidate> {
         log::debug!("{}: will look in {folder}", spec.soname);
     }
     folders
+}
+
+fn run_paths(objects: &[PathBuf]) -> Vec<PathBuf> {
+    objects.iter().flat_map(|object| linker::folders_of(Some(object)).0).collect()
 }
 
 /// The soname in every folder; failing that, the unversioned and fully versioned names.

@@ -1,10 +1,10 @@
 //! Functions that the host has brought into the process.
 
-use std::ffi::{CStr, c_void};
+use std::ffi::{CStr, c_int, c_void};
 use std::path::Path;
 use std::ptr::NonNull;
 
-use super::{Exports, Library, OUR_MARK, Spec, linker};
+use super::{Exports, Library, OUR_MARK, Spec, drop_in, linker};
 
 /// The exported `function` of the very object that holds the address `code`.
 pub(crate) fn function_beside(code: usize, function: &CStr) -> Option<NonNull<c_void>> {
@@ -25,13 +25,31 @@ pub(crate) fn loaded_symbols(spec: &Spec, symbol: &CStr) -> Vec<NonNull<c_void>>
 /// The process's own definition of a vendor's `function`, if a library such as a profiler has put one in front
 /// of `library`. Other copies of the library, and our drop-in for it, are no wrappers.
 pub(crate) fn wrapper_of(spec: &Spec, library: &Library, function: &CStr) -> Option<NonNull<c_void>> {
-    let first = Exports::GLOBAL.get(function)?;
-    let is_in = |path: &Path| linker::own_symbol_in(path, function) == Some(first);
+    let first = Exports::GLOBAL.get(function).filter(|&found| !is_variable(found))?;
+    let is_in = |path: &Path| linker::own_symbol_in(Some(path), function) == Some(first);
     if is_in(library.path()) || linker::loaded_copies(spec).iter().any(|copy| is_in(&copy.path)) {
         return None;
     }
     // A wrapper looks for the real function with `RTLD_NEXT`, which sees only global libraries.
-    Exports::make_global(library.path()).map(|_| first)
+    match drop_in::is_present() {
+        // Which names are global is then the program's business.
+        true => drop_in::is_global().then_some(first),
+        false => Exports::make_global(library.path()).map(|_| first),
+    }
+}
+
+/// Loaders such as cuew keep each function's address in a variable of the function's own name.
+fn is_variable(address: NonNull<c_void>) -> bool {
+    const RTLD_DL_SYMENT: c_int = 1;
+    let (mut info, mut symbol) = (std::mem::MaybeUninit::uninit(), std::ptr::null_mut());
+    // SAFETY: dladdr1 only compares the address, and gives null or an entry of a loaded symbol table.
+    unsafe {
+        libc::dladdr1(address.as_ptr(), info.as_mut_ptr(), &mut symbol, RTLD_DL_SYMENT);
+        symbol
+            .cast::<libc::Elf64_Sym>()
+            .as_ref()
+            .is_some_and(|symbol| symbol.st_info & 0xf == elf::abi::STT_OBJECT)
+    }
 }
 
 pub(super) fn base_of(address: *const c_void) -> Option<*mut c_void> {

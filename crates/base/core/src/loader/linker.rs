@@ -1,6 +1,7 @@
 //! What the dynamic linker knows about this process.
 
 use std::ffi::{CStr, OsStr, c_char, c_int, c_uint, c_void};
+use std::mem::MaybeUninit;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::ptr::NonNull;
@@ -55,9 +56,10 @@ pub(super) fn loaded_copies(spec: &Spec) -> Vec<Candidate> {
     paths.map(|path| Candidate { path, origin: Origin::AlreadyLoaded }).collect()
 }
 
-/// The folders that the program's own `dlopen` tries before the linker's cache, and after it.
-pub(super) fn program_folders() -> (Vec<PathBuf>, Vec<PathBuf>) {
-    let mut folders = Loaded::find(None).map_or_else(Vec::new, |program| program.search_path());
+/// The folders that a `dlopen` from inside `object` tries before the linker's cache, which include its run path,
+/// and those after it. `None` names the program.
+pub(super) fn folders_of(object: Option<&Path>) -> (Vec<PathBuf>, Vec<PathBuf>) {
+    let mut folders = Loaded::find(object).map_or_else(Vec::new, |object| object.search_path());
     // glibc does not mark its built-in folders, but they come last and have these forms.
     let is_built_in = |folder: &PathBuf| {
         let name = folder.to_string_lossy();
@@ -69,9 +71,17 @@ pub(super) fn program_folders() -> (Vec<PathBuf>, Vec<PathBuf>) {
     (folders, system)
 }
 
-/// The folders that a `dlopen` from inside `object` tries, which include its run path.
-pub(super) fn folders_of(object: &Path) -> Vec<PathBuf> {
-    Loaded::find(Some(object)).map_or_else(Vec::new, |object| object.search_path())
+/// The shared object that holds `address`, unless that is the program.
+pub(super) fn library_at(address: *mut c_void) -> Option<PathBuf> {
+    const RTLD_DL_LINKMAP: c_int = 2;
+    let _no_fork = (!address.is_null()).then(NoFork::begin)?.ok()?;
+    let (mut info, mut map) = (MaybeUninit::uninit(), std::ptr::null_mut());
+    // SAFETY: it only compares the address, and writes the two results.
+    let path = unsafe {
+        libc::dladdr1(address, info.as_mut_ptr(), &mut map, RTLD_DL_LINKMAP);
+        to_path(map.cast::<LinkMap>().as_ref()?.name)
+    };
+    Some(path).filter(|path| !path.as_os_str().is_empty())
 }
 
 /// The definition of `name` that `object` would use; `None` names the program.
@@ -81,11 +91,11 @@ pub(super) fn symbol_in(object: Option<&Path>, name: &CStr) -> Option<NonNull<c_
     NonNull::new(unsafe { libc::dlsym(object.handle, name.as_ptr()) })
 }
 
-/// The same for a library, and whatever a wrapper of `dlsym` would answer.
-pub(super) fn own_symbol_in(library: &Path, name: &CStr) -> Option<NonNull<c_void>> {
-    let library = Loaded::find(Some(library))?;
+/// The same, whatever a wrapper of `dlsym` would answer.
+pub(super) fn own_symbol_in(object: Option<&Path>, name: &CStr) -> Option<NonNull<c_void>> {
+    let object = Loaded::find(object)?;
     // SAFETY: the handle is open.
-    unsafe { Exports::from_raw(library.handle) }.get(name)
+    unsafe { Exports::from_raw(object.handle) }.get(name)
 }
 
 /// A reference to an object that was in the process already.

@@ -4,6 +4,8 @@
 
 mod callers;
 mod candidate;
+#[doc(hidden)]
+pub mod drop_in;
 mod exports;
 mod folders;
 mod host;
@@ -30,7 +32,6 @@ pub(crate) use library::SharedObject;
 pub(crate) use linker::is_loaded;
 pub use linker::load_count;
 pub use report::Search;
-pub(crate) use unwrapped::pass_dlopen_wrappers;
 pub use version::Version;
 
 use crate::error::{Result, bail};
@@ -96,7 +97,7 @@ pub(crate) fn search_or_follow(
 
 /// Every distinct file that the search could try, without opening any.
 fn installed_files(spec: &Spec) -> Vec<PathBuf> {
-    let mut seen = HashSet::new();
+    let mut seen = HashSet::<_>::from_iter(drop_in::path().and_then(|path| path.canonicalize().ok()));
     let files = folders::files(spec, &folders::search_order(spec)).collect::<Vec<_>>();
     let real_paths = files.into_iter().filter_map(|candidate| candidate.path.canonicalize().ok());
     real_paths.filter(|path| seen.insert(path.clone())).collect()
@@ -117,7 +118,7 @@ struct Walk<'a> {
 impl Walk<'_> {
     fn try_everywhere(&mut self) {
         let spec = self.search.spec;
-        self.try_each(linker::loaded_copies(spec));
+        self.try_each(self.loaded_copies());
         if self.search.chosen.is_none() {
             let folders = folders::search_order(spec);
             self.try_each(folders::files(spec, &folders));
@@ -140,8 +141,14 @@ impl Walk<'_> {
         }
     }
 
+    fn loaded_copies(&self) -> Vec<Candidate> {
+        let mut copies = linker::loaded_copies(self.search.spec);
+        copies.retain(|copy| !drop_in::is_namesake(self.search.spec, copy));
+        copies
+    }
+
     fn loaded_copy(&self) -> Option<Library> {
-        linker::loaded_copies(self.search.spec).into_iter().find_map(|copy| copy.open(self.vet).ok())
+        self.loaded_copies().into_iter().find_map(|copy| copy.open(self.vet).ok())
     }
 
     /// Two copies must never be active, so an override has to name the one that is in use.

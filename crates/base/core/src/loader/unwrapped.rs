@@ -5,19 +5,8 @@ use std::ffi::{CStr, CString, c_char, c_int, c_void};
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::ptr::{self, NonNull};
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use libloading::os::unix::Library;
-
-static PASSES_WRAPPERS: AtomicBool = AtomicBool::new(false);
-
-/// Makes the search see the files themselves from now on.
-///
-/// Nsight Compute answers any `dlopen` of the driver with a library of its own. That one calls the driver layer,
-/// so the layer must not take it for the driver.
-pub(crate) fn pass_dlopen_wrappers() {
-    PASSES_WRAPPERS.store(true, Ordering::Relaxed);
-}
 
 /// Wrappers have no symbol version, so asking for one finds the C library's own function.
 pub(super) fn original(function: &CStr) -> Option<NonNull<c_void>> {
@@ -28,11 +17,14 @@ pub(super) fn original(function: &CStr) -> Option<NonNull<c_void>> {
 
 /// `dlopen`, or the dynamic linker's complaint. `None` names the program.
 ///
+/// Nsight Compute answers any `dlopen` of the driver with a library of its own. That one calls the driver layer,
+/// which must not take it for the driver, so wrappers are passed where the layer is present.
+///
 /// # Safety
 /// The constructors of whatever is loaded are fit to run.
 pub(super) unsafe fn open(path: Option<&Path>, flags: c_int) -> Result<Library, String> {
     type Dlopen = unsafe extern "C" fn(*const c_char, c_int) -> *mut c_void;
-    let Some(dlopen) = PASSES_WRAPPERS.load(Ordering::Relaxed).then(|| original(c"dlopen")).flatten() else {
+    let Some(dlopen) = super::drop_in::is_present().then(|| original(c"dlopen")).flatten() else {
         // SAFETY: the caller's promise.
         let opened = unsafe { Library::open(path, flags) };
         return opened.map_err(|error| error.source().map_or_else(|| error.to_string(), ToString::to_string));

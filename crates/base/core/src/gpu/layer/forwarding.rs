@@ -8,7 +8,7 @@ use gpushim_sys::cuda::*;
 use once_cell::race::OnceBox;
 
 use crate::error::{Result, error};
-use crate::loader::{self, Exports};
+use crate::loader::{Exports, drop_in};
 use crate::vendor::cuda;
 
 static DRIVER: OnceBox<Exports> = OnceBox::new();
@@ -16,10 +16,11 @@ static DRIVER: OnceBox<Exports> = OnceBox::new();
 /// The real driver. The choice is final, since the program holds addresses in it from then on.
 pub fn driver() -> Result<Exports> {
     let find = || {
-        loader::pass_dlopen_wrappers();
         let library = cuda::search()?.library()?;
-        // A program that was linked to a function which the registry lacks can then still bind it.
-        let exports = Exports::make_global(library.path());
+        // A program that was linked to a function which the registry lacks can then still bind it. In any other,
+        // global names would take the place of libraries' variables.
+        let open = if drop_in::is_global() { Exports::make_global } else { Exports::of };
+        let exports = open(library.path());
         exports.map(Box::new).ok_or_else(|| error!(LibraryUnusable, "{library} cannot be opened again"))
     };
     DRIVER.get_or_try_init(find).copied()
@@ -90,19 +91,28 @@ pub fn error_text(code: CUresult) -> Option<&'static CStr> {
 /// Where the program's `dlsym(searched, name)` should look: in the real driver if it would otherwise get the
 /// drop-in's answer, unless the drop-in is to see the function's calls.
 pub fn redirect(
-    drop_in: Exports,
     searched: Exports,
     name: &CStr,
+    caller: *mut c_void,
     is_wanted: impl FnOnce() -> bool,
 ) -> Exports {
-    let gets_our_answer = match searched.get(name) {
+    let may_be_for_driver = is_driver_symbol(name) || searched != Exports::GLOBAL;
+    let Some(drop_in) = may_be_for_driver.then(drop_in::exports).flatten() else { return searched };
+    // For its caller, the default scope goes on with that library's own dependencies.
+    let find = |name| {
+        searched
+            .get(name)
+            .or_else(|| drop_in::symbol_near(caller, name).filter(|_| searched == Exports::GLOBAL))
+    };
+    let gets_our_answer = match find(name) {
         Some(found) => Some(found) == drop_in.get(name) && is_driver_symbol(name),
-        // The real driver is global once it is loaded, and a failing global lookup must not load it.
-        None if searched == Exports::GLOBAL => false,
-        None if is_driver_symbol(name) => searched.get(c"cuInit") == drop_in.get(c"cuInit"),
-        // Nor must a program that looks through all of its libraries for something else.
+        None if is_driver_symbol(name) => find(c"cuInit") == drop_in.get(c"cuInit"),
+        // A program that looks through all of its libraries for something else must not load the real driver.
         None => searched == drop_in && (DRIVER.get().is_some() || cuda::is_running()),
     };
+    if gets_our_answer {
+        drop_in::note_asker(caller);
+    }
     // With no driver the drop-in's own functions stay, so that a call can say what is wrong.
     let driver = gets_our_answer.then(driver).and_then(Result::ok);
     driver

@@ -25,8 +25,6 @@ impl Options {
 
     #[cold]
     fn read() -> Self {
-        // The library's own first call may come before the program's, and chooses the driver for both.
-        crate::loader::pass_dlopen_wrappers();
         // Logging is otherwise left to start at the first call, since the program may yet set GPUSHIM_LOG.
         if settings::REPORT.get().and(settings::MAPPABLE.get()).is_err() {
             crate::logging::install();
