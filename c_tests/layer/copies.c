@@ -2,6 +2,7 @@
  * drop-in as to any libcuda. tests/layer/differential.rs compares it with the driver at random. */
 #include "support/harness.h"
 #include <pthread.h>
+#include <signal.h>
 #include <stdatomic.h>
 #include <sys/mman.h>
 
@@ -148,6 +149,66 @@ TEST(copies_are_the_drivers_until_every_capture_has_ended) {
     STAGES(SIZE, cuMemcpyHtoDAsync(device, source, SIZE, stream));
 }
 
+static void *capture_and_leave(void *context) {
+    OK(cuCtxSetCurrent(context));
+    OK(cuStreamBeginCapture(CU_STREAM_PER_THREAD, CU_STREAM_CAPTURE_MODE_RELAXED));
+    return NULL;
+}
+
+TEST(a_capture_also_ends_with_its_stream_or_context) {
+    /* cuda.h does not say what these calls do to a capture. */
+    need_simulator();
+    start();
+    CUcontext own, other;
+    CUstream captured, idle;
+    OK(cuCtxGetCurrent(&own));
+    for (int way = 0; way < 4; way++) {
+        OK(way == 1 ? cuCtxCreate(&other, NULL, 0, 0) : cuDevicePrimaryCtxRetain(&other, 0));
+        OK(cuCtxSetCurrent(other));
+        OK(cuStreamCreate(&captured, CU_STREAM_NON_BLOCKING) ||
+           cuStreamCreate(&idle, CU_STREAM_NON_BLOCKING));
+        OK(cuCtxSetCurrent(own));
+        OK(cuStreamBeginCapture(captured, CU_STREAM_CAPTURE_MODE_RELAXED));
+        OK(cuStreamDestroy(idle));
+        OK(cuDevicePrimaryCtxRetain(&(CUcontext){0}, 0) || cuDevicePrimaryCtxRelease(0));
+        STAGES(0, cuMemcpyHtoDAsync(device, source, SIZE, stream));
+        OK(way == 0   ? cuStreamDestroy(captured) || cuDevicePrimaryCtxRelease(0)
+           : way == 1 ? cuCtxDestroy(other)
+           : way == 2 ? cuDevicePrimaryCtxRelease(0)
+                      : cuDevicePrimaryCtxReset(0));
+        STAGES(SIZE, cuMemcpyHtoD(device, source, SIZE));
+    }
+    OK(cuStreamBeginCapture(stream, CU_STREAM_CAPTURE_MODE_GLOBAL) || cuStreamDestroy(stream));
+    STAGES(SIZE, cuMemcpyHtoD(device, source, SIZE));
+    pthread_t thread;
+    OK(cuStreamCreate(&stream, CU_STREAM_NON_BLOCKING));
+    OK(pthread_create(&thread, NULL, capture_and_leave, own) || pthread_join(thread, NULL));
+    STAGES(SIZE, cuMemcpyHtoDAsync(device, source, SIZE, stream));
+}
+
+static bool interrupts_copies;
+
+static void end_context_and_exit(int signal) {
+    (void)signal;
+    /* The CUDA runtime's exit handler does this. */
+    cuDevicePrimaryCtxRelease(0);
+    _exit(42);
+}
+
+static void copy_until_interrupted(void) {
+    start();
+    signal(SIGUSR1, end_context_and_exit);
+    interrupts_copies = true;
+    expect_early_exit();
+    cuMemcpyHtoD(device, source, SIZE);
+}
+
+TEST(a_signal_handler_may_exit_in_the_middle_of_a_copy) {
+    need_simulator();
+    need_native_execution();
+    CHECK_EQ(in_child(copy_until_interrupted), 42);
+}
+
 static atomic_bool may_go_on, gave_up;
 
 static void hold_stream(void *unused) {
@@ -177,6 +238,8 @@ TEST(a_call_that_the_driver_would_not_block_does_not_block) {
 static _Thread_local long calls_until_fault = -1;
 
 int gpushim_sim_hook(const char *function) {
+    if (interrupts_copies && strcmp(function, "cuMemcpyAsync") == 0)
+        raise(SIGUSR1);
     bool is_the_copy = !strcmp(function, "cuMemcpyHtoD") || !strcmp(function, "cuMemcpyDtoH");
     return !is_the_copy && calls_until_fault >= 0 && calls_until_fault-- == 0 ? CUDA_ERROR_UNKNOWN : 0;
 }

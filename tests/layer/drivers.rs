@@ -56,6 +56,37 @@ fn functions_that_are_newer_than_the_registry_are_reached() {
 }
 
 #[test]
+fn errno_is_left_as_the_driver_leaves_it() {
+    let machine = Machine::new();
+    write(
+        &machine.path("driver.c"),
+        "#include <errno.h>
+         int cuInit(unsigned flags) { if (flags) errno = EDOM; return flags; }
+         int cuMemFree_v2(long address) { return address; }
+         int cuDriverGetVersion(int *version) { *version = 13000; return 0; }",
+    );
+    write(
+        &machine.path("program.c"),
+        "#include <dlfcn.h>
+         #include <errno.h>
+         #include <stdio.h>
+         #define SHOW(call) (errno = 77, call, printf(\" %d\", errno))
+         int cuInit(unsigned), cuMemFree_v2(long);
+         int main(int count, char **names) {
+             printf(\"%d\", errno);
+             count > 1 ? SHOW(dlsym(dlopen(names[1], RTLD_NOW), \"cuInit\")) : SHOW(cuInit(0));
+             SHOW(cuMemFree_v2(1)), SHOW(cuInit(100)), puts(\"\");
+         }",
+    );
+    let script = "cc -shared -fPIC driver.c -o libcuda.so.1 -Wl,-soname,libcuda.so.1
+                  cc program.c libcuda.so.1 -ldl -o program; export LD_LIBRARY_PATH=@/missing:@ GPUSHIM_LOG=off
+                  for run in '' \"$gpushim run\" \"$gpushim run --trace trace\"; do
+                      $run ./program; $run ./program libcuda.so.1
+                  done";
+    assert_eq!(shell(&machine, script), format!("0 77 77 {}\n", libc::EDOM).repeat(6));
+}
+
+#[test]
 fn the_simulators_leak_report_blames_the_program_only_for_its_own() {
     let script = "export GPUSHIM_SIM_LEAKS=fail; $gpushim run --sim $ordinary start copy
                   $gpushim run --sim $ordinary start copy leak || echo status $?";

@@ -42,3 +42,12 @@ fn where_no_window_works_the_program_runs_with_a_warning() {
     assert!(output.starts_with("copied\ncopied\n"), "{output}");
     assert_eq!(output.matches("will not be mappable").count(), 1, "{output}");
 }
+
+#[test]
+fn a_capture_forbids_the_same_calls_and_the_rest_get_mappable_memory() {
+    let machine = Machine::new();
+    let results = |option| shell(&machine, &format!("{RUN} {option} $ordinary start allocate_in_captures"));
+    assert!(results("").starts_with("900 901 0 0\n900 901 0 0\n"));
+    assert_eq!(results("--mappable"), results(""));
+    assert_eq!(shell(&machine, &format!("{RUN} --mappable $ordinary start map_from_capture")), "mapped\n");
+}

@@ -71,6 +71,29 @@ fn the_report_never_goes_into_a_data_file() {
     assert_eq!(shell(&Machine::new(), script), "copied\n");
 }
 
+#[test]
+fn a_report_or_trace_that_cannot_be_written_does_not_kill_the_program() {
+    let script =
+        "mkfifo pipe; (exec $gpushim run --sim --report $ordinary lose_reader start copy 3<>pipe 2>pipe)";
+    assert_eq!(shell(&Machine::new(), script), "copied\n");
+    // The simulator's memory would count as a file, so the program has no driver.
+    let script =
+        "ulimit -f 1; $gpushim run --trace trace sh -c 'for _ in 1 2 3 4; do $ordinary start || exit; done'";
+    let machine = Machine::without("cuda");
+    assert_has(&shell(&machine, script), "the trace ends here");
+    serde_json::from_slice::<Vec<Value>>(&std::fs::read(machine.path("trace")).unwrap()).unwrap();
+}
+
+#[test]
+fn a_signal_during_the_trace_may_exit_or_return() {
+    let machine = Machine::new();
+    for (action, status) in [("exit_in_trace", libc::SIGUSR1), ("signal_in_trace", 0)] {
+        let events =
+            trace(&machine, &format!("sh -c 'timeout 20 $ordinary start {action}; test $? = {status}'"));
+        assert_eq!(events.iter().filter(|event| event["name"] == "cuMemFree_v2").count(), 1, "{action}");
+    }
+}
+
 fn trace(machine: &Machine, command: &str) -> Vec<Value> {
     shell(machine, &format!("echo old >'a trace'; $gpushim run --sim --trace 'a trace' {command}"));
     serde_json::from_slice(&std::fs::read(machine.path("a trace")).unwrap()).unwrap()

@@ -1,11 +1,14 @@
 /* A program that knows only the driver, and GDRCopy by name. Each argument names something to do. */
 #include <cuda.h>
 #include <dlfcn.h>
+#include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -91,6 +94,62 @@ static void become_daemon(void) {
     MUST(open("data", O_WRONLY | O_CREAT, 0600) != STDERR_FILENO);
 }
 
+static void lose_reader(void) {
+    /* Standard error is a FIFO, of which descriptor 3 is the only reader. */
+    MUST(close(3));
+}
+
+static void leave(int signal) {
+    exit(signal);
+}
+
+static void go_on(int signal) {
+    (void)signal;
+}
+
+/* The signal arrives while the first event waits for another process to unlock the trace. */
+static void interrupt_trace(void (*handler)(int)) {
+    MUST(sigaction(SIGUSR1, &(struct sigaction){.sa_handler = handler}, NULL));
+    int trace = open(getenv("GPUSHIM_TRACE"), O_RDONLY);
+    MUST(flock(trace, LOCK_EX));
+    if (fork() == 0) {
+        usleep(100000);
+        kill(getppid(), SIGUSR1);
+        usleep(50000);
+        _exit(0);
+    }
+    close(trace);
+    MUST(!cuMemFree(8));
+    while (wait(NULL) < 0 && errno == EINTR)
+        ;
+}
+
+static void exit_in_trace(void) {
+    interrupt_trace(leave);
+}
+
+static void signal_in_trace(void) {
+    interrupt_trace(go_on);
+}
+
+/* Tries each call that a graph capture may forbid, in each mode, and prints the results. */
+static void allocate_in_captures(void) {
+    CUstream stream;
+    CUgraph graph;
+    MUST(cuStreamCreate(&stream, CU_STREAM_NON_BLOCKING));
+    for (CUstreamCaptureMode mode = 0; mode <= CU_STREAM_CAPTURE_MODE_RELAXED; mode++) {
+        for (int call = 0; call < 3; call++) {
+            CUdeviceptr earlier, fresh = 0;
+            MUST(cuMemAlloc(&earlier, 3 * MIB) || cuStreamBeginCapture(stream, mode));
+            printf("%d", call == 0   ? cuMemAlloc(&fresh, MIB)
+                         : call == 1 ? cuMemFree(earlier)
+                                     : cuMemFreeAsync(earlier, stream));
+            printf(" %d", cuStreamEndCapture(stream, &graph));
+            printf(" %d %d\n", cuMemFree(earlier), cuMemFree(fresh));
+        }
+    }
+}
+
 static void write_through_mapping(CUdeviceptr address) {
     const char *gdrapi = "libgdrapi.so.2";
     void *session = FIND(gdrapi, "gdr_open", void *(*)(void))(), *mapping;
@@ -116,6 +175,17 @@ static void map(void) {
     MUST(cuPointerSetAttribute(&on, CU_POINTER_ATTRIBUTE_SYNC_MEMOPS, device));
     MUST(cuPointerGetAttribute(&syncs_memops, CU_POINTER_ATTRIBUTE_SYNC_MEMOPS, device) || !syncs_memops);
     write_through_mapping((device + 0xffff) & ~0xffffull);
+    MUST(cuMemFree(device));
+}
+
+static void map_from_capture(void) {
+    CUstream stream;
+    CUgraph graph;
+    CUdeviceptr device;
+    MUST(cuStreamCreate(&stream, CU_STREAM_NON_BLOCKING));
+    MUST(cuStreamBeginCapture(stream, CU_STREAM_CAPTURE_MODE_RELAXED) || cuMemAlloc(&device, 2 * MIB));
+    MUST(cuStreamEndCapture(stream, &graph));
+    write_through_mapping(device);
     MUST(cuMemFree(device));
 }
 
@@ -175,9 +245,21 @@ int main(int count, char **arguments) {
     static const struct {
         const char *name;
         void (*run)(void);
-    } actions[] = {ACTION(start),         ACTION(copy),          ACTION(fail), ACTION(leak),
-                   ACTION(fork_and_exit), ACTION(become_daemon), ACTION(map),  ACTION(map_created),
-                   ACTION(inspect),       ACTION(reach_peer)};
+    } actions[] = {ACTION(start),
+                   ACTION(copy),
+                   ACTION(fail),
+                   ACTION(leak),
+                   ACTION(fork_and_exit),
+                   ACTION(become_daemon),
+                   ACTION(lose_reader),
+                   ACTION(exit_in_trace),
+                   ACTION(signal_in_trace),
+                   ACTION(allocate_in_captures),
+                   ACTION(map),
+                   ACTION(map_from_capture),
+                   ACTION(map_created),
+                   ACTION(inspect),
+                   ACTION(reach_peer)};
     setvbuf(stdout, NULL, _IONBF, 0);
     for (int index = 1; index < count; index++) {
         size_t action = 0;

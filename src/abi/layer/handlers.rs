@@ -1,24 +1,42 @@
 //! Joins the core's parts for the replacements that need more than one.
 
 use std::cell::Cell;
-use std::ffi::{CStr, c_char};
+use std::ffi::{CStr, c_char, c_int};
 use std::ptr;
 
-use gpushim_core::gpu::layer::{self, Arguments, Call, Memory, Options, Queue, journal, mappable, pause};
+use gpushim_core::gpu::layer::{self, Arguments, Call, Memory, Options, Queue, journal, mappable};
 use gpushim_sys::cuda::*;
 use log::Level;
 
 use crate::abi::boundary::guard;
 
-/// Runs code that has no error of its own to give. A panic gives `fallback`.
+/// A value of `errno`, which only the driver's own function may be seen to change.
+#[derive(Clone, Copy)]
+pub(super) struct Errno(c_int);
+
+impl Errno {
+    pub(super) fn now() -> Self {
+        // SAFETY: the variable is this thread's.
+        Self(unsafe { *libc::__errno_location() })
+    }
+
+    pub(super) fn restore(self) {
+        // SAFETY: as above.
+        unsafe { *libc::__errno_location() = self.0 };
+    }
+}
+
+/// Runs code that has no error of its own to give, and keeps `errno`. A panic gives `fallback`.
 pub(super) fn guarded<T>(fallback: T, body: impl FnOnce() -> T) -> T {
     /// Not generic, so that the library holds one copy of the guard for all replacements.
     #[inline(never)]
     fn run(body: &mut dyn FnMut()) {
+        let errno = Errno::now();
         let _ = guard("the driver layer", Level::Error, || {
             body();
             Ok(())
         });
+        errno.restore();
     }
     let (mut body, mut value) = (Some(body), None);
     run(&mut || value = body.take().map(|body| body()));
@@ -82,11 +100,6 @@ pub(super) unsafe fn copy_with_index(
     code
 }
 
-pub(super) fn end_context(call: Call, free_mappable: impl FnOnce()) -> CUresult {
-    let paused = || guarded_call(|| pause::during(call));
-    after(Call { forward: &paused, ..call }, || _ = Options::get().mappable.then(free_mappable))
-}
-
 pub(super) fn allocate(
     call: Call,
     mappably: impl Fn(Call) -> CUresult,
@@ -96,8 +109,9 @@ pub(super) fn allocate(
     guarded_call(|| journal::allocate(Call { forward: &forward, ..call }, outcome))
 }
 
-pub(super) fn free(call: Call, address: CUdeviceptr) -> CUresult {
-    let forward = || if Options::get().mappable { mappable::free(call, address) } else { (call.forward)() };
+pub(super) fn free(call: Call, address: CUdeviceptr, queue: Queue) -> CUresult {
+    let forward =
+        || if Options::get().mappable { mappable::free(call, address, queue) } else { (call.forward)() };
     guarded_call(|| journal::free(Call { forward: &forward, ..call }, Memory::At(address)))
 }
 

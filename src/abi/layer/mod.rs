@@ -11,15 +11,17 @@ use gpushim_core::gpu::layer::{Options, forwarding, journal};
 use gpushim_core::loader::{Exports, drop_in};
 use gpushim_sys::cuda::{CUDA_ERROR_UNKNOWN, CUresult};
 
-use self::handlers::guarded;
+use self::handlers::{Errno, guarded};
 
 /// The drop-in's constructor, which passes an address inside itself. It reads the settings before the program can change its environment.
 #[unsafe(no_mangle)]
 extern "C" fn gpushim_private_layer_load(address: *mut c_void) {
     drop_in::announce(address);
+    let errno = Errno::now();
     if Options::get().mappable {
         offer_window_to_all();
     }
+    errno.restore();
 }
 
 /// The drop-in's destructor. Other libraries free memory in theirs, and a handler that is registered now

@@ -1,18 +1,19 @@
 //! The driver functions that the layer replaces, and when. All others lead straight to the real driver.
 
+use std::cell::Cell;
 use std::ffi::*;
 use std::ptr::{self, NonNull};
 use std::sync::atomic::{AtomicPtr, Ordering};
 
 use gpushim_core::gpu::layer::Declared::{Device, Either, Host};
 use gpushim_core::gpu::layer::{
-    Arguments, Call, Memory, Options, Queue, forwarding, journal, mappable, pause,
+    Arguments, Call, Memory, Options, Queue, captures, contexts, forwarding, journal, mappable,
 };
 use gpushim_core::loader::drop_in;
 use gpushim_sys::cuda::*;
 use gpushim_sys::{EntryPoint, cuda_function};
 
-use super::handlers::{self, copy, guarded_call};
+use super::handlers::{self, Errno, copy, guarded_call};
 
 #[derive(Clone, Copy)]
 enum When {
@@ -47,9 +48,17 @@ macro_rules! replacements {
             // SAFETY: the original has this signature, and no body asks more of the arguments than it does.
             unsafe {
                 let original = std::mem::transmute::<*mut c_void, Option<Function>>(ORIGINAL.load(Ordering::Acquire));
-                let forward = || original.map_or(CUDA_ERROR_NOT_SUPPORTED, |original| original($($parameter),*));
+                let errno = Cell::new(Errno::now());
+                let forward = || {
+                    errno.get().restore();
+                    let code = original.map_or(CUDA_ERROR_NOT_SUPPORTED, |original| original($($parameter),*));
+                    errno.set(Errno::now());
+                    code
+                };
                 let ($($name),+) = (Call { entry: &entry_points::$symbol, forward: &forward }, $($parameter),*);
-                $body
+                let code = $body;
+                errno.get().restore();
+                code
             }
         }
 
@@ -107,19 +116,21 @@ replacements! {
     Always: cuMemcpy3DBatchAsync_v2 | cuMemcpy3DBatchAsync_v2_ptsz => |call, count, boxes, flags, stream|
         copy(call, Arguments::boxes(boxes, count, flags), Queue::on(stream));
 
-    Always: cuStreamBeginCapture | cuStreamBeginCapture_ptsz => |call, _|
-        guarded_call(|| pause::begin_capture(call));
-    Always: cuStreamBeginCapture_v2 | cuStreamBeginCapture_v2_ptsz => |call, _, _|
-        guarded_call(|| pause::begin_capture(call));
-    Always: cuStreamBeginCaptureToGraph | cuStreamBeginCaptureToGraph_ptsz => |call, _, _, _, _, _, _|
-        guarded_call(|| pause::begin_capture(call));
+    Always: cuStreamBeginCapture | cuStreamBeginCapture_ptsz => |call, stream|
+        guarded_call(|| captures::begin(call, Queue::on(stream)));
+    Always: cuStreamBeginCapture_v2 | cuStreamBeginCapture_v2_ptsz => |call, stream, _|
+        guarded_call(|| captures::begin(call, Queue::on(stream)));
+    Always: cuStreamBeginCaptureToGraph | cuStreamBeginCaptureToGraph_ptsz => |call, stream, _, _, _, _, _|
+        guarded_call(|| captures::begin(call, Queue::on(stream)));
     Always: cuStreamEndCapture | cuStreamEndCapture_ptsz => |call, stream, _|
-        guarded_call(|| pause::end_capture(call, Queue::on(stream)));
-    Always: cuCtxDestroy | cuCtxDestroy_v2 => |call, context|
-        handlers::end_context(call, || mappable::after_destruction(context));
+        guarded_call(|| captures::end(call, Queue::on(stream)));
+    Always: cuStreamDestroy | cuStreamDestroy_v2 => |call, stream|
+        handlers::after(call, || captures::after_stream_end(stream.addr()));
+    Always: cuDevicePrimaryCtxRetain => |call, context, device|
+        handlers::after(call, || contexts::note_primary(device, *context));
+    Always: cuCtxDestroy | cuCtxDestroy_v2 => |call, context| guarded_call(|| contexts::destroy(call, context));
     Always: cuDevicePrimaryCtxRelease | cuDevicePrimaryCtxRelease_v2 | cuDevicePrimaryCtxReset
-        | cuDevicePrimaryCtxReset_v2 => |call, device|
-        handlers::end_context(call, || mappable::after_primary_release(device));
+        | cuDevicePrimaryCtxReset_v2 => |call, device| guarded_call(|| contexts::release_primary(call, device));
 
     JournalOrMappable: cuMemAlloc_v2 => |call, address, len|
         handlers::allocate(call, |call| mappable::allocate(call, address, len), || (Memory::At(*address), len));
@@ -133,12 +144,11 @@ replacements! {
         guarded_call(|| journal::allocate(call, || (Memory::At(*address), len)));
     Journal: cuMemAllocFromPoolAsync | cuMemAllocFromPoolAsync_ptsz => |call, address, len, _, _|
         guarded_call(|| journal::allocate(call, || (Memory::At(*address), len)));
-    JournalOrMappable: cuMemFree_v2 => |call, address| handlers::free(call, address);
-    JournalOrMappable: cuMemFreeAsync | cuMemFreeAsync_ptsz => |call, address, _| handlers::free(call, address);
+    JournalOrMappable: cuMemFree_v2 => |call, address| handlers::free(call, address, Queue::BLOCKING);
+    JournalOrMappable: cuMemFreeAsync | cuMemFreeAsync_ptsz => |call, address, stream|
+        handlers::free(call, address, Queue::on(stream));
     Journal: cuMemRelease => |call, handle| guarded_call(|| journal::free(call, Memory::Handle(handle)));
 
-    Mappable: cuDevicePrimaryCtxRetain => |call, context, device|
-        handlers::after(call, || mappable::note_primary(device, *context));
     Mappable: cuCtxEnablePeerAccess => |call, owner, _| guarded_call(|| mappable::enable_peer_access(call, owner));
     Mappable: cuMemGetAddressRange_v2 => |call, base, len, address|
         guarded_call(|| mappable::address_range(call, address, base, len));

@@ -138,11 +138,11 @@ impl Log for Router {
 }
 
 /// Descriptor 2, without the lock of `std::io::stderr`, which a forked child may find held for ever.
-struct StandardError;
+pub(crate) struct StandardError;
 
 impl io::Write for StandardError {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        signals::without_sigpipe(|| {
+        signals::without_write_signals(|| {
             // SAFETY: the pointer and length are those of `bytes`.
             let written = unsafe { libc::write(libc::STDERR_FILENO, bytes.as_ptr().cast(), bytes.len()) };
             written.try_into().map_err(|_| io::Error::last_os_error())

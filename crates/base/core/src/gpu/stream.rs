@@ -31,6 +31,10 @@ impl Stream {
         Self(stream)
     }
 
+    pub(super) fn address(self) -> usize {
+        self.0.addr()
+    }
+
     pub(super) fn is_null(self) -> bool {
         self.0.is_null()
     }
@@ -83,6 +87,13 @@ impl Stream {
     pub(super) fn synchronize(self) -> Result<()> {
         // SAFETY: the handle is valid.
         Ok(unsafe { cuda::cuStreamSynchronize(self.0) }?)
+    }
+
+    /// # Safety
+    /// The allocation is not used after the stream has reached this point.
+    pub(super) unsafe fn free(self, address: u64) -> Result<()> {
+        // SAFETY: the handle is valid, and the caller vouches for the allocation.
+        Ok(unsafe { cuda::cuMemFreeAsync(address, self.0) }?)
     }
 
     /// Whether work is being recorded into a graph instead of run.

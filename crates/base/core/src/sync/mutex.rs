@@ -2,6 +2,8 @@
 
 use std::sync::{self, MutexGuard, PoisonError};
 
+use super::signals::BlockedSignals;
+
 /// The standard mutex, without poisoning: a panic has become its call's error already.
 ///
 /// It sleeps on a futex of its own. parking_lot's locks sleep in one global table, which in a forked
@@ -18,5 +20,12 @@ impl<T> Mutex<T> {
     /// Waits for the lock.
     pub fn lock(&self) -> MutexGuard<'_, T> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Runs `action` under the lock, and keeps this thread's signals for afterwards. It is for state that exit
+    /// handlers use, since programs call `exit` from signal handlers.
+    pub(crate) fn with_signals_held<R>(&self, action: impl FnOnce(&mut T) -> R) -> R {
+        let _blocked = BlockedSignals::all_but_faults();
+        action(&mut self.lock())
     }
 }

@@ -30,19 +30,27 @@ impl Drop for BlockedSignals {
     }
 }
 
-/// Runs a write that may meet a broken pipe, which would otherwise kill the host.
-pub(crate) fn without_sigpipe<T>(write: impl FnOnce() -> io::Result<T>) -> io::Result<T> {
-    let (sigpipe, mut pending) = (set_of([libc::SIGPIPE]), set_of([]));
-    let _blocked = BlockedSignals::block(&sigpipe);
+/// Runs a write that may meet a broken pipe or the limit on file sizes, whose signals would kill the host.
+pub(crate) fn without_write_signals<T>(write: impl FnOnce() -> io::Result<T>) -> io::Result<T> {
+    let _blocked = BlockedSignals::block(&set_of([libc::SIGPIPE, libc::SIGXFSZ]));
+    let mut pending = set_of([]);
     // SAFETY: the set is valid.
-    let was_pending =
-        unsafe { libc::sigpending(&mut pending) == 0 && libc::sigismember(&pending, libc::SIGPIPE) == 1 };
+    unsafe { libc::sigpending(&mut pending) };
     write().inspect_err(|error| {
-        if error.kind() == io::ErrorKind::BrokenPipe && !was_pending {
-            // SAFETY: the set and the time are valid, and no details are asked for.
-            unsafe {
-                libc::sigtimedwait(&sigpipe, ptr::null_mut(), &libc::timespec { tv_sec: 0, tv_nsec: 0 })
-            };
+        let signal = match error.kind() {
+            io::ErrorKind::BrokenPipe => libc::SIGPIPE,
+            io::ErrorKind::FileTooLarge => libc::SIGXFSZ,
+            _ => return,
+        };
+        // SAFETY: the sets and the time are valid, and no details are asked for.
+        unsafe {
+            if libc::sigismember(&pending, signal) != 1 {
+                libc::sigtimedwait(
+                    &set_of([signal]),
+                    ptr::null_mut(),
+                    &libc::timespec { tv_sec: 0, tv_nsec: 0 },
+                );
+            }
         }
     })
 }

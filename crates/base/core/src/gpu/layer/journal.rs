@@ -20,16 +20,21 @@ struct Journal {
 
 static JOURNAL: PerProcess<Mutex<Journal>> = PerProcess::new();
 
+fn with_journal<T>(action: impl FnOnce(&mut Journal) -> T) -> T {
+    JOURNAL.get().with_signals_held(action)
+}
+
 /// Notes a call that began at `start`, and has just ended.
 pub(super) fn note(function: &'static CStr, start: Duration, what: What) {
     let (options, event) = (Options::get(), Event { function, start, duration: event::now() - start, what });
-    let mut journal = JOURNAL.get().lock();
-    if options.report.is_some() {
-        journal.report.add(&event);
-    }
-    if let Some(path) = &options.trace {
-        journal.trace.add(&event, path);
-    }
+    with_journal(|journal| {
+        if options.report.is_some() {
+            journal.report.add(&event);
+        }
+        if let Some(path) = &options.trace {
+            journal.trace.add(&event, path);
+        }
+    });
 }
 
 /// Whether this thread's call is one to note: it is the program's, and somebody wants to know.
@@ -61,11 +66,11 @@ pub fn free(call: Call, memory: Memory) -> CUresult {
         return (call.forward)();
     }
     // Once the call has been made, another thread may be given the same address.
-    let allocation = JOURNAL.get().lock().report.withdraw(memory);
+    let allocation = with_journal(|journal| journal.report.withdraw(memory));
     let (start, code) = (event::now(), (call.forward)());
     match (code, allocation) {
         (CUDA_SUCCESS, _) => note(call.entry.symbol, start, What::Free(memory)),
-        (_, Some(allocation)) => JOURNAL.get().lock().report.deposit(memory, allocation),
+        (_, Some(allocation)) => with_journal(|journal| journal.report.deposit(memory, allocation)),
         (_, None) => {}
     }
     code
@@ -74,11 +79,13 @@ pub fn free(call: Call, memory: Memory) -> CUresult {
 /// Prints the report, and writes out the rest of the trace. A process that made no call has neither.
 pub fn close() {
     let (options, Some(journal)) = (Options::get(), JOURNAL.existing()) else { return };
-    let mut journal = journal.lock();
-    if let Some(path) = &options.trace {
-        journal.trace.flush(path);
-    }
+    let report = journal.with_signals_held(|journal| {
+        if let Some(path) = &options.trace {
+            journal.trace.flush(path);
+        }
+        journal.report.to_string()
+    });
     if let Some(destination) = &options.report {
-        destination.print(&journal.report);
+        destination.print(&report);
     }
 }

@@ -10,10 +10,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use gpushim_sys::cuda::*;
 
 use super::reentry::Inside;
-use super::{Call, pause};
+use super::{Call, Queue, pause};
 use crate::error::{Error, Result};
 use crate::gpu::context::Context;
 use crate::gpu::mappable::MappableBuffer;
+use crate::gpu::stream::RelaxedCapture;
 use crate::gpu::{Device, DeviceRange, Provider};
 use crate::sync::{Mutex, PerProcess};
 use crate::vendor::cuda;
@@ -21,8 +22,6 @@ use crate::vendor::cuda;
 #[derive(Default)]
 struct State {
     buffers: BTreeMap<CUdeviceptr, Owned>,
-    /// The primary contexts that the program has retained.
-    primaries: BTreeMap<CUdevice, Context>,
     /// Which context's memory is open to which device.
     peers: Vec<(Context, Device)>,
 }
@@ -31,6 +30,9 @@ struct Owned {
     buffer: MappableBuffer,
     context: Context,
     syncs_memops: bool,
+    /// A byte from the driver's own allocator. Allocating and freeing it gives the driver's verdict on those
+    /// calls during a graph capture, which may forbid them.
+    witness: Option<CUdeviceptr>,
 }
 
 static STATE: PerProcess<Mutex<State>> = PerProcess::new();
@@ -49,12 +51,17 @@ fn with_buffer<T>(address: CUdeviceptr, action: impl FnOnce(&mut Owned) -> T) ->
 /// `address` is null or can be written.
 pub unsafe fn allocate(call: Call, address: *mut CUdeviceptr, len: usize) -> CUresult {
     static HAS_WARNED: AtomicBool = AtomicBool::new(false);
-    // A graph capture forbids the call, which is for the driver to say.
-    let context = Context::current().ok().flatten().filter(|_| len > 0 && !pause::is_paused());
+    let context = Context::current().ok().flatten().filter(|_| len > 0);
     // SAFETY: the caller's promise.
     let address = unsafe { address.as_mut() };
     if let (Some(address), Some(context), Some(_inside)) = (address, context, Inside::enter()) {
-        match allocate_in(context, len) {
+        let witness = match pause::is_paused().then(allocate_byte).transpose() {
+            Ok(witness) => witness,
+            Err(refusal) => return code_of(Err(refusal)),
+        };
+        // SAFETY: nothing has kept the byte.
+        let free_witness = |_: &Error| _ = witness.map(|byte| unsafe { cuda::cuMemFree(byte) });
+        match allocate_in(context, len, witness).inspect_err(free_witness) {
             Ok(start) => {
                 *address = start;
                 return CUDA_SUCCESS;
@@ -66,24 +73,57 @@ pub unsafe fn allocate(call: Call, address: *mut CUdeviceptr, len: usize) -> CUr
     (call.forward)()
 }
 
-fn allocate_in(context: Context, len: usize) -> Result<CUdeviceptr> {
-    let device = Device::implied()?;
+fn allocate_byte() -> Result<CUdeviceptr> {
+    let mut byte = 0;
+    cuda::cuMemAlloc(&mut byte, 1)?;
+    Ok(byte)
+}
+
+fn allocate_in(context: Context, len: usize, witness: Option<CUdeviceptr>) -> Result<CUdeviceptr> {
+    let (device, _relaxed) = (Device::implied()?, RelaxedCapture::begin()?);
     Provider::Window.check(device)?;
     let buffer = MappableBuffer::new(device, len)?;
     let (start, mut state) = (buffer.address(), STATE.get().lock());
     let mut peers = state.peers.iter().filter(|(owner, _)| *owner == context);
     peers.try_for_each(|&(_, peer)| buffer.allow_access(peer))?;
-    state.buffers.insert(start, Owned { buffer, context, syncs_memops: false });
+    state.buffers.insert(start, Owned { buffer, context, syncs_memops: false, witness });
     Ok(start)
 }
 
 /// `cuMemFree` and `cuMemFreeAsync`, which waits.
-pub fn free(call: Call, address: CUdeviceptr) -> CUresult {
-    let Some(context) = with_buffer(address, |owned| owned.context) else { return (call.forward)() };
-    let _inside = Inside::enter();
-    let Some(owned) = STATE.get().lock().buffers.remove(&address) else { return CUDA_ERROR_INVALID_VALUE };
+pub fn free(call: Call, address: CUdeviceptr, queue: Queue) -> CUresult {
+    let is_ours = with_buffer(address, |owned| owned.buffer.address() == address) == Some(true);
+    let Some(_inside) = is_ours.then(Inside::enter).flatten() else { return (call.forward)() };
+    let Some(mut owned) = STATE.get().lock().buffers.remove(&address) else {
+        return CUDA_ERROR_INVALID_VALUE;
+    };
+    if let Err(refusal) = free_witness(&mut owned, call, queue) {
+        STATE.get().lock().buffers.insert(address, owned);
+        return code_of(Err(refusal));
+    }
     // Freeing waits for the work of the current context.
-    code_of(context.enter().and_then(|_entered| owned.buffer.free()))
+    let free = || {
+        let (_entered, _relaxed) = (owned.context.enter()?, RelaxedCapture::begin()?);
+        owned.buffer.free()
+    };
+    code_of(free())
+}
+
+/// Makes the program's call on the witness, if there is one or a capture may be under way.
+fn free_witness(owned: &mut Owned, call: Call, queue: Queue) -> Result<()> {
+    if owned.witness.is_none() && pause::is_paused() {
+        let (_entered, _relaxed) = (owned.context.enter()?, RelaxedCapture::begin()?);
+        // A full device must not keep memory from being freed.
+        owned.witness = allocate_byte().ok();
+    }
+    // SAFETY: the byte is ours, and goes with the buffer if this succeeds.
+    unsafe {
+        match owned.witness {
+            Some(byte) if queue.is_async() => queue.stream(call.entry).free(byte),
+            Some(byte) => Ok(cuda::cuMemFree(byte)?),
+            None => Ok(()),
+        }
+    }
 }
 
 /// `cuMemCreate`, with a descriptor among the ways to share the memory: the window needs one.
@@ -204,26 +244,11 @@ pub fn enable_peer_access(call: Call, owner: CUcontext) -> CUresult {
     code_of(open())
 }
 
-/// Remembers which context is the primary one of `device`.
-pub fn note_primary(device: CUdevice, context: CUcontext) {
-    STATE.get().lock().primaries.extend(Context::from_driver(context).map(|context| (device, context)));
-}
-
-/// Frees the buffers of the primary context of `device`, if a release or a reset has ended it.
-pub fn after_primary_release(device: CUdevice) {
-    let Some(context) = STATE.get().lock().primaries.get(&device).copied() else { return };
-    let mut is_active = 1;
-    if cuda::cuDevicePrimaryCtxGetState(device, &mut 0, &mut is_active).is_ok() && is_active == 0 {
-        after_destruction(context.as_raw());
-    }
-}
-
-/// Frees the buffers of a context that has ended.
-pub fn after_destruction(context: CUcontext) {
-    let _inside = Inside::enter();
-    let mut state = STATE.get().lock();
-    state.peers.retain(|(owner, _)| owner.as_raw() != context);
-    let ended: Vec<_> = state.buffers.extract_if(.., |_, owned| owned.context.as_raw() == context).collect();
+/// Frees the buffers of a context that has ended. Their witnesses have gone with it.
+pub(super) fn after_context_end(context: Context) {
+    let Some(mut state) = STATE.existing().map(Mutex::lock) else { return };
+    state.peers.retain(|(owner, _)| *owner != context);
+    let ended: Vec<_> = state.buffers.extract_if(.., |_, owned| owned.context == context).collect();
     drop(state);
     drop(ended);
 }

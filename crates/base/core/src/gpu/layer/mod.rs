@@ -3,6 +3,8 @@
 
 mod arguments;
 mod call;
+pub mod captures;
+pub mod contexts;
 mod copy;
 mod event;
 mod fitness;
@@ -10,7 +12,7 @@ pub mod forwarding;
 pub mod journal;
 pub mod mappable;
 mod options;
-pub mod pause;
+mod pause;
 mod reason;
 mod reentry;
 mod report;

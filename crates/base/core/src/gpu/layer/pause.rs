@@ -7,10 +7,6 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::SeqCst;
 use std::time::Duration;
 
-use gpushim_sys::cuda::{CUDA_SUCCESS, CUresult};
-
-use super::Call;
-use super::Queue;
 use crate::sync::PerProcess;
 
 #[derive(Default)]
@@ -43,44 +39,23 @@ pub(super) fn is_paused() -> bool {
     COUNTS.get().pauses.load(SeqCst) > 0
 }
 
-fn pause() {
-    let counts = COUNTS.get();
-    counts.pauses.fetch_add(1, SeqCst);
-    while counts.copies.load(SeqCst) > 0 {
-        std::thread::sleep(Duration::from_micros(50));
+/// While it lives, no copy goes through the engine.
+pub(super) struct Pause(&'static Counts);
+
+impl Pause {
+    /// Waits for the copies that are moving data.
+    pub(super) fn begin() -> Self {
+        let counts = COUNTS.get();
+        counts.pauses.fetch_add(1, SeqCst);
+        while counts.copies.load(SeqCst) > 0 {
+            std::thread::sleep(Duration::from_micros(50));
+        }
+        Self(counts)
     }
 }
 
-/// A capture that ends may have been begun by a function that is newer than the registry.
-fn resume() {
-    let _ = COUNTS.get().pauses.fetch_update(SeqCst, SeqCst, |pauses| pauses.checked_sub(1));
-}
-
-/// Makes a call that may end a context.
-pub fn during(call: Call) -> CUresult {
-    pause();
-    let code = (call.forward)();
-    resume();
-    code
-}
-
-/// Makes a call that begins a graph capture.
-pub fn begin_capture(call: Call) -> CUresult {
-    pause();
-    let code = (call.forward)();
-    if code != CUDA_SUCCESS {
-        resume();
+impl Drop for Pause {
+    fn drop(&mut self) {
+        self.0.pauses.fetch_sub(1, SeqCst);
     }
-    code
-}
-
-/// Makes a call that ends a graph capture. Some failures end it too, so the stream is asked.
-pub fn end_capture(call: Call, queue: Queue) -> CUresult {
-    let is_capturing = || queue.stream(call.entry).is_capturing().unwrap_or(false);
-    let was_capturing = is_capturing();
-    let code = (call.forward)();
-    if was_capturing && !is_capturing() {
-        resume();
-    }
-    code
 }

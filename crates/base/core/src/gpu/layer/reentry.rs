@@ -1,7 +1,8 @@
 //! Telling the layer's own driver calls from the program's.
 //!
 //! They normally go straight to the real driver. Another preloaded wrapper gets to see them first, though, and
-//! passes them on to what it takes for the driver: the layer.
+//! passes them on to what it takes for the driver: the layer. The calls of a signal handler that interrupts the layer
+//! count as its own too, so they never wait for what the thread itself holds.
 
 use std::cell::Cell;
 

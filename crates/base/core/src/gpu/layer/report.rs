@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::ffi::CStr;
 use std::fmt;
+use std::io::Write;
 use std::mem::MaybeUninit;
 use std::time::Duration;
 
@@ -11,6 +12,7 @@ use gpushim_sys::cuda::CUresult;
 use super::event::{self, CopyKind, Event, Memory, What};
 use super::forwarding::error_name;
 use super::reason::Reason;
+use crate::logging;
 
 /// Its size grows with the live allocations, and not with the number of calls.
 #[derive(Default)]
@@ -134,12 +136,12 @@ impl StandardError {
     }
 
     /// Prints nothing if the descriptor has come to mean another file, which may hold the program's data.
-    pub(super) fn print(&self, report: &Report) {
+    pub(super) fn print(&self, report: &str) {
         if Self::now().as_ref() == Some(self) {
             let (program, process) = (event::program_name(), std::process::id());
             let text = format!("gpushim report for {program} (process {process})\n{report}");
-            // SAFETY: the pointer and length are those of the text. One write keeps processes' reports apart.
-            unsafe { libc::write(libc::STDERR_FILENO, text.as_ptr().cast(), text.len()) };
+            // One write keeps processes' reports apart. There is nowhere to tell of a failure.
+            let _ = logging::StandardError.write_all(text.as_bytes());
         }
     }
 }

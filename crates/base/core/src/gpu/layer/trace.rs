@@ -4,19 +4,22 @@
 //! killed leaves a trace that lacks only its last events.
 
 use std::fmt::Write;
-use std::fs::File;
+use std::fs::{File, TryLockError};
 use std::io;
 use std::os::unix::fs::FileExt;
 use std::path::Path;
-use std::time::Duration;
+use std::thread::sleep;
+use std::time::{Duration, Instant};
 
 use super::event::{self, Event, Memory, What};
 use super::forwarding::error_name;
 use crate::descriptors::StandardDescriptors;
+use crate::sync::signals::without_write_signals;
 
 /// Events are written out when there are this many bytes of them, or with the first one after this time.
 const MOST_PENDING: usize = 64 << 10;
 const LONGEST_DELAY: Duration = Duration::from_secs(1);
+const LONGEST_WAIT: Duration = Duration::from_secs(10);
 const END: &str = "\n]\n";
 const EMPTY: &str = "[\n]\n";
 
@@ -111,25 +114,43 @@ fn quoted(text: &str) -> String {
 fn append(path: &Path, events: &str) -> io::Result<()> {
     let _reserved = StandardDescriptors::reserve();
     let file = File::options().read(true).write(true).create(true).truncate(false).open(path)?;
-    file.lock()?;
-    let outcome = append_locked(&file, events);
+    lock(&file)?;
+    let outcome = without_write_signals(|| append_locked(&file, events));
     // Closing would not do: a child that was forked just now shares the lock.
     outcome.and(file.unlock())
+}
+
+/// The thread's signals are held meanwhile, so a process that was stopped with the lock must not keep it for ever.
+fn lock(file: &File) -> io::Result<()> {
+    let start = Instant::now();
+    loop {
+        match file.try_lock() {
+            Err(TryLockError::WouldBlock) if start.elapsed() < LONGEST_WAIT => {
+                sleep(Duration::from_micros(200))
+            }
+            Err(TryLockError::WouldBlock) => return Err(io::Error::other("another process keeps it locked")),
+            outcome => return Ok(outcome?),
+        }
+    }
 }
 
 fn append_locked(file: &File, events: &str) -> io::Result<()> {
     let len = file.metadata()?.len();
     let mut start = [0; EMPTY.len()];
     if len == 0 || file.read_exact_at(&mut start, 0).is_ok() && start == EMPTY.as_bytes() {
-        return file.write_all_at(format!("[{}{END}", &events[1..]).as_bytes(), 0);
+        return replace_ending(file, 0, EMPTY, &format!("[{}{END}", &events[1..]));
     }
     let (mut ending, position) = ([0; END.len()], len.saturating_sub(END.len() as u64));
     if file.read_exact_at(&mut ending, position).is_err() || ending != END.as_bytes() {
         return Err(io::Error::other("it holds something other than a trace"));
     }
-    file.write_all_at(format!("{events}{END}").as_bytes(), position).inspect_err(|_| {
-        // On a full disk, keep what was there whole.
-        let _ = file.set_len(len).and(file.write_all_at(END.as_bytes(), position));
+    replace_ending(file, position, END, &format!("{events}{END}"))
+}
+
+/// On a full disk it puts the `old` ending back, so that the file stays whole.
+fn replace_ending(file: &File, position: u64, old: &str, new: &str) -> io::Result<()> {
+    file.write_all_at(new.as_bytes(), position).inspect_err(|_| {
+        let _ = file.set_len(position + old.len() as u64).and(file.write_all_at(old.as_bytes(), position));
     })
 }
 
