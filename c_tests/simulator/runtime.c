@@ -187,3 +187,30 @@ TEST(many_threads_start_and_use_the_runtime_at_once) {
         OK(pthread_join(threads[number], NULL));
     CHECK_EQ(sim_live("device") + sim_live("pinned"), 0);
 }
+
+/* PyTorch asks this when it runs out of memory. */
+TEST(the_oldest_list_of_processes_has_its_own_layout) {
+    nvmlReturn_t (*list)(nvmlDevice_t, unsigned *, nvmlProcessInfo_v1_t *) =
+        library_symbol("libnvidia-ml.so.1", "nvmlDeviceGetComputeRunningProcesses");
+    nvmlProcessInfo_v1_t processes[2] = {0};
+    nvmlDevice_t device;
+    unsigned count = 2;
+    void *allocation;
+    need_simulator();
+    OK(RUNTIME(cudaMalloc)(&allocation, 4 * MIB));
+    OK(NVML(nvmlInit)() || NVML(nvmlDeviceGetHandleByIndex)(0, &device) || list(device, &count, processes));
+    CHECK(count == 1 && processes[0].pid == (unsigned)getpid() && processes[0].usedGpuMemory == 4 * MIB);
+    CHECK_EQ(processes[1].pid, 0);
+}
+
+TEST(a_pool_remembers_which_peers_may_use_it) {
+    struct cudaMemAccessDesc grant = {{cudaMemLocationTypeDevice, 1}, cudaMemAccessFlagsProtReadWrite};
+    enum cudaMemAccessFlags before, after;
+    cudaMemPool_t pool;
+    need_simulator();
+    OK(RUNTIME(cudaDeviceGetDefaultMemPool)(&pool, 0));
+    OK(RUNTIME(cudaMemPoolGetAccess)(&before, pool, &grant.location));
+    OK(RUNTIME(cudaMemPoolSetAccess)(pool, &grant, 1));
+    OK(RUNTIME(cudaMemPoolGetAccess)(&after, pool, &grant.location));
+    CHECK(before == cudaMemAccessFlagsProtNone && after == cudaMemAccessFlagsProtReadWrite);
+}

@@ -199,3 +199,73 @@ TEST(a_poll_returns_while_a_host_function_blocks) {
     is_released = true;
     OK(DRIVER(cuStreamSynchronize)(stream));
 }
+
+TEST(a_skipped_kernel_counts_as_empty_and_keeps_to_the_devices_limits) {
+    CUlibrary library;
+    CUkernel first, again;
+    int number, grid;
+    simulate("GPUSHIM_SIM_SKIP_KERNELS", "on");
+    start();
+    OK(DRIVER(cuLibraryLoadData)(&library, "code", NULL, NULL, 0, NULL, NULL, 0));
+    OK(DRIVER(cuLibraryGetKernel)(&first, library, "name"));
+    OK(DRIVER(cuKernelSetAttribute)(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 100 * KIB, first, 0));
+    OK(DRIVER(cuLibraryGetKernel)(&again, library, "name") || DRIVER(cuKernelGetFunction)(&kernel, again));
+    OK(DRIVER(cuOccupancyMaxActiveBlocksPerMultiprocessor)(&number, kernel, 64, 100 * KIB));
+    CHECK_EQ(number, 2);
+    OK(DRIVER(cuOccupancyMaxPotentialBlockSize)(&grid, &number, kernel, NULL, 0, 0));
+    CHECK(grid == 264 && number == 1024);
+    __typeof__(&cuLaunchKernel) try = DRIVER(cuLaunchKernel);
+    OK(try(kernel, 1, 1, 1, 32, 32, 1, 100 * KIB, stream, NULL, NULL));
+    CHECK_EQ(try(kernel, 1, 1, 1, 32, 32, 1, 100 * KIB + 1, stream, NULL, NULL), CUDA_ERROR_INVALID_VALUE);
+    CHECK_EQ(try(kernel, 1, 1, 1, 32, 33, 1, 0, stream, NULL, NULL), CUDA_ERROR_INVALID_VALUE);
+    CHECK_EQ(try(kernel, 1, 65536, 1, 1, 1, 1, 0, stream, NULL, NULL), CUDA_ERROR_INVALID_VALUE);
+    CHECK_EQ(sim_live("skipped"), 1);
+    OK(DRIVER(cuLibraryUnload)(library));
+    CHECK_EQ(DRIVER(cuLibraryGetKernel)(&again, library, "name"), CUDA_ERROR_INVALID_HANDLE);
+}
+
+static CUstream other_stream(void) {
+    CUstream other;
+    OK(DRIVER(cuStreamCreate)(&other, CU_STREAM_NON_BLOCKING));
+    return other;
+}
+
+TEST(two_streams_take_turns_through_a_value) {
+    start();
+    CUstream other = other_stream();
+    OK(DRIVER(cuMemsetD8)(memory, 0, 40) || DRIVER(cuCtxSynchronize)());
+    for (unsigned turn = 0; turn < 6; turn++) {
+        OK(DRIVER(cuStreamWaitValue32)(turn % 2 ? stream : other, memory, turn, CU_STREAM_WAIT_VALUE_EQ));
+        OK(DRIVER(cuStreamWriteValue32)(turn % 2 ? stream : other, memory, turn + 1, 0));
+    }
+    CHECK_EQ(work_in(stream), 6);
+    CHECK_HAS(lines, "equals 0x5");
+    OK(DRIVER(cuMemcpyDtoHAsync)(pinned, memory, 4, stream) || DRIVER(cuStreamSynchronize)(stream));
+    CHECK_EQ(*pinned, 6);
+}
+
+TEST(a_wait_for_a_value_blocks_neither_polls_nor_the_streams_end) {
+    CUevent passed;
+    start();
+    CUstream other = other_stream();
+    *(uint64_t *)pinned = 0;
+    OK(DRIVER(cuEventCreate)(&passed, 0));
+    OK(DRIVER(cuStreamWaitValue64)(other, (CUdeviceptr)pinned, 1, CU_STREAM_WAIT_VALUE_GEQ));
+    OK(DRIVER(cuEventRecord)(passed, other) || DRIVER(cuStreamWaitEvent)(stream, passed, 0));
+    OK(DRIVER(cuStreamDestroy)(other));
+    CHECK_EQ(DRIVER(cuStreamQuery)(other), CUDA_ERROR_INVALID_HANDLE);
+    for (int poll = 0; poll < 10; poll++)
+        CHECK_EQ(DRIVER(cuStreamQuery)(stream), CUDA_ERROR_NOT_READY);
+    *pinned = 2;
+    OK(DRIVER(cuStreamSynchronize)(stream));
+}
+
+TEST(a_wait_on_freed_memory_is_a_fault) {
+    CUdeviceptr pooled;
+    start();
+    CUstream other = other_stream();
+    OK(DRIVER(cuMemAllocAsync)(&pooled, 8, other));
+    OK(DRIVER(cuStreamWaitValue32)(stream, pooled, 77, CU_STREAM_WAIT_VALUE_EQ));
+    OK(DRIVER(cuMemFreeAsync)(pooled, other));
+    CHECK_EQ(DRIVER(cuStreamSynchronize)(stream), CUDA_ERROR_ILLEGAL_ADDRESS);
+}

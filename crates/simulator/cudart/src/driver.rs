@@ -48,3 +48,16 @@ macro_rules! imports {
 }
 
 gpushim_sys::cuda_functions!(imports);
+
+/// Defines bodies that only give a driver function its addresses as integers, or its kernel as a handle.
+macro_rules! with_casts {
+    ($(fn $name:ident($($parameter:ident: $type:ty),*) => $function:ident;)*) => {$(
+        #[allow(clippy::unnecessary_cast)]
+        pub unsafe fn $name($($parameter: $type),*) -> Outcome {
+            // SAFETY: see the crate's documentation.
+            unsafe { driver::$function($($parameter as _),*) }
+        }
+    )*};
+}
+
+pub(crate) use with_casts;

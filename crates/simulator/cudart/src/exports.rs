@@ -8,7 +8,7 @@ use std::ffi::c_int;
 use gpushim_sim_control::{Function, Outcome};
 use gpushim_sys::cudart::*;
 
-use crate::{copies, devices, dispatch, driver, errors, memory, properties, streams};
+use crate::{copies, devices, dispatch, driver, errors, kernels, memory, properties, streams};
 
 gpushim_sim_control::exports! {
     rows: cudart_functions, types: cudart, enter: enter, not_modelled: cudaErrorNotSupported;
@@ -49,6 +49,8 @@ gpushim_sim_control::exports! {
         cudaMemPoolDestroy => driver::cuMemPoolDestroy,
         cudaMemPoolGetAttribute => driver::cuMemPoolGetAttribute,
         cudaMemPoolSetAttribute => driver::cuMemPoolSetAttribute,
+        cudaMemPoolGetAccess => memory::pool_access,
+        cudaMemPoolSetAccess => memory::set_pool_access,
         cudaMemPoolTrimTo => driver::cuMemPoolTrimTo,
     }
 
@@ -125,8 +127,15 @@ gpushim_sim_control::exports! {
         cudaGraphLaunch => driver::cuGraphLaunch,
         cudaGraphExecDestroy => driver::cuGraphExecDestroy,
 
-        cudaLaunchKernel | cudaLaunchCooperativeKernel => streams::launch,
-        cudaLaunchKernelExC => streams::launch_with_configuration,
+        cudaLaunchKernel | cudaLaunchCooperativeKernel => kernels::launch,
+        cudaLaunchKernelExC => kernels::launch_with_configuration,
+        cudaFuncGetAttributes => kernels::attributes,
+        cudaFuncSetAttribute => kernels::set_attribute,
+        cudaFuncSetCacheConfig => kernels::set_cache,
+        cudaOccupancyMaxActiveBlocksPerMultiprocessor => kernels::occupancy,
+        cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags => kernels::occupancy_with_flags,
+        cudaProfilerStart => driver::cuProfilerStart,
+        cudaProfilerStop => driver::cuProfilerStop,
     }
 }
 

@@ -13,6 +13,7 @@ mod dispatch;
 mod driver;
 mod errors;
 mod exports;
+mod kernels;
 mod memory;
 mod properties;
 mod streams;

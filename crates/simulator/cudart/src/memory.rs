@@ -42,23 +42,14 @@ pub fn allocate_rows(address: Out<*mut c_void>, pitch: Out<usize>, width: usize,
     allocate_with(address, width == 0 || height == 0, call)
 }
 
-/// Defines bodies that only give a driver function its addresses as integers.
-macro_rules! with_addresses {
-    ($(fn $name:ident($($parameter:ident: $type:ty),*) => $function:ident;)*) => {$(
-        #[allow(clippy::unnecessary_cast)]
-        pub unsafe fn $name($($parameter: $type),*) -> Outcome {
-            // SAFETY: see the crate's documentation.
-            unsafe { driver::$function($($parameter as _),*) }
-        }
-    )*};
-}
-
-with_addresses! {
+driver::with_casts! {
     fn free(address: *mut c_void) => cuMemFree_v2;
     fn allocate_async(address: *mut *mut c_void, size: usize, stream: CUstream) => cuMemAllocAsync;
     fn allocate_from(address: *mut *mut c_void, size: usize, pool: CUmemoryPool, stream: CUstream) => cuMemAllocFromPoolAsync;
     fn free_async(address: *mut c_void, stream: CUstream) => cuMemFreeAsync;
     fn create_pool(pool: *mut CUmemoryPool, properties: *const cudaMemPoolProps) => cuMemPoolCreate;
+    fn pool_access(flags: *mut cudaMemAccessFlags, pool: CUmemoryPool, location: *mut cudaMemLocation) => cuMemPoolGetAccess;
+    fn set_pool_access(pool: CUmemoryPool, grants: *const cudaMemAccessDesc, count: usize) => cuMemPoolSetAccess;
     fn attach(stream: CUstream, address: *mut c_void, size: usize, flags: c_uint) => cuStreamAttachMemAsync;
     fn device_pointer(alias: *mut *mut c_void, address: *mut c_void, flags: c_uint) => cuMemHostGetDevicePointer_v2;
     fn export(handle: *mut cudaIpcMemHandle_t, address: *mut c_void) => cuIpcGetMemHandle;
@@ -66,6 +57,7 @@ with_addresses! {
 }
 
 const _: () = assert!(size_of::<cudaMemPoolProps>() == size_of::<CUmemPoolProps>());
+const _: () = assert!(size_of::<cudaMemAccessDesc>() == size_of::<CUmemAccessDesc>());
 
 pub unsafe fn open(address: *mut *mut c_void, handle: cudaIpcMemHandle_t, flags: c_uint) -> Outcome {
     // SAFETY: see the crate's documentation.

@@ -121,13 +121,34 @@ pub fn memory_v2(device: nvmlDevice_t, memory: Out<nvmlMemory_v2_t>) -> Outcome 
     Ok(())
 }
 
-pub fn compute_processes(device: nvmlDevice_t, count: Out<c_uint>, first: Out<nvmlProcessInfo_t>) -> Outcome {
-    const NO_INSTANCE: c_uint = c_uint::MAX;
+/// This process and its bytes, with the caller's room for them, if it uses the GPU.
+fn own_use<'a, T>(
+    device: nvmlDevice_t,
+    count: Out<c_uint>,
+    first: Out<'a, T>,
+) -> Outcome<Option<(&'a mut T, c_uint, u64)>> {
     let (count, used) = (required(count)?, used_bytes(index_of(device)?));
     let room = std::mem::replace(count, used.is_some().into());
-    if let Some(used) = used {
-        *first.filter(|_| room > 0).ok_or(NVML_ERROR_INSUFFICIENT_SIZE)? = nvmlProcessInfo_t {
-            pid: std::process::id(),
+    let Some(used) = used else { return Ok(None) };
+    Ok(Some((first.filter(|_| room > 0).ok_or(NVML_ERROR_INSUFFICIENT_SIZE)?, std::process::id(), used)))
+}
+
+pub fn compute_processes_v1(
+    device: nvmlDevice_t,
+    count: Out<c_uint>,
+    first: Out<nvmlProcessInfo_v1_t>,
+) -> Outcome {
+    if let Some((first, pid, used)) = own_use(device, count, first)? {
+        *first = nvmlProcessInfo_v1_t { pid, usedGpuMemory: used };
+    }
+    Ok(())
+}
+
+pub fn compute_processes(device: nvmlDevice_t, count: Out<c_uint>, first: Out<nvmlProcessInfo_t>) -> Outcome {
+    const NO_INSTANCE: c_uint = c_uint::MAX;
+    if let Some((first, pid, used)) = own_use(device, count, first)? {
+        *first = nvmlProcessInfo_t {
+            pid,
             usedGpuMemory: used,
             gpuInstanceId: NO_INSTANCE,
             computeInstanceId: NO_INSTANCE,
@@ -136,7 +157,7 @@ pub fn compute_processes(device: nvmlDevice_t, count: Out<c_uint>, first: Out<nv
     Ok(())
 }
 
-pub fn graphics_processes(device: nvmlDevice_t, count: Out<c_uint>, _: *mut nvmlProcessInfo_t) -> Outcome {
+pub fn graphics_processes<T>(device: nvmlDevice_t, count: Out<c_uint>, _: *mut T) -> Outcome {
     index_of(device)?;
     *required(count)? = 0;
     Ok(())

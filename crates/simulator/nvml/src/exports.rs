@@ -34,8 +34,9 @@ gpushim_sim_control::exports! {
         nvmlDeviceGetCudaComputeCapability => devices::compute_capability,
         nvmlDeviceGetMemoryInfo => devices::memory,
         nvmlDeviceGetMemoryInfo_v2 => devices::memory_v2,
+        nvmlDeviceGetComputeRunningProcesses => devices::compute_processes_v1,
         nvmlDeviceGetComputeRunningProcesses_v2 | nvmlDeviceGetComputeRunningProcesses_v3 => devices::compute_processes,
-        nvmlDeviceGetGraphicsRunningProcesses_v2 | nvmlDeviceGetGraphicsRunningProcesses_v3 => devices::graphics_processes,
+        nvmlDeviceGetGraphicsRunningProcesses | nvmlDeviceGetGraphicsRunningProcesses_v2 | nvmlDeviceGetGraphicsRunningProcesses_v3 => devices::graphics_processes,
     }
 }
 

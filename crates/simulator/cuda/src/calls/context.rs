@@ -91,6 +91,11 @@ pub fn get_limit(value: Out<usize>, limit: CUlimit) -> Outcome {
     Ok(())
 }
 
+/// As on a GPU to which no profiler is attached, this does nothing.
+pub fn mark_for_profiler() -> Outcome {
+    Context::current().map(drop)
+}
+
 pub fn synchronize() -> Outcome {
     synchronize_named(ptr::null_mut())
 }

@@ -29,9 +29,14 @@ pub fn get(value: Out<c_int>, attribute: CUdevice_attribute, device: CUdevice) -
         CU_DEVICE_ATTRIBUTE_DMA_BUF_SUPPORTED | CU_DEVICE_ATTRIBUTE_DMA_BUF_MMAP_SUPPORTED => {
             has(&["dmabuf"])
         }
-        _ => FIXED.iter().find(|(known, _)| *known == attribute).map_or(0, |(_, value)| *value),
+        _ => fixed(attribute),
     };
     Ok(())
+}
+
+/// An attribute that no setting changes.
+pub(super) fn fixed(attribute: CUdevice_attribute) -> c_int {
+    FIXED.iter().find(|(known, _)| *known == attribute).map_or(0, |(_, value)| *value)
 }
 
 /// A driver refuses the attributes from the first that is newer than itself. Only some releases are told
@@ -132,6 +137,8 @@ const FIXED: &[(CUdevice_attribute, c_int)] = &[
     (CU_DEVICE_ATTRIBUTE_MAX_PERSISTING_L2_CACHE_SIZE, 39_321_600),
     (CU_DEVICE_ATTRIBUTE_MAX_ACCESS_POLICY_WINDOW_SIZE, 134_217_728),
     (CU_DEVICE_ATTRIBUTE_RESERVED_SHARED_MEMORY_PER_BLOCK, 1024),
+    (CU_DEVICE_ATTRIBUTE_CAN_USE_64_BIT_STREAM_MEM_OPS, 1),
+    (CU_DEVICE_ATTRIBUTE_CAN_USE_STREAM_WAIT_VALUE_NOR, 1),
     (CU_DEVICE_ATTRIBUTE_READ_ONLY_HOST_REGISTER_SUPPORTED, 1),
     (CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED, 1),
     (CU_DEVICE_ATTRIBUTE_CLUSTER_LAUNCH, 1),

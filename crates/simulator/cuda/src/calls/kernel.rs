@@ -1,20 +1,19 @@
-//! Modules and launches. No kernel ever runs: they fail, unless the settings ask for launches to be skipped.
+//! Launches. No kernel ever runs: they fail, unless the settings ask for them to be skipped.
 
-use std::ffi::{c_char, c_uint, c_void};
+use std::ffi::{c_uint, c_void};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use gpushim_sim_control::complain;
 use gpushim_sys::cuda::*;
 
-use super::copy_kernel;
-use crate::context::Context;
-use crate::handle;
-use crate::outcome::{Out, Outcome, required, valid};
+use super::device_attributes::fixed;
+use super::{copy_kernel, kernel_attributes};
+use crate::outcome::{Outcome, required, valid};
 use crate::process::machine;
 use crate::stream::Stream;
 use crate::work::Work;
 
-fn check_skipping() -> Outcome {
+pub(super) fn check_skipping() -> Outcome {
     static IS_EXPLAINED: AtomicBool = AtomicBool::new(false);
     if machine()?.skip_kernels {
         return Ok(());
@@ -27,58 +26,21 @@ fn check_skipping() -> Outcome {
     Err(CUDA_ERROR_NOT_SUPPORTED)
 }
 
-/// Gives a handle with nothing behind it. The code is not read, so any kernel can be found in it.
-fn placeholder<T, U>(handle: Out<*mut T>, source: *const U) -> Outcome {
-    check_skipping()?;
-    Context::current()?;
-    valid(!source.is_null())?;
-    *required(handle)? = handle::to_c(handle::new());
-    Ok(())
-}
-
-pub fn load_file(module: Out<CUmodule>, path: *const c_char) -> Outcome {
-    placeholder(module, path)
-}
-
-/// # Safety
-/// `image` is null, or the start of a module's code.
-pub unsafe fn load(module: Out<CUmodule>, image: *const c_void) -> Outcome {
-    // SAFETY: the caller's promise.
-    if unsafe { copy_kernel::is_image(image) } {
-        Context::current()?;
-        return required(module).map(|module| *module = copy_kernel::handle());
-    }
-    placeholder(module, image)
-}
-
-pub fn load_with_options(
-    module: Out<CUmodule>,
-    image: *const c_void,
-    _: c_uint,
-    _: *mut CUjit_option,
-    _: *mut *mut c_void,
-) -> Outcome {
-    placeholder(module, image)
-}
-
-pub fn find(function: Out<CUfunction>, module: CUmodule, name: *const c_char) -> Outcome {
-    if module == copy_kernel::handle() {
-        return required(function).map(|function| *function = copy_kernel::handle());
-    }
-    placeholder(function, name)
-}
-
-pub fn unload(_: CUmodule) -> Outcome {
-    check_skipping()
-}
-
-fn skip(function: CUfunction, dimensions: [c_uint; 6], stream: CUstream) -> Outcome {
+fn skip(function: CUfunction, dimensions: [c_uint; 6], shared_bytes: c_uint, stream: CUstream) -> Outcome {
+    const LIMITS: [CUdevice_attribute; 6] = [
+        CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X,
+        CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y,
+        CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z,
+        CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X,
+        CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y,
+        CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z,
+    ];
     check_skipping()?;
     let stream = Stream::for_async_call(stream)?;
-    if function.is_null() {
-        return Err(CUDA_ERROR_INVALID_HANDLE);
-    }
-    valid(!dimensions.contains(&0))?;
+    valid(shared_bytes as usize <= kernel_attributes::most_shared_bytes(function)?)?;
+    let fits = |size: c_uint, limit| (1..=fixed(limit) as c_uint).contains(&size);
+    valid(dimensions.into_iter().zip(LIMITS).all(|(size, limit)| fits(size, limit)))?;
+    valid(fits(dimensions[3..].iter().product(), CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK))?;
     stream.submit(Work::SkippedKernel)
 }
 
@@ -93,7 +55,7 @@ pub unsafe fn launch(
     block_x: c_uint,
     block_y: c_uint,
     block_z: c_uint,
-    _shared_bytes: c_uint,
+    shared_bytes: c_uint,
     stream: CUstream,
     arguments: *mut *mut c_void,
     _extra: *mut *mut c_void,
@@ -102,7 +64,7 @@ pub unsafe fn launch(
         // SAFETY: the caller's promise.
         return Stream::for_async_call(stream)?.submit(unsafe { copy_kernel::work(arguments) }?);
     }
-    skip(function, [grid_x, grid_y, grid_z, block_x, block_y, block_z], stream)
+    skip(function, [grid_x, grid_y, grid_z, block_x, block_y, block_z], shared_bytes, stream)
 }
 
 #[allow(clippy::too_many_arguments)]
@@ -114,11 +76,11 @@ pub fn launch_cooperative(
     block_x: c_uint,
     block_y: c_uint,
     block_z: c_uint,
-    _shared_bytes: c_uint,
+    shared_bytes: c_uint,
     stream: CUstream,
     _arguments: *mut *mut c_void,
 ) -> Outcome {
-    skip(function, [grid_x, grid_y, grid_z, block_x, block_y, block_z], stream)
+    skip(function, [grid_x, grid_y, grid_z, block_x, block_y, block_z], shared_bytes, stream)
 }
 
 pub fn launch_with_configuration(
@@ -128,7 +90,16 @@ pub fn launch_with_configuration(
     _extra: *mut *mut c_void,
 ) -> Outcome {
     check_skipping()?;
-    let &CUlaunchConfig { gridDimX, gridDimY, gridDimZ, blockDimX, blockDimY, blockDimZ, hStream, .. } =
-        required(launch)?;
-    skip(function, [gridDimX, gridDimY, gridDimZ, blockDimX, blockDimY, blockDimZ], hStream)
+    let &CUlaunchConfig {
+        gridDimX,
+        gridDimY,
+        gridDimZ,
+        blockDimX,
+        blockDimY,
+        blockDimZ,
+        sharedMemBytes,
+        hStream,
+        ..
+    } = required(launch)?;
+    skip(function, [gridDimX, gridDimY, gridDimZ, blockDimX, blockDimY, blockDimZ], sharedMemBytes, hStream)
 }

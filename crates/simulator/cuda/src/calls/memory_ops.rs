@@ -1,4 +1,4 @@
-//! Stream memory operations. Writes are modelled; waits are not.
+//! Stream memory operations: writes of a word, and waits for one.
 
 use std::ffi::c_uint;
 
@@ -7,12 +7,30 @@ use gpushim_sys::cuda::*;
 use crate::memory::Use;
 use crate::outcome::{Outcome, array, valid};
 use crate::stream::Stream;
-use crate::work::{Layout, Operand, Shape, Work};
+use crate::work::{Layout, Operand, Shape, ValueWait, Work};
 
 fn write_work(address: CUdeviceptr, value: u64, width: usize) -> Outcome<Work> {
     valid(address.is_multiple_of(width as u64))?;
     let destination = Operand::known(Layout::at(address), Shape::row(width), Use::Write)?;
     Ok(Work::WriteValue { destination, value, width })
+}
+
+fn wait_work(address: CUdeviceptr, value: u64, width: usize, flags: c_uint) -> Outcome<Work> {
+    let comparison = flags & !CU_STREAM_WAIT_VALUE_FLUSH;
+    valid(address.is_multiple_of(width as u64) && comparison <= CU_STREAM_WAIT_VALUE_NOR)?;
+    if comparison != flags {
+        return Err(CUDA_ERROR_NOT_SUPPORTED);
+    }
+    let source = Operand::known(Layout::at(address), Shape::row(width), Use::Read)?;
+    Ok(Work::WaitValue(ValueWait { source, width, value, comparison }))
+}
+
+pub fn wait_32(stream: CUstream, address: CUdeviceptr, value: u32, flags: c_uint) -> Outcome {
+    Stream::for_async_call(stream)?.submit(wait_work(address, value.into(), 4, flags)?)
+}
+
+pub fn wait_64(stream: CUstream, address: CUdeviceptr, value: u64, flags: c_uint) -> Outcome {
+    Stream::for_async_call(stream)?.submit(wait_work(address, value, 8, flags)?)
 }
 
 pub fn write_32(stream: CUstream, address: CUdeviceptr, value: u32, flags: c_uint) -> Outcome {
@@ -35,10 +53,14 @@ pub unsafe fn batch(
 ) -> Outcome {
     let stream = Stream::for_async_call(stream)?;
     valid(count < 256 && flags == 0)?;
-    let work = |&CUstreamBatchMemOpParams { pad: [kind, address, value, ..] }| match kind as u32 {
+    let work = |&CUstreamBatchMemOpParams { pad: [kind, address, value, flags, ..] }| match kind as u32 {
         CU_STREAM_MEM_OP_WRITE_VALUE_32 => write_work(address, value as u32 as u64, 4),
         CU_STREAM_MEM_OP_WRITE_VALUE_64 => write_work(address, value, 8),
-        CU_STREAM_MEM_OP_WAIT_VALUE_32..=CU_STREAM_MEM_OP_ATOMIC_REDUCTION => Err(CUDA_ERROR_NOT_SUPPORTED),
+        CU_STREAM_MEM_OP_WAIT_VALUE_32 => wait_work(address, value as u32 as u64, 4, flags as c_uint),
+        CU_STREAM_MEM_OP_WAIT_VALUE_64 => wait_work(address, value, 8, flags as c_uint),
+        CU_STREAM_MEM_OP_FLUSH_REMOTE_WRITES..=CU_STREAM_MEM_OP_ATOMIC_REDUCTION => {
+            Err(CUDA_ERROR_NOT_SUPPORTED)
+        }
         _ => Err(CUDA_ERROR_INVALID_VALUE),
     };
     // SAFETY: the caller's promise.

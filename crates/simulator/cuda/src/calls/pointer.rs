@@ -15,6 +15,7 @@ const NO_DEVICE: c_int = -2;
 enum Value {
     Int(c_int),
     Word(u64),
+    Tokens(CUDA_POINTER_ATTRIBUTE_P2P_TOKENS),
     /// The caller's variable is left as it is.
     Untouched,
     /// The address has no such form. One call fails with this code, and the other gives null.
@@ -59,6 +60,15 @@ impl Space {
             CU_POINTER_ATTRIBUTE_HOST_POINTER => match kind {
                 None | Some(RegionKind::Pinned { .. } | RegionKind::Managed { .. }) => Value::Word(address),
                 Some(_) => Value::Absent(CUDA_ERROR_INVALID_VALUE),
+            },
+            CU_POINTER_ATTRIBUTE_P2P_TOKENS => match region {
+                Some(Region { kind: RegionKind::Device { .. }, buffer_id, .. }) => {
+                    Value::Tokens(CUDA_POINTER_ATTRIBUTE_P2P_TOKENS {
+                        p2pToken: *buffer_id,
+                        vaSpaceToken: std::process::id(),
+                    })
+                }
+                _ => return Err(CUDA_ERROR_INVALID_VALUE),
             },
             CU_POINTER_ATTRIBUTE_SYNC_MEMOPS => flag(region.is_some_and(|region| region.sync_memops)),
             CU_POINTER_ATTRIBUTE_BUFFER_ID => Value::Word(region.map_or(0, |region| region.buffer_id)),
@@ -105,6 +115,9 @@ impl Value {
             match self {
                 Self::Int(value) => variable.cast::<c_int>().write_unaligned(value),
                 Self::Word(value) => variable.cast::<u64>().write_unaligned(value),
+                Self::Tokens(tokens) => {
+                    variable.cast::<CUDA_POINTER_ATTRIBUTE_P2P_TOKENS>().write_unaligned(tokens)
+                }
                 Self::Absent(_) => variable.cast::<u64>().write_unaligned(0),
                 Self::Untouched => {}
             }

@@ -7,7 +7,7 @@ use gpushim_sys::cuda::*;
 
 use crate::leaks::Entry;
 use crate::memory::{Pool, RegionKind, SPACE};
-use crate::outcome::{Out, Outcome, required, valid};
+use crate::outcome::{Out, Outcome, array, required, valid};
 use crate::stream::{self, Stream, capture};
 use crate::work::Work;
 use crate::{device, handle};
@@ -151,4 +151,41 @@ pub unsafe fn set_attribute(
         }
     };
     pool.set(attribute, value)
+}
+
+fn device_at(location: &CUmemLocation) -> Outcome<CUdevice> {
+    valid(location.r#type == CU_MEM_LOCATION_TYPE_DEVICE)?;
+    device::check(location.id)
+}
+
+/// # Safety
+/// `grants` is null or has `count` entries.
+pub unsafe fn set_access(pool: CUmemoryPool, grants: *const CUmemAccessDesc, count: usize) -> Outcome {
+    let pool = Pool::of(pool)?;
+    let check = |&CUmemAccessDesc { ref location, flags }| {
+        let (device, is_granted) = (device_at(location)?, flags == CU_MEM_ACCESS_FLAGS_PROT_READWRITE);
+        valid(is_granted || flags == CU_MEM_ACCESS_FLAGS_PROT_NONE)?;
+        let is_possible = if device == pool.device {
+            is_granted
+        } else {
+            !is_granted || device::can_reach(device, pool.device)?
+        };
+        if is_possible { Ok((device, flags)) } else { Err(CUDA_ERROR_INVALID_DEVICE) }
+    };
+    // SAFETY: the caller's promise.
+    let grants = unsafe { array(grants, count) }?.iter().map(check).collect::<Outcome<Vec<_>>>()?;
+    pool.access.lock().extend(grants);
+    Ok(())
+}
+
+pub fn get_access(
+    flags: Out<CUmemAccess_flags>,
+    pool: CUmemoryPool,
+    location: Out<CUmemLocation>,
+) -> Outcome {
+    let (pool, device) = (Pool::of(pool)?, device_at(required(location)?)?);
+    let own = (device == pool.device).then_some(CU_MEM_ACCESS_FLAGS_PROT_READWRITE);
+    *required(flags)? =
+        own.or(pool.access.lock().get(&device).copied()).unwrap_or(CU_MEM_ACCESS_FLAGS_PROT_NONE);
+    Ok(())
 }

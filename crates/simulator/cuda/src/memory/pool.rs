@@ -16,6 +16,8 @@ pub struct Pool {
     is_default: bool,
     /// The value of each attribute.
     attributes: Mutex<BTreeMap<CUmemPool_attribute, u64>>,
+    /// What other devices may do with its memory. Copies need no such right.
+    pub access: Mutex<BTreeMap<CUdevice, CUmemAccess_flags>>,
 }
 
 struct Pools {
@@ -36,7 +38,13 @@ impl Pools {
         let all = CU_MEMPOOL_ATTR_REUSE_FOLLOW_EVENT_DEPENDENCIES..=CU_MEMPOOL_ATTR_USED_MEM_HIGH;
         let attributes =
             Mutex::new(all.map(|attribute| (attribute, Pool::is_switch(attribute).into())).collect());
-        let pool = Arc::new(Pool { handle: handle::new(), device, is_default, attributes });
+        let pool = Arc::new(Pool {
+            handle: handle::new(),
+            device,
+            is_default,
+            attributes,
+            access: Mutex::default(),
+        });
         self.all.insert(pool.handle, Arc::clone(&pool));
         pool
     }

@@ -11,6 +11,7 @@ use std::{fmt, thread};
 use gpushim_sim_control::Mutex;
 use gpushim_sys::cuda::*;
 
+use super::table;
 use crate::context::Context;
 use crate::handle::{self, Handle};
 use crate::outcome::Outcome;
@@ -20,6 +21,8 @@ use crate::work::Work;
 
 /// The program's own functions that are queued on any stream. One of them may block, and a poll must not.
 static QUEUED_FUNCTIONS: AtomicUsize = AtomicUsize::new(0);
+/// The waits for a value that are queued on any stream. Work on any other stream may be what ends one.
+static QUEUED_WAITS: AtomicUsize = AtomicUsize::new(0);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
@@ -90,7 +93,7 @@ impl Stream {
 
     pub(super) fn push(self: &Arc<Self>, work: Work, mut after: Vec<Mark>) -> Mark {
         after.retain(|mark| !mark.is_reached());
-        QUEUED_FUNCTIONS.fetch_add(functions_in(&work), SeqCst);
+        counter_of(&work).map(|queued| queued.fetch_add(1, SeqCst));
         let mut queue = self.queue.lock();
         queue.pending.push_back(Arc::new(Pending { work, after }));
         Mark { stream: Arc::clone(self), count: queue.finished + queue.pending.len() as u64 }
@@ -101,25 +104,38 @@ impl Stream {
         work.run()
     }
 
-    /// Runs the next piece of work, unless another thread does so first.
-    fn step(&self) {
+    /// Runs the next piece of work, unless another thread does so first. False if a wait for a value holds it up.
+    fn step(&self) -> bool {
         let next = || self.queue.lock().pending.front().cloned();
-        let Some(pending) = next() else { return };
-        pending.after.iter().for_each(Mark::run_to);
+        let Some(pending) = next() else { return true };
+        if !pending.after.iter().all(Mark::approach) {
+            return false;
+        }
         let _running = self.running.lock();
         if next().is_some_and(|still_next| Arc::ptr_eq(&still_next, &pending)) {
             match self.context.check() {
+                Ok(()) if pending.work.is_held_up() => return false,
                 Ok(()) => self.run(&pending.work).unwrap_or_else(|code| self.context.fail(code)),
                 Err(code) => pending.work.abandon(code),
             }
             let mut queue = self.queue.lock();
             queue.pending.pop_front();
             queue.finished += 1;
-            QUEUED_FUNCTIONS.fetch_sub(functions_in(&pending.work), SeqCst);
+            counter_of(&pending.work).map(|queued| queued.fetch_sub(1, SeqCst));
+        }
+        true
+    }
+
+    /// Lets one piece of work run, and returns soon even if that blocks.
+    pub(super) fn nudge(self: &Arc<Self>) {
+        match QUEUED_FUNCTIONS.load(SeqCst) {
+            _ if self.end().is_reached() => {}
+            0 => drop(self.step()),
+            _ => self.step_aside(),
         }
     }
 
-    /// The same on a thread of its own, which is left to it if the step takes long.
+    /// A step on a thread of its own, which is left to it if the step takes long.
     fn step_aside(self: &Arc<Self>) {
         const PATIENCE: Duration = Duration::from_millis(20);
         if self.is_stepping_aside.swap(true, SeqCst) {
@@ -137,8 +153,12 @@ impl Stream {
     }
 }
 
-fn functions_in(work: &Work) -> usize {
-    matches!(work, Work::HostFunction { .. } | Work::Callback { .. }).into()
+fn counter_of(work: &Work) -> Option<&'static AtomicUsize> {
+    match work {
+        Work::HostFunction { .. } | Work::Callback { .. } => Some(&QUEUED_FUNCTIONS),
+        Work::WaitValue(_) => Some(&QUEUED_WAITS),
+        _ => None,
+    }
 }
 
 impl fmt::Display for Stream {
@@ -158,9 +178,21 @@ impl Mark {
         self.stream.queue.lock().finished >= self.count
     }
 
-    pub(super) fn run_to(&self) {
+    /// Runs the work before it. False if a wait for a value holds that up.
+    pub(super) fn approach(&self) -> bool {
         while !self.is_reached() {
-            self.stream.step();
+            if !self.stream.step() {
+                return false;
+            }
+        }
+        true
+    }
+
+    pub(super) fn run_to(&self) {
+        const PAUSE: Duration = Duration::from_micros(50);
+        while !self.approach() {
+            table::nudge_all();
+            thread::sleep(PAUSE);
         }
     }
 
@@ -175,9 +207,9 @@ impl Mark {
         if self.is_reached() {
             return self.reach();
         }
-        match QUEUED_FUNCTIONS.load(SeqCst) {
-            0 => self.stream.step(),
-            _ => self.stream.step_aside(),
+        match QUEUED_WAITS.load(SeqCst) {
+            0 => self.stream.nudge(),
+            _ => table::nudge_all(),
         }
         Err(CUDA_ERROR_NOT_READY)
     }

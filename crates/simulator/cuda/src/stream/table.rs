@@ -10,7 +10,7 @@ use gpushim_sys::cuda::*;
 use super::capture;
 use super::queue::{Kind, Mark, Stream};
 use crate::context::Context;
-use crate::handle::Handle;
+use crate::handle::{self, Handle};
 use crate::outcome::Outcome;
 use crate::process::{IN_PER_THREAD_FORM, thread_id};
 use crate::work::Work;
@@ -75,9 +75,14 @@ impl Stream {
     pub fn destroy(self: &Arc<Self>) -> Outcome {
         capture::forget_stream(self);
         // It stays in the table meanwhile, for the legacy stream and the context to wait for.
-        let outcome = self.end().reach();
-        STREAMS.lock().remove(&self.handle);
-        outcome
+        let is_finished = self.end().approach();
+        let mut streams = STREAMS.lock();
+        streams.remove(&self.handle);
+        if !is_finished {
+            // The caller may be the one who is to end its wait, so it lives on under a handle that nobody has.
+            streams.insert(handle::new(), Arc::clone(self));
+        }
+        self.context.check()
     }
 
     /// Adds work to the stream's capture, or else to its queue.
@@ -133,6 +138,11 @@ impl Stream {
 fn finish(wanted: impl Fn(&Stream) -> bool) {
     let marks = ends(&STREAMS.lock(), wanted);
     marks.iter().for_each(Mark::run_to);
+}
+
+pub(super) fn nudge_all() {
+    let streams: Vec<_> = STREAMS.lock().values().cloned().collect();
+    streams.iter().for_each(Stream::nudge);
 }
 
 pub fn finish_context(context: Context) -> Outcome {

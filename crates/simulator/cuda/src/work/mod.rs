@@ -2,6 +2,8 @@
 
 mod operand;
 mod piece;
+mod wait;
 
 pub use self::operand::{Layout, Operand, Shape};
 pub use self::piece::Work;
+pub use self::wait::ValueWait;

@@ -8,6 +8,7 @@ use std::time::Instant;
 use gpushim_sys::cuda::*;
 
 use super::operand::{Layout, Operand, Shape};
+use super::wait::ValueWait;
 use crate::handle::{self, Handle};
 use crate::memory::{SPACE, Use};
 use crate::outcome::Outcome;
@@ -38,6 +39,8 @@ pub enum Work {
         value: u64,
         width: usize,
     },
+    /// The stream does the waiting, as long as `is_held_up`.
+    WaitValue(ValueWait),
     Free {
         address: CUdeviceptr,
     },
@@ -71,6 +74,10 @@ pub enum Work {
 }
 
 impl Work {
+    pub fn is_held_up(&self) -> bool {
+        matches!(self, Self::WaitValue(wait) if wait.is_over() == Ok(false))
+    }
+
     pub fn run(&self) -> Outcome {
         match *self {
             Self::Copy { destination, source, shape } => {
@@ -94,6 +101,7 @@ impl Work {
                 destination.place(Shape::row(width), Use::Write)?.write(0, &value.to_le_bytes()[..width])?;
             }
             Self::ListedCopies { list } => copy_listed(list).map_err(|_| CUDA_ERROR_ILLEGAL_ADDRESS)?,
+            Self::WaitValue(wait) => drop(wait.is_over()?),
             Self::Free { address } => SPACE.lock().remove_if_freed(address),
             Self::HostFunction { function, user_data } => {
                 // SAFETY: see the type.
@@ -156,6 +164,7 @@ impl fmt::Display for Work {
             Self::WriteValue { destination, value, .. } => {
                 write!(formatter, "write {value:#x} to {destination}")
             }
+            Self::WaitValue(wait) => wait.fmt(formatter),
             Self::Free { address } => write!(formatter, "free {address:#x}"),
             Self::Hint { address } => write!(formatter, "hint about managed {address:#x}"),
             Self::HostFunction { function, .. } => write!(formatter, "call {:p}", *function),
