@@ -102,6 +102,29 @@ TEST(the_self_test_runs_once_and_again_when_the_driver_can_confirm_it) {
     check_nothing_is_left();
 }
 
+TEST(a_second_self_test_that_cannot_run_leaves_the_window_in_use) {
+    simulate_module(KNOWN, 256 * MIB, "");
+    CHECK(gpushim_gdr_open());
+    OK(gpushim_set_device(0));
+    simulate_module(KNOWN, 0, "");
+    CHECK(gpushim_gdr_open());
+    CHECK_EQ(sim_calls("cuMemcpyAsync"), 0);
+    simulate_module(KNOWN, 256 * MIB, "loses writes");
+    FAILS(gpushim_alloc_mapped(0, 8, 0, &mapping), GPUSHIM_ERROR_UNSUPPORTED, "did not arrive");
+}
+
+TEST(the_primary_context_still_ends_with_the_programs_last_release) {
+    CUcontext context;
+    unsigned flags;
+    int is_active;
+    simulate_module(KNOWN, 256 * MIB, "");
+    OK(DRIVER(cuInit)(0) || DRIVER(cuDevicePrimaryCtxRetain)(&context, 0));
+    gdr_t session = gpushim_gdr_open();
+    CHECK(session && sim_calls("cuMemcpyAsync") == 1);
+    OK(gdr_close(session) || DRIVER(cuDevicePrimaryCtxRelease)(0));
+    OK(DRIVER(cuDevicePrimaryCtxGetState)(0, &flags, &is_active) || is_active);
+}
+
 TEST(a_device_without_descriptors_for_its_memory) {
     simulate("GPUSHIM_SIM_WITHOUT", "vmm");
     only_the_window();
@@ -113,8 +136,10 @@ TEST(a_full_window_is_named_and_has_room_again_after_an_unmap) {
     gpushim_mapping large;
     simulate_module(KNOWN, 8 * MIB, "");
     OK(gpushim_alloc_mapped(0, 7 * MIB, 0, &large));
-    FAILS(gpushim_alloc_mapped(0, 3 * MIB, GPUSHIM_MAP_ALLOW_HOST, &mapping), GPUSHIM_ERROR_OUT_OF_MEMORY,
-          "BAR1 window of 8 MiB");
+    FAILS(gpushim_alloc_mapped(0, 3 * MIB, 0, &mapping), GPUSHIM_ERROR_OUT_OF_MEMORY, "BAR1 window of 8 MiB");
+    OK(gpushim_alloc_mapped(0, 3 * MIB, GPUSHIM_MAP_ALLOW_HOST, &mapping));
+    CHECK_EQ(info_of(mapping).provider, GPUSHIM_PROVIDER_HOST);
+    OK(gpushim_unmap(mapping));
     CHECK_EQ(window_mappings(), 1);
     OK(gpushim_unmap(large));
     check_nothing_is_left();

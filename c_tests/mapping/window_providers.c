@@ -23,6 +23,7 @@ TEST(they_are_tried_in_order_and_each_can_be_chosen_or_excluded) {
     CHECK_EQ(provider_with("DMA-BUF"), GPUSHIM_PROVIDER_DMABUF);
     CHECK_EQ(provider_with("-libgdrapi, -dmabuf, host"), GPUSHIM_PROVIDER_WINDOW);
     CHECK_EQ(provider_with(" Window "), GPUSHIM_PROVIDER_WINDOW);
+    CHECK_EQ(provider_with("host,-window,-dmabuf"), GPUSHIM_PROVIDER_GDRCOPY);
     CHECK_EQ(provider_with("off,host"), GPUSHIM_PROVIDER_HOST);
     setenv("GPUSHIM_GDR", "windows", 1);
     FAILS(gpushim_alloc_mapped(0, 8, 0, &mapping), GPUSHIM_ERROR_BAD_SETTING, "a list of libgdrapi, dmabuf");
@@ -48,6 +49,55 @@ TEST(memory_that_libgdrapi_refuses_goes_to_the_next_provider) {
     check_both_sides(mapping, 100);
     OK(gdr_pin_buffer(gdr_open(), (unsigned long)not_for_rdma, PAGE, 0, 0, &pin));
     CHECK(window_mappings() == 2 && gdr_live("pins") == 0);
+}
+
+TEST(an_allocation_that_one_provider_fails_goes_to_the_next) {
+    simulate("GPUSHIM_SIM_CUDA", "13.3");
+    simulate("GPUSHIM_SIM_FAIL", "cuMemGetHandleForAddressRange=801");
+    CHECK_EQ(provider_with("dmabuf,host"), GPUSHIM_PROVIDER_HOST);
+    CHECK_EQ(provider_with("-libgdrapi,host"), GPUSHIM_PROVIDER_WINDOW);
+    struct gpushim_gdr_memory allocation;
+    gdr_t session = gpushim_gdr_open();
+    OK(gpushim_gdr_alloc(session, 100, &allocation));
+    CHECK_EQ(window_mappings(), 1);
+    OK(gpushim_gdr_free(session, allocation));
+    CHECK_EQ(window_mappings() + sim_live("device"), 0);
+}
+
+static void check_cuda_has_not_started(void) {
+    int count;
+    CHECK_EQ(DRIVER(cuDeviceGetCount)(&count), CUDA_ERROR_NOT_INITIALIZED);
+}
+
+static void open_and_pin(void) {
+    gdr_mh_t pin;
+    gdr_t session = gdr_open();
+    OK(gdr_pin_buffer(session, (unsigned long)shareable_segments(1, 0), PAGE, 0, 0, &pin));
+}
+
+TEST(a_child_can_use_the_gpu_after_a_requested_gdr_open) {
+    int major, minor;
+    need_simulator();
+    setenv("GPUSHIM_GDR", "dmabuf,window", 1);
+    CHECK(gdr_open());
+    gdr_runtime_get_version(&major, &minor);
+    check_cuda_has_not_started();
+    OK(in_child(open_and_pin));
+    simulate_module("999.1", MIB, "");
+    setenv("GPUSHIM_GDR", "window", 1);
+    FAILS(gdr_open(), NULL, "has been checked only in");
+}
+
+TEST(gdr_open_does_not_start_cuda_to_ask_about_dmabufs) {
+    simulate("GPUSHIM_SIM_CUDA", "13.3");
+    setenv("GPUSHIM_LIBGDRAPI", "/no/such/folder", 1);
+    FAILS(gdr_open(), NULL, "until CUDA has started");
+    setenv("GPUSHIM_GDR", "dmabuf", 1);
+    CHECK(gdr_open());
+    check_cuda_has_not_started();
+    unsetenv("GPUSHIM_GDR");
+    OK(DRIVER(cuInit)(0));
+    CHECK(gdr_open());
 }
 
 TEST(a_dmabuf_maps_any_memory_for_any_caller) {

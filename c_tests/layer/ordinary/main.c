@@ -224,6 +224,10 @@ static void inspect(void) {
     printf(", %u after another's", type);
     MUST(cuDevicePrimaryCtxReset(0) || cuPointerGetAttributes(1, names, (void *[]){&type}, large));
     printf(", %u after a reset\n", type);
+    int is_active;
+    MUST(cuDevicePrimaryCtxRetain(&other, 1) || cuCtxSetCurrent(other) || cuMemAlloc(&small, 1000));
+    MUST(cuDevicePrimaryCtxRelease(1) || cuDevicePrimaryCtxGetState(1, &type, &is_active));
+    printf("active after its last release: %d\n", is_active);
 }
 
 static void reach_peer(void) {

@@ -194,17 +194,40 @@ impl Device {
     }
 
     /// The thread's context if it is on this device, and the primary one if it exists. None is created.
-    pub(super) fn live_contexts(self) -> Result<Vec<Context>> {
+    pub(super) fn live_contexts(self) -> Result<LiveContexts> {
         let current = match Context::current_if_alive()? {
             Some(context) if Self::current()? == Some(self) => Some(context),
             _ => None,
         };
-        let primary = self.is_active()?.then(|| self.primary_context()).transpose()?;
-        Ok(current.into_iter().chain(primary.filter(|&primary| Some(primary) != current)).collect())
+        let mut live = LiveContexts { contexts: Vec::from_iter(current), retained: None };
+        if self.is_active()? {
+            let (handle, mut raw) = (self.record()?.handle, ptr::null_mut());
+            let _reserved = StandardDescriptors::reserve();
+            cuda::cuDevicePrimaryCtxRetain(&mut raw, handle)?;
+            live.retained = Some(handle);
+            live.contexts.extend(Context::from_driver(raw).filter(|&primary| Some(primary) != current));
+        }
+        Ok(live)
     }
 
     fn record(self) -> Result<&'static Record> {
         records()?.get(self.ordinal).ok_or_else(|| error!(NoDevice, "{self} is not visible to this process"))
+    }
+}
+
+/// Contexts of the host's. The primary one is retained only while this lives, so the host can still end it.
+pub(super) struct LiveContexts {
+    pub(super) contexts: Vec<Context>,
+    retained: Option<CUdevice>,
+}
+
+impl Drop for LiveContexts {
+    fn drop(&mut self) {
+        let Some(handle) = self.retained else { return };
+        // SAFETY: this gives back the reference that `live_contexts` took.
+        if let Err(error) = unsafe { cuda::cuDevicePrimaryCtxRelease(handle) } {
+            log::warn!("could not release the primary context: {}", crate::Error::from(error));
+        }
     }
 }
 

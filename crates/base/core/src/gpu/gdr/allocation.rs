@@ -32,7 +32,11 @@ pub fn allocate(session: gdr_t, size: usize) -> Result<Pages> {
         size.checked_next_multiple_of(GPU_PAGE).filter(|&pages| pages > 0 && pages <= isize::MAX as usize);
     let size = pages.ok_or_else(|| error!(InvalidArgument, "cannot map {size} bytes"))?;
     let device = Device::implied()?;
-    let memory = Memory::new(api::session(session)?.providers.first_on(device)?, device, size, GPU_PAGE)?;
+    let allocate = |provider| pin_and_map(session, Memory::new(provider, device, size, GPU_PAGE)?, size);
+    api::session(session)?.providers.first_to_allocate(device, allocate)?
+}
+
+fn pin_and_map(session: gdr_t, memory: Memory, size: usize) -> Result<Pages> {
     let (allocation, start) = (memory.address(), memory.address().next_multiple_of(GPU_PAGE as u64));
     let pin = api::pin(session, start, size, PinOptions::Flags(0))?;
     let unpin = || api::unpin(session, pin).unwrap_or_else(|error| log::warn!("{error}"));

@@ -108,7 +108,7 @@ pub fn redirect(
         Some(found) => Some(found) == drop_in.get(name) && is_driver_symbol(name),
         None if is_driver_symbol(name) => find(c"cuInit") == drop_in.get(c"cuInit"),
         // A program that looks through all of its libraries for something else must not load the real driver.
-        None => searched == drop_in && (DRIVER.get().is_some() || cuda::is_running()),
+        None => searched == drop_in && cuda::has_searched(),
     };
     if gets_our_answer {
         drop_in::note_asker(caller);

@@ -155,7 +155,8 @@ fn share_a_block(device: Device, size: u64) -> Result<(u64, Place)> {
 /// Freeing a byte gives the driver's own wait. `cuCtxSynchronize` would spoil other threads' graph captures,
 /// so it serves only where not even a byte is left.
 fn wait_for_work(device: Device) -> Result<()> {
-    for context in device.live_contexts()? {
+    let live = device.live_contexts()?;
+    for context in &live.contexts {
         let (_entered, _relaxed) = (context.enter()?, RelaxedCapture::begin()?);
         let mut byte = 0;
         match cuda::cuMemAlloc(&mut byte, 1) {

@@ -16,7 +16,7 @@ const FIRST_DRIVER: Version = Version { major: 13, minor: 3 };
 
 /// Tells most machines apart without starting CUDA.
 pub(super) fn check_driver() -> Result<()> {
-    match cuda::version()? {
+    match cuda::search()?.library()?.version().map_or_else(cuda::version, Ok)? {
         version if version < FIRST_DRIVER => {
             bail!(Unsupported, "the driver is for CUDA {version}, and mapping one takes {FIRST_DRIVER}")
         }

@@ -69,15 +69,17 @@ impl<'memory> Mapping<'memory> {
     pub fn allocate(device: Device, len: usize, stand_in: StandIn) -> Result<Mapping<'static>> {
         let providers = Providers::shared()?;
         let may_stand_in = providers.choice.host || stand_in == StandIn::Allowed;
-        let provider = match providers.first_on(device) {
-            _ if len == 0 => bail!(InvalidArgument, "cannot map 0 bytes"),
-            Err(absence) if may_stand_in => {
-                log::info!("host memory stands in for GDRCopy: {absence}");
-                Provider::HostMemory
+        if len == 0 {
+            bail!(InvalidArgument, "cannot map 0 bytes");
+        }
+        let through = |provider| Mapping::allocate_through(&providers, provider, device, len);
+        match providers.first_to_allocate(device, through) {
+            Err(reason) if may_stand_in => {
+                log::info!("host memory stands in for GDRCopy: {reason}");
+                through(Provider::HostMemory)
             }
-            found => found?,
-        };
-        Mapping::allocate_through(&providers, provider, device, len)
+            outcome => outcome?,
+        }
     }
 
     /// Like [`Mapping::allocate`], by this provider or not at all.

@@ -14,6 +14,7 @@ use crate::gpu::pointer::Allocation;
 use crate::gpu::range::end_of;
 use crate::gpu::{Device, DeviceRange, MemoryKind, page_size};
 use crate::settings::{self, GdrChoice};
+use crate::vendor::cuda;
 
 impl Provider {
     /// Succeeds if it can be used on `device`; the error says why not.
@@ -69,9 +70,29 @@ impl Providers {
         }
     }
 
-    /// The first that can be used on `device`.
-    pub(in crate::gpu) fn first_on(&self, device: Device) -> Result<Provider> {
-        self.first_to_succeed(|provider| self.check(provider, || Ok(device)), Ok)
+    /// The part of [`Providers::check`] that does not start CUDA.
+    pub(in crate::gpu) fn check_machine(&self, provider: Provider) -> Result<()> {
+        check_allowed(self.choice, provider)?;
+        match provider {
+            Provider::GdrCopy => self.libgdrapi().map(drop),
+            Provider::DmaBuf => dmabuf::check_driver(),
+            Provider::Window => cuda::search()?.library().and_then(|_| Window::check_module()),
+            Provider::HostMemory => Ok(()),
+        }
+    }
+
+    /// Tries `allocate` with each provider that can be used on `device`. The outer error is that none has done it.
+    /// The inner one is libgdrapi's, which is final: its users have set it up, and are told when it fails.
+    pub(in crate::gpu) fn first_to_allocate<T>(
+        &self,
+        device: Device,
+        allocate: impl Fn(Provider) -> Result<T>,
+    ) -> Result<Result<T>> {
+        let work = |provider| match provider {
+            Provider::GdrCopy => Ok(allocate(provider)),
+            _ => allocate(provider).map(Ok),
+        };
+        self.first_to_succeed(|provider| self.check(provider, || Ok(device)), work)
     }
 
     /// Tries `work` with each provider that passes `check`. The error tells why each of those failed, or if

@@ -33,6 +33,10 @@ impl Caller for CodeAt {
             .filter(is_starting_up)
             .map_or_else(|| Anyone.check_memory_suits_window(), check_memory)
     }
+
+    fn may_start_cuda(&self) -> bool {
+        false
+    }
 }
 
 fn check_memory(minor: u32) -> Result<()> {

@@ -14,6 +14,7 @@ use gpushim_sys::cuda::*;
 use self::module::{Card, Control};
 use crate::error::{ErrorKind, Result, bail};
 use crate::gpu::Device;
+use crate::gpu::device::LiveContexts;
 use crate::gpu::mappable::SharedBlock;
 use crate::gpu::view::View;
 use crate::sync::{Mutex, PerProcess};
@@ -32,11 +33,13 @@ impl Window {
         static KNOWN: PerProcess<Mutex<BTreeMap<usize, Result<Window>>>> = PerProcess::new();
         let known = KNOWN.get().lock().get(&device.ordinal()).cloned();
         let outcome = match known {
-            Some(Ok(window)) if !window.is_confirmed && !device.live_contexts()?.is_empty() => {
-                Self::prove(window.card, device)
-            }
+            Some(Ok(window)) if !window.is_confirmed => match window.confirm(device) {
+                // Another thread may have a verdict by now.
+                Ok(window) if !window.is_confirmed => return Ok(window),
+                verdict => verdict,
+            },
             Some(known) => return known,
-            None => find_card(device).and_then(|card| Self::prove(card, device)),
+            None => find_card(device).and_then(|card| Self::prove(card, device, &device.live_contexts()?)),
         };
         if outcome.as_ref().err().is_none_or(|error| error.kind() == ErrorKind::Unsupported) {
             KNOWN.get().lock().insert(device.ordinal(), outcome.clone());
@@ -44,8 +47,28 @@ impl Window {
         outcome
     }
 
-    fn prove(card: Card, device: Device) -> Result<Self> {
-        let context = device.live_contexts()?.first().copied();
+    /// What can be told without starting CUDA: whether the kernel module is there, and is a known one.
+    pub(super) fn check_module() -> Result<()> {
+        Control::open().map(drop)
+    }
+
+    /// Repeats the self-test once there is a context. One that cannot be carried out is no verdict.
+    fn confirm(self, device: Device) -> Result<Self> {
+        let repeat = |live: LiveContexts| match live.contexts.is_empty() {
+            true => Ok(self),
+            false => Self::prove(self.card, device, &live),
+        };
+        match device.live_contexts().and_then(repeat) {
+            Err(error) if error.kind() != ErrorKind::Unsupported => {
+                log::debug!("the driver's window stays unconfirmed: {error}");
+                Ok(self)
+            }
+            verdict => verdict,
+        }
+    }
+
+    fn prove(card: Card, device: Device, live: &LiveContexts) -> Result<Self> {
+        let context = live.contexts.first().copied();
         self_test::run(card, device, context)
             .map_err(|error| error.while_doing(format_args!("its self-test on {device} failed")))?;
         log::debug!("the driver's window works on {device}: {card:?}");
