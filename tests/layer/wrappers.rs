@@ -23,9 +23,13 @@ fn a_wrapper_sees_the_librarys_lookups() {
 
 #[test]
 fn the_engines_calls_pass_a_wrapper_once_and_are_not_taken_for_the_programs() {
-    for flags in [&[][..], &["-DWRAPS_DLSYM"]] {
-        let script = "LD_PRELOAD=@/wrapper.so $gpushim run --sim --report $ordinary start copy";
-        let output = shell(&machine(flags), script);
+    // With `--sim` the drop-in is preloaded, and without it found on the library path.
+    let runs = ["$gpushim run --sim", "LD_LIBRARY_PATH=$lib/gpushim/sim $gpushim run"];
+    for (flags, run) in
+        [&[][..], &["-DWRAPS_DLSYM"]].into_iter().flat_map(|flags| runs.map(|run| (flags, run)))
+    {
+        let script = format!("LD_PRELOAD=@/wrapper.so {run} --report $ordinary start copy");
+        let output = shell(&machine(flags), &script);
         let sizes = output.lines().filter_map(|line| line.strip_prefix("the wrapper copies "));
         let copied: usize = sizes.map(|size| size.parse::<usize>().unwrap()).sum();
         // The engine makes three copies. The program's own call comes this way only if `dlsym` leads it there.
