@@ -1,10 +1,16 @@
 // Callers of TensorRT-LLM's three wrappers. Built alone, in an old tree, and in one with the _v1 namespace.
 #include "support/harness.h"
 
+// As in the load balancer's header, which comes first. Every tree has `runtime` outside the ABI namespace.
+namespace tensorrt_llm::runtime {
+class MoeLoadBalancer;
+}
+
 #include "gdrwrap.h"
 #include "tensorrt_llm/common/cudaDriverWrapper.h"
 #include "tllmStreamReaders.h"
 
+#include <fcntl.h>
 #include <functional>
 #include <typeinfo>
 #include <vector>
@@ -34,6 +40,7 @@ TEST(the_namespace_is_the_trees) {
 #else
     OK(strcmp(typeid(CUDADriverWrapper).name(), "N12tensorrt_llm6common17CUDADriverWrapperE"));
 #endif
+    OK(strcmp(typeid(gdrcopy::GdrMemDesc).name(), "N12tensorrt_llm7runtime7gdrcopy10GdrMemDescE"));
 }
 
 TEST(gdrcopy_is_refused_until_it_is_initialised) {
@@ -130,6 +137,19 @@ TEST(without_a_driver) {
     setenv("GPUSHIM_LIBCUDA", "/no/such/folder", 1);
     check_throws([] { CUDADriverWrapper::getInstance(); }, "no libcuda.so.1 there");
     FAILS(gpushim_cuLinkDestroy(nullptr), CUDA_ERROR_SHARED_OBJECT_INIT_FAILED, "no libcuda.so.1 there");
+}
+
+TEST(the_older_check_prints_a_failure_and_carries_on) {
+    char printed[300] = {};
+    auto driver = CUDADriverWrapper::getInstance();
+    int file = open(scratch_file("printed", "", 0), O_RDWR), standard_error = dup(2);
+    dup2(file, 2);
+    cuErrCheck(CUDA_SUCCESS, driver);
+    cuErrCheck(CUresult(2), driver);
+    dup2(standard_error, 2);
+    CHECK(pread(file, printed, sizeof printed - 1, 0) > 0);
+    CHECK_HAS(printed, "error 2 in CUresult(2): CUDA_ERROR_OUT_OF_MEMORY");
+    CHECK(!strstr(printed, "CUDA_SUCCESS"));
 }
 
 TEST(a_missing_entry_point_fails_only_its_own_call) {

@@ -7,11 +7,30 @@
 #include <atomic>
 #include <cstdio>
 #include <memory>
+#include <mutex> // Callers have come to rely on upstream's header including this.
 #if __cplusplus >= 202002L && __has_include(<format>)
 #include <format>
 #endif
 
 GPUSHIM_TLLM_BEGIN
+namespace gpushim_detail {
+
+inline std::string describeDriverError(CUresult result, char const *call) {
+    char const *name = nullptr, *text = nullptr;
+    std::string message = std::string("CUDA driver error ") + std::to_string(result) + " in " + call;
+    if (gpushim_cuGetErrorName(result, &name) == CUDA_SUCCESS &&
+        gpushim_cuGetErrorString(result, &text) == CUDA_SUCCESS)
+        message += std::string(": ") + name + ", " + text;
+    return message;
+}
+
+inline void printDriverError(CUresult result, char const *call, char const *file, int line) {
+    if (result != CUDA_SUCCESS)
+        std::fprintf(stderr, "%s (%s:%d)\n", describeDriverError(result, call).c_str(), file, line);
+}
+
+} // namespace gpushim_detail
+
 namespace common {
 
 class CUDADriverWrapper {
@@ -53,14 +72,9 @@ private:
 
 // Throws unless `result` is success. The strings are copied into the exception.
 template <typename T> void checkDriver(T result, char const *call, char const *file, int line) {
-    if (!result)
-        return;
-    char const *name = nullptr, *text = nullptr;
-    std::string message = std::string("CUDA driver error ") + std::to_string(result) + " in " + call;
-    if (gpushim_cuGetErrorName(static_cast<CUresult>(result), &name) == CUDA_SUCCESS &&
-        gpushim_cuGetErrorString(static_cast<CUresult>(result), &text) == CUDA_SUCCESS)
-        message += std::string(": ") + name + ", " + text;
-    gpushim_detail::raise(file, line, message);
+    if (result)
+        gpushim_detail::raise(file, line,
+                              gpushim_detail::describeDriverError(static_cast<CUresult>(result), call));
 }
 
 // The same, for callers that pass the wrapper.
@@ -82,6 +96,15 @@ GPUSHIM_TLLM_END
 #define TLLM_CU_CHECK(call) tensorrt_llm::common::checkDriver((call), #call, __FILE__, __LINE__)
 #define TLLM_CU_CHECK_FREE_RESOURCE(call)                                                                    \
     tensorrt_llm::common::checkDriverExitSafe((call), #call, __FILE__, __LINE__)
+
+// The check of older trees. It only prints a failure, and they use it in destructors.
+#ifndef cuErrCheck
+#define cuErrCheck(call, wrapper)                                                                            \
+    {                                                                                                        \
+        static_cast<void>(wrapper),                                                                          \
+            tensorrt_llm::gpushim_detail::printDriverError((call), #call, __FILE__, __LINE__);               \
+    }
+#endif
 
 #if defined(GPUSHIM_IN_TLLM_TREE) && defined(__cpp_lib_format)
 // The newest trees pass results to std::format. They print as names once the driver is loaded.

@@ -27,8 +27,10 @@ inline void requireGdr(char const *file = __builtin_FILE(), int line = __builtin
 }
 
 } // namespace gpushim_detail
+GPUSHIM_TLLM_END
 
-namespace runtime::gdrcopy {
+// A tree keeps `runtime` outside its ABI namespace, and a second one inside would make the name ambiguous.
+namespace tensorrt_llm::runtime::gdrcopy {
 
 // Returns whether gdrCudaMalloc works here. Only the first call looks, and after it
 // gpushim_last_error() says why not.
@@ -112,5 +114,4 @@ inline void gdrCudaFree(GdrMemDesc *description, gdr_t g) {
             g, {owned->gdrDeviceMem, owned->gdrMap, owned->gdrOffset, owned->gdrMapSize, owned->gdrMh}));
 }
 
-} // namespace runtime::gdrcopy
-GPUSHIM_TLLM_END
+} // namespace tensorrt_llm::runtime::gdrcopy
