@@ -18,6 +18,11 @@ struct gdr_info {
     uint32_t cycles_per_ms;
     unsigned mapped : 1, wc_mapping : 1;
 };
+struct gdr_info_v2 {
+    gdr_info first_form;
+    int mapping_type;
+};
+enum gdr_attr { GDR_ATTR_USE_PERSISTENT_MAPPING = 1 };
 
 ncclResult_t wrap_gdr_symbols();
 gdr_t wrap_gdr_open();
@@ -26,6 +31,9 @@ ncclResult_t wrap_gdr_pin_buffer(gdr_t, unsigned long, size_t, uint64_t, uint32_
 ncclResult_t wrap_gdr_pin_buffer_v2(gdr_t, unsigned long, size_t, uint32_t, gdr_mh_s *);
 ncclResult_t wrap_gdr_unpin_buffer(gdr_t, gdr_mh_s);
 ncclResult_t wrap_gdr_get_info(gdr_t, gdr_mh_s, gdr_info *);
+ncclResult_t wrap_gdr_get_info(gdr_t, gdr_mh_s, gdr_info_v2 *);
+ncclResult_t wrap_gdr_get_attribute(gdr_t, gdr_attr, int *);
+ncclResult_t wrap_gdr_is_dma_buf_mmap(gdr_t, int *);
 ncclResult_t wrap_gdr_map(gdr_t, gdr_mh_s, void **, size_t);
 ncclResult_t wrap_gdr_unmap(gdr_t, gdr_mh_s, void *, size_t);
 ncclResult_t wrap_gdr_runtime_get_version(int *, int *);
@@ -33,12 +41,15 @@ ncclResult_t wrap_gdr_driver_get_version(gdr_t, int *, int *);
 ncclResult_t wrap_gdr_copy_to_mapping(gdr_mh_s, void *, const void *, size_t);
 ncclResult_t wrap_gdr_copy_from_mapping(gdr_mh_s, void *, const void *, size_t);
 bool ncclGdrPinV2Available();
+bool ncclGdrIsInternalDmaBufBackend();
+bool ncclGdrInternalDmaBufRequired();
 std::mutex &getGdrMutex();
 extern pthread_mutex_t gdrLock;
 
 ncclResult_t ncclCudaLibraryInit();
 int ncclCuMemEnable();
 int ncclCuMemHostEnable();
+ncclResult_t ncclCuMemGdrSupport(int, bool *);
 ncclResult_t ncclCuStreamBatchMemOp(CUstream, unsigned, CUstreamBatchMemOpParams *);
 extern int ncclCudaDriverVersionCache;
 extern bool ncclCudaLaunchBlocking;
@@ -57,10 +68,21 @@ extern CUmemAllocationHandleType ncclCuMemHandleType;
     X(cuMemGetHandleForAddressRange, 11070) X(cuMulticastAddDevice, 12010) X(cuMulticastBindMem, 12010) \
     X(cuMulticastBindAddr, 12010) X(cuMulticastCreate, 12010) X(cuMulticastGetGranularity, 12010) \
     X(cuMulticastUnbind, 12010) X(cuStreamBatchMemOp, 11070) X(cuStreamWaitValue32, 11070) \
-    X(cuStreamWaitValue64, 11070) X(cuStreamWriteValue32, 11070) X(cuStreamWriteValue64, 11070)
+    X(cuStreamWaitValue64, 11070) X(cuStreamWriteValue32, 11070) X(cuStreamWriteValue64, 11070) \
+    X(cuDeviceGetCount, 2000) X(cuDevicePrimaryCtxRetain, 7000) X(cuDevicePrimaryCtxRelease, 11000) \
+    X(cuPointerSetAttribute, 6000)
+// These have no types in CUDA 12's headers.
+#define EACH_NEWER_PFN(X) \
+    X(cuLogicalEndpointIdReserve, 13030) X(cuLogicalEndpointIdRelease, 13030) X(cuLogicalEndpointCreate, 13030) \
+    X(cuLogicalEndpointDestroy, 13030) X(cuLogicalEndpointAddDevice, 13030) X(cuLogicalEndpointQuery, 13030) \
+    X(cuLogicalEndpointGetLimits, 13030) X(cuLogicalEndpointExport, 13030) X(cuLogicalEndpointImport, 13030) \
+    X(cuLogicalEndpointBindAddr, 13030) X(cuLogicalEndpointUnbind, 13030) X(cuDeviceGetCliqueCount, 13040) \
+    X(cuDeviceGetCliqueInfo, 13040)
 // clang-format on
 #define DECLARE(name, version) extern PFN_##name##_v##version pfn_##name;
 EACH_PFN(DECLARE)
+#define DECLARE_UNTYPED(name, version) extern void *pfn_##name;
+EACH_NEWER_PFN(DECLARE_UNTYPED)
 
 static int release = 23007;
 
@@ -73,15 +95,17 @@ static void write_file(const char *name, const char *text) {
     scratch_file(name, text, strlen(text));
 }
 
+// Counts in `count`. It uses the name only with # and ##, so that cuda.h's macros do not rename it.
+#define COMPARE(name, version)                                                                               \
+    CHECK(pfn_##name && (void *)pfn_##name == driver_entry_point(#name, version));                           \
+    count++;
+
 TEST(every_pointer_is_the_drivers_own) {
     int count = 0;
     CHECK(pfn_cuDeviceGet == nullptr);
     OK(ncclCudaLibraryInit());
-#define COMPARE(name, version)                                                                               \
-    CHECK(pfn_##name && (void *)pfn_##name == driver_entry_point(#name, version));                           \
-    count++;
     EACH_PFN(COMPARE)
-    CHECK_EQ(count, 41);
+    CHECK_EQ(count, 45);
     CUcontext context;
     CUdevice device = -1;
     OK(pfn_cuCtxCreate(&context, nullptr, 0, 0, 0));
@@ -95,6 +119,20 @@ TEST(up_to_2_20_ctx_create_takes_three_arguments) {
     CHECK((void *)pfn_cuCtxCreate == driver_entry_point("cuCtxCreate", 3020));
 }
 
+TEST(from_2_32_the_uuid_is_that_of_the_mig_instance) {
+    release = 23207;
+    OK(ncclCudaLibraryInit());
+    CHECK((void *)pfn_cuDeviceGetUuid == driver_entry_point("cuDeviceGetUuid", 11040));
+}
+
+TEST(a_newer_driver_fills_the_newer_pointers) {
+    int count = 0;
+    simulate("GPUSHIM_SIM_CUDA", "13.4");
+    OK(ncclCudaLibraryInit());
+    EACH_NEWER_PFN(COMPARE)
+    CHECK_EQ(count, 13);
+}
+
 TEST(an_older_release_is_refused) {
     release = 21701;
     FAILS(ncclCudaLibraryInit(), ncclSystemError, "NCCL 2.17 have not been verified");
@@ -103,7 +141,7 @@ TEST(an_older_release_is_refused) {
 }
 
 TEST(the_user_may_choose_the_release) {
-    release = 23100;
+    release = 24000;
     setenv("GPUSHIM_NCCL_VERSION", "2.19.4", 1);
     OK(ncclCudaLibraryInit());
     CHECK((void *)pfn_cuCtxCreate == driver_entry_point("cuCtxCreate", 3020));
@@ -157,6 +195,9 @@ TEST(cumem_follows_each_releases_rules) {
              {23007, "NCCL_CUMEM_ENABLE", "-1", 0, 1},
              {23007, "NCCL_CUMEM_ENABLE", "", 1, 1},
              {23007, "NCCL_CUMEM_HOST_ENABLE", "0", 1, 0},
+             {23102, "NCCL_CUMEM_HOST_ENABLE", "256", 1, 256},
+             {23207, "NCCL_CUMEM_HOST_ENABLE", "256", 1, 1},
+             {23207, "GPUSHIM_SIM_CUDA", "12.5", 1, 0},
              {22403, "GPUSHIM_SIM_WITHOUT", "rdma", 1, 1},
              {22304, "GPUSHIM_SIM_WITHOUT", "rdma", 0, 0},
              {22304, "NCCL_CUMEM_HOST_ENABLE", "5", 1, 5},
@@ -177,7 +218,45 @@ TEST(cumem_follows_each_releases_rules) {
     }
 }
 
-TEST(driver_12_2_gets_a_context_on_every_device) {
+static void fail_the_first_trial_and_change_device(int answer_there) {
+    simulate("GPUSHIM_SIM_FAIL", "cuMemCreate:1=1");
+    OK(ncclCudaLibraryInit());
+    CHECK_EQ(ncclCuMemHostEnable(), 0);
+    OK(gpushim_set_device(1));
+    CHECK_EQ(ncclCuMemHostEnable(), answer_there);
+    OK(gpushim_set_device(0));
+    CHECK_EQ(ncclCuMemHostEnable(), 0);
+}
+
+TEST(up_to_2_31_host_cumem_is_tried_once) {
+    release = 23102;
+    fail_the_first_trial_and_change_device(0);
+}
+
+TEST(from_2_32_host_cumem_is_tried_on_each_device) {
+    release = 23207;
+    fail_the_first_trial_and_change_device(1);
+}
+
+static void check_cumem_suits_rdma(bool expected) {
+    bool support = !expected;
+    OK(ncclCudaLibraryInit());
+    OK(ncclCuMemGdrSupport(0, &support));
+    CHECK_EQ(support, expected);
+}
+
+TEST(cumem_suits_rdma_if_both_are_on) {
+    need_simulator();
+    OK(in_child([] { setenv("NCCL_CUMEM_ENABLE", "0", 1), check_cumem_suits_rdma(false); }));
+    OK(in_child([] { simulate("GPUSHIM_SIM_WITHOUT", "rdma"), check_cumem_suits_rdma(false); }));
+    check_cumem_suits_rdma(true);
+    bool support = true;
+    FAILS(ncclCuMemGdrSupport(99, &support), ncclUnhandledCudaError, "99");
+    CHECK(!support);
+    FAILS(ncclCuMemGdrSupport(0, nullptr), ncclUnhandledCudaError, "`support` is NULL");
+}
+
+static void check_that_every_device_gets_a_context() {
     unsigned flags;
     int active = 0;
     simulate("GPUSHIM_SIM_CUDA", "12.2");
@@ -185,6 +264,12 @@ TEST(driver_12_2_gets_a_context_on_every_device) {
     OK(ncclCudaLibraryInit());
     OK(DRIVER(cuDevicePrimaryCtxGetState)(1, &flags, &active));
     CHECK(active && !current_context());
+}
+
+TEST(driver_12_2_gets_a_context_on_every_device) {
+    OK(in_child(check_that_every_device_gets_a_context));
+    release = 23207;
+    check_that_every_device_gets_a_context();
 }
 
 TEST(nccl_conf_counts_but_the_environment_wins) {
@@ -232,7 +317,7 @@ TEST(a_long_batch_is_split) {
 }
 
 // The order in which NCCL starts GDRCopy, maps its work queue, and takes it down again.
-static void gdr_sequence(bool has_pin_v2) {
+static void gdr_sequence(bool has_pin_v2, bool is_dmabuf = false) {
     const size_t size = 128 * KIB;
     int major = 0, minor = 0;
     gdr_mh_s pin;
@@ -249,6 +334,13 @@ static void gdr_sequence(bool has_pin_v2) {
     CHECK(major == 2 && minor >= 1);
     OK(wrap_gdr_driver_get_version(session, &major, &minor));
     CHECK(major == 2 && minor >= 1);
+    if (ncclGdrPinV2Available() && on_simulator()) {
+        int value = -1;
+        OK(wrap_gdr_is_dma_buf_mmap(session, &value));
+        CHECK_EQ(value, is_dmabuf);
+        FAILS(wrap_gdr_get_attribute(session, GDR_ATTR_USE_PERSISTENT_MAPPING, nullptr), ncclSystemError,
+              "`v` is NULL");
+    }
 
     char *memory = alloc_gpu_pages(size);
     CHECK(ncclGdrPinV2Available() == has_pin_v2 || !on_simulator());
@@ -264,6 +356,9 @@ static void gdr_sequence(bool has_pin_v2) {
     OK(wrap_gdr_get_info(session, pin, &guarded.info));
     CHECK(guarded.info.va == (uintptr_t)memory && guarded.info.mapped &&
           all_bytes_are(guarded.guard, 0xee, 16));
+    gdr_info_v2 longer = {};
+    OK(wrap_gdr_get_info(session, pin, &longer));
+    CHECK(longer.first_form.va == (uintptr_t)memory && longer.mapping_type != 0);
 
     auto *words = static_cast<volatile uint64_t *>(mapped);
     uint64_t head = 7, tail = 9, back = 0;
@@ -295,7 +390,16 @@ TEST(gdr_sequence_on_2_3) {
 TEST(gdr_sequence_on_the_dmabuf_back_end) {
     simulate("GDRCOPY_USE_DMABUF_MMAP", "1");
     simulate("GPUSHIM_SIM_CUDA", "13.3");
-    gdr_sequence(true);
+    gdr_sequence(true, true);
+}
+
+TEST(the_setting_for_nccls_own_dmabuf_back_end_only_makes_a_session_required) {
+    CHECK(!ncclGdrInternalDmaBufRequired());
+    setenv("NCCL_GDRCOPY_USE_INTERNAL_DMABUF", "2", 1);
+    CHECK(!ncclGdrInternalDmaBufRequired());
+    write_file(".nccl.conf", "NCCL_GDRCOPY_USE_INTERNAL_DMABUF=1");
+    unsetenv("NCCL_GDRCOPY_USE_INTERNAL_DMABUF");
+    CHECK(ncclGdrInternalDmaBufRequired() && !ncclGdrIsInternalDmaBufBackend());
 }
 
 TEST(without_libgdrapi) {

@@ -1,6 +1,7 @@
 // A client of NVSHMEM's loader, with the table of each release written out in its struct order.
 #include "support/harness.h"
 
+#include <gpushim/nvshmem.h>
 #include <sstream>
 #include <string>
 #include <vector>
@@ -119,6 +120,19 @@ TEST(a_missing_required_function_leaves_the_table_untouched) {
     simulate("GPUSHIM_SIM_WITHOUT", "cuCtxGetFlags");
     check_failure("has no cuCtxGetFlags");
     FAILS(nvshmemi_cuda_library_init(nullptr), 2, "`table` is NULL");
+}
+
+TEST(filling_by_name_refuses_what_it_does_not_know) {
+    Table table;
+    const char *names[] = {"cuInit", "cuFromTheFuture", nullptr};
+    FAILS(gpushim_nvshmem_fill(table.slots, names, 2), 2, "\"cuFromTheFuture\" is in no known table");
+    FAILS(gpushim_nvshmem_fill(table.slots, names + 2, 1), 2, "`names[i]` is NULL");
+    FAILS(gpushim_nvshmem_fill(table.slots, names, SIZE_MAX), 2, "only 57 functions are known");
+    FAILS(gpushim_nvshmem_fill(table.slots, nullptr, 1), 2, "`names` is NULL");
+    FAILS(gpushim_nvshmem_fill(nullptr, names, 1), 2, "`table` is NULL");
+    CHECK(table.is_untouched_from(0));
+    OK(gpushim_nvshmem_fill(table.slots, names, 1));
+    CHECK(table.slots[0] == driver_symbol("cuInit") && table.is_untouched_from(1));
 }
 
 TEST(a_wrong_cuda_path_fails_only_this_family) {

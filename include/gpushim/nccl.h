@@ -48,8 +48,13 @@ int ncclCudaLibraryInit(void);
 int ncclCuMemEnable(void);
 
 // Returns non-zero if host memory should come from `cuMemCreate`, by `NCCL_CUMEM_HOST_ENABLE` and by
-// trial. Thread-safe, unless the host is writing `ncclCuMemHandleType`.
+// trial. From NCCL 2.32 the answer is 0 or 1, and is for the thread's device.
+// Thread-safe, unless the host is writing `ncclCuMemHandleType`.
 int ncclCuMemHostEnable(void);
+
+// Stores whether `ncclCuMemEnable()` is on and device `cudaDev` can use such memory for GPUDirect RDMA.
+// Returns 0, or 1 with false stored. Thread-safe.
+int ncclCuMemGdrSupport(int cudaDev, bool *support);
 
 // Queues any number of `CUstreamBatchMemOpParams` on `stream`. Returns 0, or 1 at the first failure. The
 // caller keeps the array. Thread-safe, but another thread's work may come between batches of 255.
@@ -61,6 +66,13 @@ int wrap_gdr_symbols(void);
 
 // Does as `wrap_gdr_symbols`, and returns whether `wrap_gdr_pin_buffer_v2` works. Thread-safe.
 bool ncclGdrPinV2Available(void);
+
+// Returns false: NCCL's own dma-buf back end is part of the file that the library replaces. Thread-safe.
+bool ncclGdrIsInternalDmaBufBackend(void);
+
+// Returns whether `NCCL_GDRCOPY_USE_INTERNAL_DMABUF` is 1, with which NCCL fails if it gets no session.
+// Thread-safe.
+bool ncclGdrInternalDmaBufRequired(void);
 
 // Opens a session, which `wrap_gdr_close` ends. Returns NULL on failure. Thread-safe.
 gdr_t wrap_gdr_open(void);
@@ -91,6 +103,10 @@ int wrap_gdr_unpin_buffer(gdr_t g, gdr_mh_t handle);
 // Returns 0, 2 or 3. Thread-safe.
 int wrap_gdr_get_info(gdr_t g, gdr_mh_t handle, struct gdr_info *info);
 
+// Describes a pin in 48 bytes. It is the `wrap_gdr_get_info` of NCCL 2.31 and later.
+// Returns 0, 2 or 3. Thread-safe.
+int wrap_gdr_get_info_v2(gdr_t g, gdr_mh_t handle, struct gdr_info_v2 *info);
+
 // Maps the first `size` bytes of a pin for the CPU, until `wrap_gdr_unmap`. The pin owns the mapping, and
 // can have only one.
 // Returns 0, 2 or 3. Thread-safe.
@@ -107,6 +123,14 @@ int wrap_gdr_runtime_get_version(int *major, int *minor);
 // Stores the version of the kernel module; where none is used, that of the library.
 // Returns 0, 2 or 3. Thread-safe.
 int wrap_gdr_driver_get_version(gdr_t g, int *major, int *minor);
+
+// Stores the value of a `GDR_ATTR_*`.
+// Returns 0, 2 or 3. Thread-safe.
+int wrap_gdr_get_attribute(gdr_t g, gdr_attr_t attr, int *v);
+
+// Stores the value of `GDR_ATTR_USING_DMA_BUF_MMAP`.
+// Returns 0, 2 or 3. Thread-safe.
+int wrap_gdr_is_dma_buf_mmap(gdr_t g, int *v);
 
 // Copies host memory into a mapping. Takes no lock. The caller keeps `h_ptr`.
 // Returns 0, 2 or 3. Thread-safe, also against unmapping.
@@ -129,6 +153,9 @@ extern PFN_cuGetErrorString_v6000 pfn_cuGetErrorString;
 extern PFN_cuDeviceGet_v2000 pfn_cuDeviceGet;
 extern PFN_cuDeviceGetAttribute_v2000 pfn_cuDeviceGetAttribute;
 extern PFN_cuDeviceGetUuid_v9020 pfn_cuDeviceGetUuid;
+extern PFN_cuDeviceGetCount_v2000 pfn_cuDeviceGetCount;
+extern PFN_cuDevicePrimaryCtxRelease_v11000 pfn_cuDevicePrimaryCtxRelease;
+extern PFN_cuDevicePrimaryCtxRetain_v7000 pfn_cuDevicePrimaryCtxRetain;
 extern PFN_cuCtxCreate_v11040 pfn_cuCtxCreate;
 extern PFN_cuCtxDestroy_v4000 pfn_cuCtxDestroy;
 extern PFN_cuCtxGetCurrent_v4000 pfn_cuCtxGetCurrent;
@@ -137,6 +164,7 @@ extern PFN_cuCtxSetCurrent_v4000 pfn_cuCtxSetCurrent;
 extern PFN_cuLaunchKernel_v4000 pfn_cuLaunchKernel;
 extern PFN_cuLaunchKernelEx_v11060 pfn_cuLaunchKernelEx;
 extern PFN_cuPointerGetAttribute_v4000 pfn_cuPointerGetAttribute;
+extern PFN_cuPointerSetAttribute_v6000 pfn_cuPointerSetAttribute;
 extern PFN_cuMemAddressFree_v10020 pfn_cuMemAddressFree;
 extern PFN_cuMemAddressReserve_v10020 pfn_cuMemAddressReserve;
 extern PFN_cuMemCreate_v10020 pfn_cuMemCreate;
@@ -162,6 +190,23 @@ extern PFN_cuStreamWaitValue32_v11070 pfn_cuStreamWaitValue32;
 extern PFN_cuStreamWaitValue64_v11070 pfn_cuStreamWaitValue64;
 extern PFN_cuStreamWriteValue32_v11070 pfn_cuStreamWriteValue32;
 extern PFN_cuStreamWriteValue64_v11070 pfn_cuStreamWriteValue64;
+#endif
+#if defined(CUDATYPEDEFS_H) && CUDA_VERSION >= 13030
+extern PFN_cuLogicalEndpointAddDevice_v13030 pfn_cuLogicalEndpointAddDevice;
+extern PFN_cuLogicalEndpointBindAddr_v13030 pfn_cuLogicalEndpointBindAddr;
+extern PFN_cuLogicalEndpointCreate_v13030 pfn_cuLogicalEndpointCreate;
+extern PFN_cuLogicalEndpointDestroy_v13030 pfn_cuLogicalEndpointDestroy;
+extern PFN_cuLogicalEndpointExport_v13030 pfn_cuLogicalEndpointExport;
+extern PFN_cuLogicalEndpointGetLimits_v13030 pfn_cuLogicalEndpointGetLimits;
+extern PFN_cuLogicalEndpointIdRelease_v13030 pfn_cuLogicalEndpointIdRelease;
+extern PFN_cuLogicalEndpointIdReserve_v13030 pfn_cuLogicalEndpointIdReserve;
+extern PFN_cuLogicalEndpointImport_v13030 pfn_cuLogicalEndpointImport;
+extern PFN_cuLogicalEndpointQuery_v13030 pfn_cuLogicalEndpointQuery;
+extern PFN_cuLogicalEndpointUnbind_v13030 pfn_cuLogicalEndpointUnbind;
+#endif
+#if defined(CUDATYPEDEFS_H) && CUDA_VERSION >= 13040
+extern PFN_cuDeviceGetCliqueCount_v13040 pfn_cuDeviceGetCliqueCount;
+extern PFN_cuDeviceGetCliqueInfo_v13040 pfn_cuDeviceGetCliqueInfo;
 #endif
 
 #endif  /* GPUSHIM_NCCL_H */

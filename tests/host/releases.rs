@@ -3,7 +3,7 @@
 use std::process::Command;
 
 use crate::support::machine::Machine;
-use crate::support::{assert_has, compiler, fixture, link_flags, run, staged, write};
+use crate::support::{assert_has, compiler, fixture, link_flags, nvidia_headers, run, staged, write};
 
 const NCCL: &str = "nccl_host.c";
 const NVSHMEM: &str = "nvshmem_host.cpp";
@@ -84,22 +84,22 @@ fn a_guess_is_announced_once() {
 #[test]
 fn a_newer_nccl_carries_on_if_it_links_to_nothing_new() {
     let machine = Machine::new();
-    build_library(&machine, "newer", NCCL, &["-DRELEASE=23104"]);
-    build_library(&machine, "known", NCCL, &["-DRELEASE=23007"]);
+    build_library(&machine, "newer", NCCL, &["-DRELEASE=24004"]);
+    build_library(&machine, "known", NCCL, &["-DRELEASE=23207"]);
     for libraries in [&["@/newer"][..], &["@/newer", "@/known"], &["@/known", "@/newer"]] {
         let said = load(&machine, &[], libraries);
-        assert_has(&said, "23104 got 0, cuMem 1\n");
-        assert_has(&said, "gpushim warn: NCCL 2.31 is newer than any that has been verified");
+        assert_has(&said, "24004 got 0, cuMem 1\n");
+        assert_has(&said, "gpushim warn: NCCL 2.40 is newer than any that has been verified");
         assert_eq!(said.lines().count(), libraries.len() + 1, "{said}");
     }
-    assert_eq!(load(&machine, &[("GPUSHIM_NCCL_VERSION", "2.30")], &["@/newer"]), "23104 got 0, cuMem 1\n");
+    assert_eq!(load(&machine, &[("GPUSHIM_NCCL_VERSION", "2.32")], &["@/newer"]), "24004 got 0, cuMem 1\n");
     for (flag, symbol) in
         [("-DOWN_VARIABLE", "pfn_cuFromTheFuture"), ("-DNEW_FUNCTION", "ncclCuFromTheFuture")]
     {
         // The probe would open it with RTLD_NOW, which leaves no import unbound.
-        build_library(&machine, "needy", NCCL, &["-DRELEASE=23104", flag]);
+        build_library(&machine, "needy", NCCL, &["-DRELEASE=24004", flag]);
         let said = load(&machine, &[("LD_PRELOAD", "@/needy")], &[]);
-        assert_has(&said, "23104 got 2");
+        assert_has(&said, "24004 got 2");
         assert_has(&said, format!("uses {symbol}, which libgpushim lacks"));
     }
 }
@@ -108,7 +108,27 @@ fn a_newer_nccl_carries_on_if_it_links_to_nothing_new() {
 fn a_newer_nvshmem_is_refused() {
     let said = run_as_program(&Machine::new(), NVSHMEM, &["-DCALLS", "-DMINOR=40"]);
     assert_has(&said, "result 2, 0 slots");
-    assert_has(&said, "NVSHMEM 3.40.0 has not been verified");
+    assert_has(
+        &said,
+        "NVSHMEM 3.40.0 has not been verified. Build it with <gpushim/compat/nvshmem_cudawrap.h>",
+    );
+}
+
+#[test]
+fn the_compiler_shows_whether_a_newer_nvshmem_fits() {
+    let machine = Machine::new();
+    let [tree, cuda] =
+        [fixture("nvshmem_tree"), nvidia_headers(12)].map(|folder| format!("-I{}", folder.display()));
+    let flags = ["-DCALLS", "-DMINOR=40", "-DOWN_LOADER", &tree, &cuda];
+    assert_eq!(run_as_program(&machine, NVSHMEM, &flags), "result 0, 4 slots\nthey work: 1\n");
+    for (change, complaint) in [
+        ("-DNEW_SLOT", "has a slot that libgpushim does not know"),
+        ("-DNEW_TYPE", "pfn_cuDeviceGet has another type"),
+    ] {
+        let output = compiler_for(NVSHMEM).args(flags).args([change, "-fsyntax-only"]).output().unwrap();
+        assert!(!output.status.success(), "{change}");
+        assert_has(&String::from_utf8_lossy(&output.stderr), complaint);
+    }
 }
 
 #[test]

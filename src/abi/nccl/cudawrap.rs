@@ -6,6 +6,7 @@ use gpushim_sys::cuda::{CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR, CUstream_st};
 use log::Level;
 
 use super::{SUCCESS, SYSTEM_ERROR, UNHANDLED_CUDA_ERROR, pfn};
+use crate::abi::arguments::output;
 use crate::abi::boundary::guard;
 use gpushim_core::error::bail;
 use gpushim_core::upstream::nccl;
@@ -58,10 +59,23 @@ pub extern "C" fn ncclCuMemEnable() -> c_int {
 }
 
 /// Returns non-zero if host memory should come from `cuMemCreate`, by `NCCL_CUMEM_HOST_ENABLE` and by
-/// trial. Thread-safe, unless the host is writing `ncclCuMemHandleType`.
+/// trial. From NCCL 2.32 the answer is 0 or 1, and is for the thread's device.
+/// Thread-safe, unless the host is writing `ncclCuMemHandleType`.
 #[unsafe(no_mangle)]
 pub extern "C" fn ncclCuMemHostEnable() -> c_int {
     guard("ncclCuMemHostEnable", Level::Info, || nccl::cumem_host(&Exported)).unwrap_or(0)
+}
+
+/// Stores whether `ncclCuMemEnable()` is on and device `cudaDev` can use such memory for GPUDirect RDMA.
+/// Returns 0, or 1 with false stored. Thread-safe.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ncclCuMemGdrSupport(cudaDev: c_int, support: *mut bool) -> c_int {
+    let outcome = guard("ncclCuMemGdrSupport", Level::Error, || {
+        // SAFETY: the header's rule for pointers.
+        let support = unsafe { output(support, "support", false) }?;
+        nccl::cumem_suits_rdma(cudaDev).map(|answer| *support = answer)
+    });
+    outcome.map_or(UNHANDLED_CUDA_ERROR, |()| SUCCESS)
 }
 
 /// Queues any number of `CUstreamBatchMemOpParams` on `stream`. Returns 0, or 1 at the first failure. The

@@ -15,7 +15,7 @@ use gpushim_core::error::{Result, bail};
 use gpushim_core::gpu::Direction;
 use gpushim_core::gpu::gdr::{PinOptions, api, versions};
 use gpushim_core::loader::Version;
-use gpushim_core::upstream::nccl::gdrcopy::Relinked;
+use gpushim_core::upstream::nccl::gdrcopy::{self, Relinked};
 
 static LOADED: AtomicBool = AtomicBool::new(false);
 
@@ -68,6 +68,19 @@ pub extern "C" fn wrap_gdr_symbols() -> c_int {
 #[unsafe(no_mangle)]
 pub extern "C" fn ncclGdrPinV2Available() -> bool {
     guard("ncclGdrPinV2Available", Level::Info, || versions::require_pin_flags(load()?)).is_ok()
+}
+
+/// Returns false: NCCL's own dma-buf back end is part of the file that the library replaces. Thread-safe.
+#[unsafe(no_mangle)]
+pub extern "C" fn ncclGdrIsInternalDmaBufBackend() -> bool {
+    false
+}
+
+/// Returns whether `NCCL_GDRCOPY_USE_INTERNAL_DMABUF` is 1, with which NCCL fails if it gets no session.
+/// Thread-safe.
+#[unsafe(no_mangle)]
+pub extern "C" fn ncclGdrInternalDmaBufRequired() -> bool {
+    guard("ncclGdrInternalDmaBufRequired", Level::Info, gdrcopy::is_required).unwrap_or(false)
 }
 
 /// Opens a session, which `wrap_gdr_close` ends. Returns NULL on failure. Thread-safe.
@@ -132,6 +145,14 @@ pub unsafe extern "C" fn wrap_gdr_get_info(g: gdr_t, handle: gdr_mh_t, info: *mu
     call("wrap_gdr_get_info", || unsafe { store(info, "info", || api::info(g, handle).map(Into::into)) })
 }
 
+/// Describes a pin in 48 bytes. It is the `wrap_gdr_get_info` of NCCL 2.31 and later.
+/// Returns 0, 2 or 3. Thread-safe.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn wrap_gdr_get_info_v2(g: gdr_t, handle: gdr_mh_t, info: *mut gdr_info_v2) -> c_int {
+    // SAFETY: the header's rule for pointers.
+    call("wrap_gdr_get_info", || unsafe { store(info, "info", || api::info(g, handle)) })
+}
+
 /// Maps the first `size` bytes of a pin for the CPU, until `wrap_gdr_unmap`. The pin owns the mapping, and
 /// can have only one.
 /// Returns 0, 2 or 3. Thread-safe.
@@ -174,6 +195,22 @@ pub unsafe extern "C" fn wrap_gdr_driver_get_version(
 ) -> c_int {
     // SAFETY: the header's rule for pointers.
     call("wrap_gdr_driver_get_version", || unsafe { store_version(major, minor, || api::driver_version(g)) })
+}
+
+/// Stores the value of a `GDR_ATTR_*`.
+/// Returns 0, 2 or 3. Thread-safe.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn wrap_gdr_get_attribute(g: gdr_t, attr: gdr_attr_t, v: *mut c_int) -> c_int {
+    // SAFETY: the header's rule for pointers.
+    call("wrap_gdr_get_attribute", || unsafe { store(v, "v", || api::attribute(g, attr)) })
+}
+
+/// Stores the value of `GDR_ATTR_USING_DMA_BUF_MMAP`.
+/// Returns 0, 2 or 3. Thread-safe.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn wrap_gdr_is_dma_buf_mmap(g: gdr_t, v: *mut c_int) -> c_int {
+    // SAFETY: both have one contract.
+    unsafe { wrap_gdr_get_attribute(g, GDR_ATTR_USING_DMA_BUF_MMAP, v) }
 }
 
 /// Copies host memory into a mapping. Takes no lock. The caller keeps `h_ptr`.

@@ -1,4 +1,4 @@
-//! NCCL's wrappers, in place of `misc/cudawrap.cc` and `misc/gdrwrap.cc`, for NCCL 2.18 to 2.30.
+//! NCCL's wrappers, in place of `misc/cudawrap.cc` and `misc/gdrwrap.cc`, for NCCL 2.18 to 2.32.
 
 #![allow(non_snake_case, non_upper_case_globals, reason = "the names are NCCL's")]
 

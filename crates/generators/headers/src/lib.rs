@@ -101,6 +101,16 @@ NCCL's cudawrap and gdrwrap with C linkage. NCCL itself keeps its own headers, a
         epilogue: tables::pfn_declarations,
     },
     Header {
+        name: "gpushim/nvshmem.h",
+        sources: &["src/abi/nvshmem.rs"],
+        introduction: "\
+Filling NVSHMEM's table of driver functions by name, which gpushim/compat/nvshmem_cudawrap.h does.
+
+- A failure is printed, and kept for gpushim_last_error().",
+        preamble: "",
+        epilogue: tables::nvshmem_functions,
+    },
+    Header {
         name: "gpushim/gdr_alloc.h",
         sources: &["src/abi/trtllm/gdrcopy.rs"],
         introduction: "\

@@ -3,6 +3,7 @@
 use std::io::Write;
 
 use gpushim_core::upstream::nccl::with_functions;
+use gpushim_core::upstream::nvshmem;
 use gpushim_core::vendor::cuda::forwarded::with_forwarded_functions;
 use gpushim_sys::{cuda_function, entry_point};
 
@@ -12,9 +13,28 @@ pub fn pfn_declarations() -> String {
             [$((stringify!($name), entry_point!($name $(@ $version)?).version)),*]
         };
     }
-    let declarations = with_functions!(versions)
-        .map(|(name, version)| format!("extern PFN_{name}_v{version} pfn_{name};\n"));
-    format!("#if defined(CUDATYPEDEFS_H) && CUDA_VERSION >= 12010\n{}#endif\n", declarations.concat())
+    const OLDEST_TOOLKIT: i32 = 12010;
+    let toolkit = |(_, version): &(&str, i32)| OLDEST_TOOLKIT.max(*version);
+    let declare = |(name, version): &(&str, i32)| format!("extern PFN_{name}_v{version} pfn_{name};\n");
+    let functions = with_functions!(versions);
+    let groups = functions.chunk_by(|one, next| toolkit(one) == toolkit(next)).map(|group| {
+        let declarations: String = group.iter().map(declare).collect();
+        format!(
+            "#if defined(CUDATYPEDEFS_H) && CUDA_VERSION >= {}\n{declarations}#endif\n",
+            toolkit(&group[0])
+        )
+    });
+    groups.collect()
+}
+
+pub fn nvshmem_functions() -> String {
+    let entries: String = nvshmem::functions()
+        .map(|entry| format!(" \\\n  X({}, {})", entry.name.to_string_lossy(), entry.version))
+        .collect();
+    format!(
+        "// Expands to X(name, ABI version) for each function that a table may have.\n\
+         #define GPUSHIM_FOR_EACH_NVSHMEM_FUNCTION(X){entries}\n"
+    )
 }
 
 /// A macro that lists the forwarded functions, and through it their declarations.

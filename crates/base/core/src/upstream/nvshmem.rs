@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use gpushim_sys::{EntryPoint, entry_point};
 
 use super::need::Need;
-use crate::error::{Result, bail};
+use crate::error::{Result, bail, error};
 use crate::vendor::cuda;
 use crate::{loader, settings};
 
@@ -20,10 +20,13 @@ const LAYOUTS: [(usize, RangeInclusive<c_int>); 4] = [(34, 1..=2), (39, 3..=6), 
 /// Upstream takes these by symbol, and the rest from `cuGetProcAddress`.
 const BY_SYMBOL: [&CStr; 2] = [c"cuInit", c"cuGetProcAddress"];
 
+/// The smallest table that has it, and its function.
+type Slot = (usize, Need, EntryPoint);
+
 /// A line gives the smallest table that has the slot. Every table keeps this order.
 macro_rules! slots {
     ($($smallest:literal $need:ident $name:ident $(@ $version:tt)?;)*) => {
-        const SLOTS: &[(usize, Need, EntryPoint)] = &[$(($smallest, Need::$need, entry_point!($name $(@ $version)?))),*];
+        const SLOTS: &[Slot] = &[$(($smallest, Need::$need, entry_point!($name $(@ $version)?))),*];
     };
 }
 
@@ -131,7 +134,7 @@ fn warn_of_guess(size: usize) {
 }
 
 /// Unlike NCCL's, a newer release is refused: the symbol stays the same when slots are put into the middle of
-/// the table, so nothing in the link shows whether a layout fits.
+/// the table, so nothing in the link shows whether a layout fits. The compiler can, for [`contents_by_name`].
 fn size_for_host(get_version: NonNull<c_void>) -> Result<usize> {
     type GetVersion = unsafe extern "C" fn(&mut c_int, &mut c_int, &mut c_int);
     let (mut major, mut minor, mut patch) = (0, 0, 0);
@@ -143,8 +146,9 @@ fn size_for_host(get_version: NonNull<c_void>) -> Result<usize> {
         Some((size, _)) => Ok(*size),
         None => bail!(
             Unsupported,
-            "the function table of NVSHMEM {major}.{minor}.{patch} has not been verified. If its struct \
-             nvshmemi_cuda_fn_table matches one in libgpushim's docs/nvshmem.md, set GPUSHIM_NVSHMEM_SLOTS to its size"
+            "the function table of NVSHMEM {major}.{minor}.{patch} has not been verified. Build it with \
+             <gpushim/compat/nvshmem_cudawrap.h> as its cudawrap.cpp; or, if its struct nvshmemi_cuda_fn_table \
+             matches one in libgpushim's docs/nvshmem.md, set GPUSHIM_NVSHMEM_SLOTS to its size"
         ),
     }
 }
@@ -152,14 +156,46 @@ fn size_for_host(get_version: NonNull<c_void>) -> Result<usize> {
 /// Starts the driver, and gives the address for each slot of the host's table. An optional one may be null.
 pub fn table_contents() -> Result<Vec<*mut c_void>> {
     let size = table_size()?;
+    contents(&SLOTS.iter().filter(|(smallest, ..)| *smallest <= size).collect::<Vec<_>>())
+}
+
+/// The same for a host that names the function of each slot, so that its release does not matter.
+#[doc(hidden)]
+pub fn contents_by_name<'a>(
+    names: impl ExactSizeIterator<Item = Result<&'a CStr>>,
+) -> Result<Vec<*mut c_void>> {
+    if names.len() > SLOTS.len() {
+        bail!(
+            OutOfRange,
+            "the table has {} slots, and only {} functions are known",
+            names.len(),
+            SLOTS.len()
+        );
+    }
+    let slot_of = |name: &CStr| {
+        let slot = SLOTS.iter().find(|(.., entry)| entry.name == name);
+        slot.ok_or_else(|| {
+            error!(Unsupported, "{name:?} is in no known table of NVSHMEM's; upgrade libgpushim")
+        })
+    };
+    contents(&names.map(|name| slot_of(name?)).collect::<Result<Vec<_>>>()?)
+}
+
+/// Every function that some table has.
+#[doc(hidden)]
+pub fn functions() -> impl Iterator<Item = &'static EntryPoint> {
+    SLOTS.iter().map(|(.., entry)| entry)
+}
+
+fn contents(slots: &[&Slot]) -> Result<Vec<*mut c_void>> {
     if let Some(folder) = settings::path("NVSHMEM_CUDA_PATH") {
         cuda::follow("NVSHMEM_CUDA_PATH", &folder)?;
     }
     cuda::initialise()?;
-    log::debug!("filling an NVSHMEM table of {size} slots");
-    let resolve = |(_, need, entry): &(usize, Need, EntryPoint)| {
+    log::debug!("filling an NVSHMEM table of {} slots", slots.len());
+    let resolve = |(_, need, entry): &&Slot| {
         let look_up = if BY_SYMBOL.contains(&entry.name) { cuda::resolve_export } else { cuda::resolve };
         need.address(look_up(entry))
     };
-    SLOTS.iter().filter(|(smallest, ..)| *smallest <= size).map(resolve).collect()
+    slots.iter().map(resolve).collect()
 }

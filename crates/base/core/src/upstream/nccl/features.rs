@@ -18,6 +18,9 @@ const OLDEST_DRIVER: i32 = 11030;
 const AUTOMATIC_CUMEM: i64 = -2;
 const AUTOMATIC_CUMEM_HOST: i64 = -1;
 
+/// From this release host cuMem is tried on each device, and the same symbol returns a `bool`.
+const CUMEM_HOST_BY_DEVICE_FROM: u32 = 32;
+
 static CUMEM_WORKS: AtomicBool = AtomicBool::new(false);
 
 /// The global variables that NCCL shares with its wrapper.
@@ -67,13 +70,17 @@ fn start(variables: &impl Variables) -> Result<()> {
     CUMEM_WORKS.store(cumem_works, Ordering::Release);
     // These two drivers give host cuMem memory only to devices that have a context.
     if cumem_works && (12020..=12030).contains(&version) {
-        activate_devices_for_host_cumem(variables).unwrap_or_else(|error| log::warn!("{error}"));
+        activate_devices_for_host_cumem(minor, variables).unwrap_or_else(|error| log::warn!("{error}"));
     }
     Ok(())
 }
 
-fn activate_devices_for_host_cumem(variables: &impl Variables) -> Result<()> {
-    let count = if cumem_host(variables)? != 0 { Device::count()? } else { 0 };
+fn activate_devices_for_host_cumem(minor: u32, variables: &impl Variables) -> Result<()> {
+    let is_on = match minor {
+        ..CUMEM_HOST_BY_DEVICE_FROM => cumem_host(variables)? != 0,
+        _ => cumem()? != 0 && wanted_cumem_host(minor)? != 0,
+    };
+    let count = if is_on { Device::count()? } else { 0 };
     (0..count).map(|ordinal| Device::new(ordinal)?.activate()).fold(Ok(()), both)
 }
 
@@ -117,28 +124,48 @@ fn decide_cumem(minor: u32, setting: c_int, works: bool) -> c_int {
     }
 }
 
-/// Non-zero if host memory should come from `cuMemCreate`.
-pub fn cumem_host(variables: &impl Variables) -> Result<c_int> {
-    static ANSWER: FirstUse<c_int> = FirstUse::new();
-    ANSWER.get_or_try(|| decide_cumem_host(variables)).copied()
+/// Whether cuMem is on, and its memory on `device` can be used for GPUDirect RDMA.
+pub fn cumem_suits_rdma(device: c_int) -> Result<bool> {
+    Ok(cumem()? != 0 && Device::new(device)?.has_rdma_with_virtual_memory()?)
 }
 
-fn decide_cumem_host(variables: &impl Variables) -> Result<c_int> {
+/// Non-zero if host memory should come from `cuMemCreate`. NCCL asks again when it frees, so answers are kept.
+pub fn cumem_host(variables: &impl Variables) -> Result<c_int> {
+    static OF_PROCESS: FirstUse<c_int> = FirstUse::new();
+    static OF_DEVICES: FirstUse<Vec<FirstUse<c_int>>> = FirstUse::new();
     let minor = release::minor()?;
-    let setting = |default| conf::number("NCCL_CUMEM_HOST_ENABLE", minor, default);
-    if minor <= 23 {
-        return Ok(if minor == 23 { setting(0) as c_int } else { 0 });
-    }
-    let wanted = match (driver_version()?, setting(AUTOMATIC_CUMEM_HOST)) {
-        (..12020, _) => 0,
-        (version, AUTOMATIC_CUMEM_HOST) => (version >= 12060).into(),
-        (_, setting) => setting as c_int,
+    let answer = if minor < CUMEM_HOST_BY_DEVICE_FROM {
+        &OF_PROCESS
+    } else {
+        let answers =
+            OF_DEVICES.get_or_try(|| Ok((0..Device::count()?).map(|_| FirstUse::new()).collect()))?;
+        &answers[runtime_device()?.ordinal() as usize]
     };
+    answer.get_or_try(|| decide_cumem_host(minor, variables)).copied()
+}
+
+fn decide_cumem_host(minor: u32, variables: &impl Variables) -> Result<c_int> {
+    let wanted = wanted_cumem_host(minor)?;
     if wanted != 0
+        && minor > 23
         && let Err(error) = runtime_device()?.try_host_numa_memory(variables.handle_types())
     {
         log::info!("host cuMem is off: {error}; a container needs `--cap-add SYS_NICE` for it");
         return Ok(0);
     }
     Ok(wanted)
+}
+
+/// What the setting and the driver's version allow, before any trial.
+fn wanted_cumem_host(minor: u32) -> Result<c_int> {
+    let setting = |default| conf::number("NCCL_CUMEM_HOST_ENABLE", minor, default);
+    if minor <= 23 {
+        return Ok(if minor == 23 { setting(0) as c_int } else { 0 });
+    }
+    Ok(match (driver_version()?, setting(AUTOMATIC_CUMEM_HOST)) {
+        (..12020, _) => 0,
+        (version, AUTOMATIC_CUMEM_HOST) => (version >= 12060).into(),
+        (_, setting) if minor >= CUMEM_HOST_BY_DEVICE_FROM => (setting as c_int != 0).into(),
+        (_, setting) => setting as c_int,
+    })
 }

@@ -1,6 +1,7 @@
 //! The driver functions that NCCL calls through `pfn_*` variables: the union over all its releases.
 
 use std::ffi::c_void;
+use std::ops::RangeInclusive;
 
 use gpushim_sys::{EntryPoint, entry_point};
 
@@ -22,6 +23,9 @@ macro_rules! __with_nccl_functions {
             Required cuDeviceGet;
             Required cuDeviceGetAttribute;
             Required cuDeviceGetUuid @ 9020;
+            Optional cuDeviceGetCount;
+            Optional cuDevicePrimaryCtxRelease;
+            Optional cuDevicePrimaryCtxRetain;
             Optional cuCtxCreate;
             Optional cuCtxDestroy;
             Optional cuCtxGetCurrent;
@@ -30,6 +34,7 @@ macro_rules! __with_nccl_functions {
             Optional cuLaunchKernel;
             Optional cuLaunchKernelEx;
             Optional cuPointerGetAttribute;
+            Optional cuPointerSetAttribute;
             Optional cuMemAddressFree;
             Optional cuMemAddressReserve;
             Optional cuMemCreate;
@@ -55,6 +60,19 @@ macro_rules! __with_nccl_functions {
             Optional cuStreamWaitValue64;
             Optional cuStreamWriteValue32;
             Optional cuStreamWriteValue64;
+            Optional cuLogicalEndpointAddDevice;
+            Optional cuLogicalEndpointBindAddr;
+            Optional cuLogicalEndpointCreate;
+            Optional cuLogicalEndpointDestroy;
+            Optional cuLogicalEndpointExport;
+            Optional cuLogicalEndpointGetLimits;
+            Optional cuLogicalEndpointIdRelease;
+            Optional cuLogicalEndpointIdReserve;
+            Optional cuLogicalEndpointImport;
+            Optional cuLogicalEndpointQuery;
+            Optional cuLogicalEndpointUnbind;
+            Optional cuDeviceGetCliqueCount;
+            Optional cuDeviceGetCliqueInfo;
         }
     };
 }
@@ -69,15 +87,16 @@ macro_rules! list {
 
 const FUNCTIONS: &[(Need, EntryPoint)] = with_functions!(list);
 
-/// Up to this release `pfn_cuCtxCreate` takes three arguments.
-const LAST_WITH_OLD_CTX_CREATE: u32 = 20;
-const OLD_CTX_CREATE: EntryPoint = entry_point!(cuCtxCreate @ 3020);
+/// Releases that keep another form of a function in the same variable.
+const OTHER_FORMS: [(RangeInclusive<u32>, EntryPoint); 2] =
+    [(0..=20, entry_point!(cuCtxCreate @ 3020)), (32..=u32::MAX, entry_point!(cuDeviceGetUuid @ 11040))];
 
 /// The address of each function for NCCL 2.`minor`, in the list's order.
 pub(super) fn addresses(minor: u32) -> Result<Vec<*mut c_void>> {
     let resolve = |(need, entry): &(Need, EntryPoint)| {
-        let is_old_form = entry.name == OLD_CTX_CREATE.name && minor <= LAST_WITH_OLD_CTX_CREATE;
-        need.address(cuda::resolve(if is_old_form { &OLD_CTX_CREATE } else { entry }))
+        let other =
+            OTHER_FORMS.into_iter().find(|(minors, form)| form.name == entry.name && minors.contains(&minor));
+        need.address(cuda::resolve(other.as_ref().map_or(entry, |(_, form)| form)))
     };
     FUNCTIONS.iter().map(resolve).collect()
 }

@@ -1,4 +1,4 @@
-//! Whether the driver's window can map the memory that NCCL pins, which is always its own.
+//! Whether the driver's window can map the memory that NCCL pins, and whether NCCL insists on a session.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -37,6 +37,11 @@ impl Caller for CodeAt {
     fn may_start_cuda(&self) -> bool {
         false
     }
+}
+
+/// Whether the user has told NCCL, from 2.31, to fail rather than go on without mappings.
+pub fn is_required() -> Result<bool> {
+    Ok(conf::number("NCCL_GDRCOPY_USE_INTERNAL_DMABUF", release::minor()?, 0) == 1)
 }
 
 fn check_memory(minor: u32) -> Result<()> {

@@ -1,4 +1,4 @@
-//! What NCCL's `misc/cudawrap.cc` does, in NCCL 2.18 to 2.30.
+//! What NCCL's `misc/cudawrap.cc` does, in NCCL 2.18 to 2.32.
 
 mod batch;
 mod conf;
@@ -8,5 +8,5 @@ pub mod gdrcopy;
 mod release;
 
 pub use batch::queue_memory_operations;
-pub use features::{Variables, cumem, cumem_host, initialise};
+pub use features::{Variables, cumem, cumem_host, cumem_suits_rdma, initialise};
 pub use functions::with_functions;

@@ -11,7 +11,7 @@ use crate::settings;
 use crate::sync::{FirstUse, Mutex, PerProcess};
 
 const OLDEST: u32 = 18;
-const NEWEST: u32 = 30;
+const NEWEST: u32 = 32;
 const VERIFIED: RangeInclusive<u32> = OLDEST..=NEWEST;
 const SEVERAL: &str = "this process links several NCCL releases to libgpushim, which can serve only one";
 
