@@ -1,7 +1,7 @@
 # make            stage the library in build/
 # make demo       round-trip 256 MiB through the GPU, or through the simulator if there is none
 # make install    copy build/ to PREFIX; `make uninstall` undoes it (docs/install.md)
-# make dist       a tarball and a .deb in build/dist/, for glibc 2.28 and later
+# make dist       a tarball, a wheel and a .deb in build/dist/, for glibc 2.28 and later
 # make test       Rust tests and C clients, on the simulator
 # make sweep      the fault sweep alone; `make valgrind` runs the clients under Valgrind
 # make lint       formatters and linters

@@ -33,5 +33,5 @@ $(ZIG_PACKAGE)/ziglang/zig:
 # Cargo.toml names files in tests/, so cargo needs that folder too.
 dist: $(ZIG_PACKAGE)/ziglang/zig
 	@rm -rf $(DIST)/source build/dist && mkdir -p $(DIST)/source build/dist
-	@cp -a --parents $(SOURCES) tests $(DIST)/source
-	packaging/dist.sh $(VERSION) $< $(DIST)/source build/dist
+	@cp -a --parents $(SOURCES) pyproject.toml tests $(DIST)/source
+	PYTHON=$(PYTHON) packaging/dist.sh $(VERSION) $< $(DIST)/source build/dist

@@ -7,11 +7,14 @@ PYTHON_FILES = $(shell find * -name '*.py' -not -path 'build/*' -not -path 'targ
 
 RUFF_VERSION := 0.17.8
 MYPY_VERSION := 2.5.0
-LINTERS := $(CARGO_TARGET_DIR)/ruff-$(RUFF_VERSION)-mypy-$(MYPY_VERSION)
+# The type checker needs the annotations of the wheel's build back end.
+HATCHLING_VERSION := 1.33.0
+LINTERS := $(CARGO_TARGET_DIR)/ruff-$(RUFF_VERSION)-mypy-$(MYPY_VERSION)-hatchling-$(HATCHLING_VERSION)
 RUFF_OPTIONS := --no-cache --line-length 110
 
 $(LINTERS)/bin/ruff:
-	$(PYTHON) -m pip install --quiet --upgrade --target $(LINTERS) ruff==$(RUFF_VERSION) mypy==$(MYPY_VERSION)
+	$(PYTHON) -m pip install --quiet --upgrade --target $(LINTERS) ruff==$(RUFF_VERSION) mypy==$(MYPY_VERSION) \
+	  hatchling==$(HATCHLING_VERSION)
 
 lint: $(LINTERS)/bin/ruff
 	$(CARGO) fmt --all --check
@@ -20,4 +23,5 @@ lint: $(LINTERS)/bin/ruff
 	clang-format --dry-run --Werror $(shell find benches c_tests examples packaging include/gpushim/compat -name '*.[ch]' -o -name '*.[ch]pp')
 	$< check $(RUFF_OPTIONS) $(PYTHON_FILES)
 	$< format --check $(RUFF_OPTIONS) $(PYTHON_FILES)
-	PYTHONPATH=$(LINTERS) $(PYTHON) -m mypy --ignore-missing-imports --cache-dir $(LINTERS)/cache $(PYTHON_FILES)
+	PYTHONPATH=$(LINTERS) $(PYTHON) -m mypy --ignore-missing-imports --cache-dir $(LINTERS)/cache $(filter-out packaging/%,$(PYTHON_FILES))
+	PYTHONPATH=$(LINTERS) $(PYTHON) -m mypy --strict --cache-dir $(LINTERS)/strict-cache packaging/python

@@ -1,16 +1,16 @@
 #!/usr/bin/env bash
-# Builds a copy of the sources for an old glibc, and packs it as a tarball and a .deb. Run it through make.
+# Builds a copy of the sources for an old glibc, and packs it as a tarball, a wheel and a .deb. Run it through make.
 set -euo pipefail
 umask 022
 
 version=$1 zig=$(realpath "$2") source=$(realpath "$3") output=$(realpath "$4")
 export OLDEST_GLIBC=2.28
+export PATH=$source/packaging:$PATH ZIG=$zig ZIG_GLOBAL_CACHE_DIR=$source/../zig-cache
 cd "$source"
 
 build() {
     # Messages name source files, which should not tell where this machine keeps them.
     CARGO_ENCODED_RUSTFLAGS=$'-Clinker=old-glibc-cc\x1f'"--remap-path-prefix=${CARGO_HOME:-$HOME/.cargo}=cargo" \
-        PATH=$source/packaging:$PATH ZIG=$zig ZIG_GLOBAL_CACHE_DIR=$source/../zig-cache \
         make all CC=old-glibc-cc CARGO_TARGET_DIR=../cargo
     find build/bin build/lib -type f -executable -exec strip --strip-unneeded {} +
     packaging/check-glibc.sh "$OLDEST_GLIBC" build
@@ -50,6 +50,11 @@ try_tarball() {
     unpacked/bin/gpushim run --sim -- ./round_trip >/dev/null
 }
 
+pack_wheel() {
+    WHEEL_STAGED_FOR_GLIBC=$OLDEST_GLIBC CC=old-glibc-cc "$PYTHON" -m pip wheel --quiet --no-deps --wheel-dir "$output" .
+    tests/packaging/wheel.sh "$output"/*.whl
+}
+
 pack_deb() {
     local size
     install_into deb /usr "lib/$(cc -print-multiarch)"
@@ -69,9 +74,10 @@ build
 collect_notices
 pack_tarball
 try_tarball
+pack_wheel
 if command -v dpkg-deb >/dev/null; then
     pack_deb
 else
-    echo "make dist: the tarball is made, but the .deb needs dpkg-deb" >&2
+    echo "make dist: the tarball and the wheel are made, but the .deb needs dpkg-deb" >&2
     exit 1
 fi

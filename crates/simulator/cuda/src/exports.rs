@@ -2,6 +2,7 @@
 
 use std::ffi::{c_char, c_int, c_uint, c_void};
 use std::ptr;
+use std::sync::Once;
 
 use gpushim_sys::cuda::*;
 
@@ -22,6 +23,7 @@ gpushim_sim_control::exports! {
     }
 
     Startup {
+        cuGetExportTable => refuse_private_table,
         cuDeviceGetCount => device::count,
         cuDeviceGet => device::get,
         cuDeviceGetName => device::name,
@@ -215,6 +217,18 @@ gpushim_sim_control::exports! {
 
 pub fn init(flags: c_uint) -> Outcome {
     dispatch::init(FUNCTIONS, flags)
+}
+
+/// The function's name alone would not tell a user which of their libraries is at fault.
+pub fn refuse_private_table(_: *mut *const c_void, _: *const CUuuid) -> Outcome {
+    static EXPLAIN: Once = Once::new();
+    EXPLAIN.call_once(|| {
+        gpushim_sim_control::complain(
+            "cuGetExportTable is not modelled, so it fails, and with it any library that has NVIDIA's \
+             static CUDA runtime inside, such as cuBLAS or a recent CuPy",
+        );
+    });
+    Err(CUDA_ERROR_NOT_SUPPORTED)
 }
 
 /// # Safety
