@@ -112,6 +112,30 @@ struct CUstream_st;
 // NVIDIA's cuFile, for GPUDirect Storage.
 #define GPUSHIM_ROUTE_CUFILE 3
 
+// The most ranges in one request.
+#define GPUSHIM_REQUEST_MAX_RANGES 1048576
+
+// The most requests that can be submitted and not yet freed.
+#define GPUSHIM_REQUEST_MAX_OPEN 256
+
+// The stream's later work waits for the request. Without this flag, the stream goes on meanwhile.
+#define GPUSHIM_REQUEST_IN_STREAM 1
+
+// For a write to a file: the request ends only once the file is on stable storage.
+#define GPUSHIM_REQUEST_FLUSH 2
+
+// The request has not ended yet.
+#define GPUSHIM_STATE_RUNNING 0
+
+// All was moved, or all up to the end of the file.
+#define GPUSHIM_STATE_DONE 1
+
+// `gpushim_request_wait` gives the failure.
+#define GPUSHIM_STATE_FAILED 2
+
+// It was stopped before its end.
+#define GPUSHIM_STATE_CANCELLED 3
+
 // A call of a wrapper family has failed.
 #define GPUSHIM_LOG_ERROR 1
 
@@ -243,6 +267,32 @@ struct gpushim_route_info {
   int32_t route;
   // Why, including each route that failed first.
   char reason[1020];
+};
+
+// Memory of any kind and alignment, and its place in a file.
+struct gpushim_file_range {
+  void *memory;
+  size_t size;
+  uint64_t offset;
+};
+
+// A submitted request; never 0. One that has been freed, or is from before a fork, is refused.
+typedef uint64_t gpushim_request;
+
+// Memory that CUDA knows, and its pageable or pinned counterpart.
+struct gpushim_copy_range {
+  void *device;
+  size_t size;
+  void *host;
+};
+
+// What a request did with one range.
+struct gpushim_range_result {
+  // This many bytes from its start were moved. Unless it is done, any of the others may have been too.
+  size_t count;
+  // `GPUSHIM_STATE_DONE`, `GPUSHIM_STATE_FAILED` if the request failed here, or `GPUSHIM_STATE_CANCELLED` if it
+  // stopped for another reason.
+  int state;
 };
 
 // Receives one message, without a newline, that lasts until it returns. It may run on any thread,
@@ -466,6 +516,10 @@ gpushim_status gpushim_file_write(gpushim_file file,
                                   gpushim_stream stream,
                                   size_t *count);
 
+// Waits until all that has been written to the file is on stable storage, as `fdatasync` does.
+// Returns `GPUSHIM_OK`, or a failure such as `GPUSHIM_ERROR_IO`. Thread-safe.
+gpushim_status gpushim_file_flush(gpushim_file file);
+
 // Asks for a `GPUSHIM_ROUTE_*` for this file, in place of `GPUSHIM_FILE_ROUTE`. It still gives way if it
 // fails.
 // Returns `GPUSHIM_OK`, or a failure such as `GPUSHIM_ERROR_INVALID_ARGUMENT` for an unknown route.
@@ -476,6 +530,73 @@ gpushim_status gpushim_file_set_route(gpushim_file file, int route);
 // Returns `GPUSHIM_OK`, or a failure such as `GPUSHIM_ERROR_INVALID_ARGUMENT` for a released handle.
 // Thread-safe.
 gpushim_status gpushim_file_get_route(gpushim_file file, struct gpushim_route_info *info, size_t info_size);
+
+// Starts reading `count` ranges, in any order, after the stream's earlier work, and returns at once. `flags` takes
+// `GPUSHIM_REQUEST_*` bits. The array is not kept, and the file may be closed. The caller keeps the ranges' memory
+// valid until the request has ended, and releases `*request` with `gpushim_request_free`.
+// Returns `GPUSHIM_OK`, or a failure with `*request` set to 0, such as `GPUSHIM_ERROR_OUT_OF_RANGE` for too many
+// ranges. Thread-safe.
+gpushim_status gpushim_submit_read(gpushim_file file,
+                                   const struct gpushim_file_range *ranges,
+                                   size_t count,
+                                   uint32_t flags,
+                                   gpushim_stream stream,
+                                   gpushim_request *request);
+
+// Like `gpushim_submit_read`, for writing.
+// Returns the same codes. Thread-safe.
+gpushim_status gpushim_submit_write(gpushim_file file,
+                                    const struct gpushim_file_range *ranges,
+                                    size_t count,
+                                    uint32_t flags,
+                                    gpushim_stream stream,
+                                    gpushim_request *request);
+
+// Like `gpushim_submit_read`, for copies from host memory.
+// Returns the same codes. Thread-safe.
+gpushim_status gpushim_submit_to_device(const struct gpushim_copy_range *ranges,
+                                        size_t count,
+                                        uint32_t flags,
+                                        gpushim_stream stream,
+                                        gpushim_request *request);
+
+// Like `gpushim_submit_read`, for copies to host memory.
+// Returns the same codes. Thread-safe.
+gpushim_status gpushim_submit_from_device(const struct gpushim_copy_range *ranges,
+                                          size_t count,
+                                          uint32_t flags,
+                                          gpushim_stream stream,
+                                          gpushim_request *request);
+
+// Waits for a request to end.
+// Returns `GPUSHIM_OK`, or the failure that stopped it. For one that was cancelled, that is
+// `GPUSHIM_ERROR_INVALID_STATE`, with `ECANCELED` as `gpushim_last_errno`. Thread-safe.
+gpushim_status gpushim_request_wait(gpushim_request request);
+
+// Waits up to `timeout_ms` for a request to end, and stores its `GPUSHIM_STATE_*`. Unless `moved` is NULL, it gets
+// about how many bytes have been moved, which is exact once the request has ended.
+// Returns `GPUSHIM_OK`, also if the request failed, or a failure such as `GPUSHIM_ERROR_INVALID_ARGUMENT` for a
+// released handle. Thread-safe.
+gpushim_status gpushim_request_poll(gpushim_request request,
+                                    uint32_t timeout_ms,
+                                    int *state,
+                                    size_t *moved);
+
+// Stops a request, and waits for the pieces that are under way. Nothing touches its memory or file after that.
+// A request that has ended stays as it is.
+// Returns `GPUSHIM_OK`, or a failure such as `GPUSHIM_ERROR_INVALID_ARGUMENT` for a released handle. Thread-safe.
+gpushim_status gpushim_request_cancel(gpushim_request request);
+
+// Stores what a request that has ended did with each range. `count` is the number that was submitted.
+// Returns `GPUSHIM_OK`, also if the request failed, or a failure such as `GPUSHIM_ERROR_INVALID_STATE` if it is
+// still running. Thread-safe.
+gpushim_status gpushim_request_get_results(gpushim_request request,
+                                           struct gpushim_range_result *results,
+                                           size_t count);
+
+// Releases a request, after cancelling what is left of it. 0 is accepted.
+// Returns `GPUSHIM_OK`, or a failure such as `GPUSHIM_ERROR_INVALID_ARGUMENT` for a released handle. Thread-safe.
+gpushim_status gpushim_request_free(gpushim_request request);
 
 // Finds a driver function by its documented name, such as "cuMemAlloc", with the signature that it had in
 // CUDA `abi_version`. Use the number in the name of the function's type in cudaTypedefs.h: 3020 for

@@ -36,6 +36,33 @@ static void check_events(size_t first) {
     CHECK(seen == UINT32_MAX && device_holds(memory, bytes, (PARTS - 1) * PART));
 }
 
+TEST(entries_move_as_one_request_and_fail_on_their_own) {
+    struct gpushim_transfer_stats stats;
+    start(O_RDONLY);
+    GOOD(cuFileBatchIOSetUp(&batch, PARTS));
+    for (size_t i = 0; i < PARTS; i++)
+        parts[i] = request(CUFILE_READ, i * PART, PART, i);
+    /* The kernel finds this address bad, but only when it gets to it. */
+    parts[PARTS / 2].u.batch.devPtr_base = (void *)4096;
+    parts[PARTS / 2].u.batch.devPtr_offset = 0;
+    parts[PARTS / 2 + 1].u.batch.devPtr_base = calloc(PARTS, PART);
+    GOOD(cuFileBatchIOSubmit(batch, PARTS, parts, 0));
+    CHECK_EQ(collect(PARTS, NULL), PARTS);
+    for (CUfileIOEvents_t *event = events; event < events + PARTS; event++) {
+        size_t part = (size_t)event->cookie;
+        char *place = (char *)parts[part].u.batch.devPtr_base + part * PART;
+        CHECK_EQ(event->ret, part == PARTS / 2 ? -CU_FILE_CUDA_POINTER_INVALID : PART);
+        if (part != PARTS / 2)
+            CHECK(part == PARTS / 2 + 1 ? !memcmp(place, bytes + part * PART, PART)
+                                        : device_holds(place, bytes + part * PART, PART));
+    }
+    /* No entry alone is large enough for the engine. */
+    GOOD(cuFileBatchIOSubmit(batch, PARTS / 2, parts, 0));
+    CHECK_EQ(collect(PARTS / 2, NULL), PARTS / 2);
+    OK(gpushim_get_transfer_stats(&stats, sizeof stats));
+    CHECK(stats.staged_bytes >= PARTS / 2 * PART);
+}
+
 TEST(a_batch_reports_each_request_once) {
     unsigned count = 5, rest = PARTS;
     start(O_RDONLY);

@@ -70,25 +70,31 @@ TEST(plain_and_vector_transfers) {
     sweep(write_and_read);
 }
 
-/* A failure comes either at once, with the driver's code, or in place of the count. */
+/* A failure comes at once, with the driver's code. Only a call that had to block gives it in place of the
+ * count. */
 static void read_on_a_stream(void) {
     const unsigned char *bytes = fresh_bytes();
     char *memory = large_device_memory();
     int fd = register_file(open(SOURCE_FILE, O_RDONLY));
     off_t offset = source_offset(bytes), zero = 0;
     size_t size = SMALL;
-    ssize_t count = 0;
+    ssize_t count;
     CUfileError_t status;
     OK(gpushim_set_device(0));
-    while (!ATTEMPT_AS(STEP_FORWARDS,
-                       (status = cuFileReadAsync(handle, memory, &size, &offset, &zero, &count, NULL),
-                        status.err ? (ssize_t)status.err : MOVES(with_errno(count))),
-                       status.err ? CU_FILE_CUDA_DRIVER_ERROR : MOVES(transfer_code())))
+    while (!ATTEMPT_AS(
+        STEP_FORWARDS,
+        (count = SMALL, status = cuFileReadAsync(handle, memory, &size, &offset, &zero, &count, NULL),
+         status.err ? (ssize_t)status.err : MOVES(count)),
+        status.err ? CU_FILE_CUDA_DRIVER_ERROR
+                   : MOVES(fault_status() == GPUSHIM_ERROR_DRIVER ? -CU_FILE_CUDA_DRIVER_ERROR : -1)))
         if (status.err)
             CHECK(
                 status.cu_err == (CUresult)fault_result() ||
                 (fault_was_in("cuGetProcAddress") && status.cu_err == CUDA_ERROR_SHARED_OBJECT_INIT_FAILED));
-    CHECK(device_holds(memory, bytes, SMALL));
+    CHECK(device_holds(memory, bytes, SMALL) && count == SMALL);
+    /* A failed call that is still queued makes the pool of events grow, so every run fills it. */
+    for (int i = 0; i < 3; i++)
+        GOOD(cuFileReadAsync(handle, memory, &size, &offset, &zero, &count, NULL));
     finish(fd);
 }
 
@@ -129,6 +135,8 @@ static void read_in_a_batch(void) {
                                       NULL};
     GOOD(cuFileBatchIOSetUp(&batch, PARTS));
     STEP(run_batch(parts) > 0, true);
+    /* A copy whose wait failed would otherwise stay in the simulator's queue until the next run. */
+    OK(gpushim_set_device(0) || DRIVER(cuCtxSynchronize)());
     CHECK(device_holds(memory, bytes, PARTS * SMALL));
     cuFileBatchIODestroy(batch);
     finish(fd);

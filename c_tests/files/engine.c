@@ -28,6 +28,11 @@ ssize_t pwrite64(int fd, const void *memory, size_t size, off_t offset) {
                    : syscall(SYS_pwrite64, fd, memory, size, offset);
 }
 
+/* Large writes go by pwrite too while a test meddles. c_tests/files/saving.c covers their usual way. */
+int fallocate64(int fd, int mode, off_t offset, off_t size) {
+    return meddle ? (errno = EOPNOTSUPP, -1) : syscall(SYS_fallocate, fd, mode, offset, size);
+}
+
 static const char *path;
 static unsigned char *bytes;
 static char *memory;

@@ -8,4 +8,5 @@ mod support;
 use support::runner::main;
 
 mod ranges;
+mod requests;
 mod rust_api;

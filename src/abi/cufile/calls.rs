@@ -4,8 +4,7 @@ use std::ffi::*;
 use std::time::Duration;
 use std::{ptr, slice};
 
-use gpushim_core::gpu::Stream;
-use gpushim_core::upstream::cufile::{Outcome, Request, batch, required, session, valid};
+use gpushim_core::upstream::cufile::{Outcome, Request, batch, required, session, stream, valid};
 use gpushim_sys::cuda::*;
 use gpushim_sys::cufile::*;
 
@@ -55,8 +54,14 @@ pub(super) fn cuFileBufDeregister(base: *const c_void) -> Outcome {
     session::deregister_buffer(base.addr())
 }
 
-pub(super) fn cuFileStreamRegister(_stream: CUstream, flags: c_uint) -> Outcome {
-    session::register_stream(flags)
+pub(super) unsafe fn cuFileStreamRegister(stream: CUstream, flags: c_uint) -> Outcome {
+    // SAFETY: the caller's promise.
+    unsafe { stream::register(stream, flags) }
+}
+
+pub(super) fn cuFileStreamDeregister(stream: CUstream) -> Outcome {
+    stream::deregister(stream);
+    Ok(())
 }
 
 macro_rules! transfers {
@@ -77,14 +82,8 @@ macro_rules! transfers {
         pub(super) unsafe fn $on_stream(handle: CUfileHandle_t, base: *mut c_void, size: *mut usize, file_offset: *mut i64, memory_offset: *mut i64, moved: *mut isize, stream: CUstream) -> Outcome {
             valid(!(size.is_null() || file_offset.is_null() || memory_offset.is_null() || moved.is_null()))?;
             let request = Request { opcode: $opcode, handle: handle as u64, base: base as usize, ..Request::default() };
-            // SAFETY: the caller's promise. The stream's earlier work may write the arguments, so they are read after it.
-            unsafe {
-                let stream = Stream::from_raw(stream);
-                request.await_turn(stream)?;
-                let request = Request { size: *size, file_offset: *file_offset, memory_offset: *memory_offset, ..request };
-                *moved = super::call(stringify!($on_stream), || request.run_on(stream));
-            }
-            Ok(())
+            // SAFETY: the caller's promise.
+            unsafe { stream::queue(request, stream::Variables { size, file_offset, memory_offset, result: moved }, stream) }
         }
     )*};
 }
@@ -157,7 +156,6 @@ macro_rules! answer_one {
 }
 
 answer! {
-    Ok(()) => cuFileStreamDeregister;
     // They measure parts of NVIDIA's library that do not exist here, so any value would be made up.
     Err(CU_FILE_PLATFORM_NOT_SUPPORTED.into()) =>
         cuFileGetBARSizeInKB cuFileExportPCIeTopology cuFileStatsStart cuFileStatsStop cuFileStatsReset

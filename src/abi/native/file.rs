@@ -54,7 +54,7 @@ const ROUTES: [(c_int, Option<Route>); 4] = [
 /// Shared, so that closing a file need not wait for a long transfer on another thread.
 static FILES: Handles<Arc<File>> = Handles::new("file");
 
-fn file_of(handle: gpushim_file) -> Result<Arc<File>> {
+pub(super) fn file_of(handle: gpushim_file) -> Result<Arc<File>> {
     FILES.with(handle, Arc::clone)
 }
 
@@ -260,6 +260,13 @@ pub unsafe extern "C" fn gpushim_file_write(
     };
     // SAFETY: the header's rule for pointers.
     unsafe { transfer("gpushim_file_write", file, src, size, stream, count, write) }
+}
+
+/// Waits until all that has been written to the file is on stable storage, as `fdatasync` does.
+/// Returns `GPUSHIM_OK`, or a failure such as `GPUSHIM_ERROR_IO`. Thread-safe.
+#[unsafe(no_mangle)]
+pub extern "C" fn gpushim_file_flush(file: gpushim_file) -> gpushim_status {
+    call("gpushim_file_flush", || file_of(file)?.flush())
 }
 
 /// Asks for a `GPUSHIM_ROUTE_*` for this file, in place of `GPUSHIM_FILE_ROUTE`. It still gives way if it

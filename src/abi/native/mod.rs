@@ -8,6 +8,7 @@ pub mod file;
 pub mod log;
 pub mod mapping;
 pub mod memory;
+pub mod request;
 pub mod status;
 
 use self::status::gpushim_status;

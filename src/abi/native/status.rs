@@ -85,6 +85,7 @@ statuses! {
     Internal => GPUSHIM_ERROR_INTERNAL,
     FileNotFound => GPUSHIM_ERROR_FILE_NOT_FOUND,
     Io => GPUSHIM_ERROR_IO,
+    Cancelled => GPUSHIM_ERROR_INVALID_STATE,
 }
 
 impl From<ErrorKind> for gpushim_status {

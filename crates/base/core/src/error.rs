@@ -57,6 +57,8 @@ kinds! {
     FileNotFound,
     /// Reading, writing or opening a file failed.
     Io,
+    /// A request was cancelled.
+    Cancelled,
 }
 
 /// A vendor library's own code for a failure.
@@ -214,6 +216,7 @@ impl Error {
             ErrorKind::LibraryNotFound | ErrorKind::LibraryUnusable | ErrorKind::NoDevice => libc::ENODEV,
             ErrorKind::Driver | ErrorKind::InvalidState | ErrorKind::Internal | ErrorKind::Io => libc::EIO,
             ErrorKind::FileNotFound => libc::ENOENT,
+            ErrorKind::Cancelled => libc::ECANCELED,
         })
     }
 }

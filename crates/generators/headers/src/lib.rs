@@ -30,6 +30,7 @@ pub const HEADERS: &[Header] = &[
             "src/abi/native/copy.rs",
             "src/abi/native/mapping.rs",
             "src/abi/native/file.rs",
+            "src/abi/native/request.rs",
             "src/abi/native/driver.rs",
             "src/abi/native/log.rs",
         ],

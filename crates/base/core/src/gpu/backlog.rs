@@ -1,4 +1,4 @@
-//! Watching the default stream's earlier work, with the option of giving up on it.
+//! Watching a stream's earlier work, with the option of giving up on it.
 //!
 //! Any call on the default stream itself would ruin a capture that another thread has begun on a blocking
 //! stream. An event on a blocking stream of our own follows the same work, and disturbs nobody.
@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use super::Stream;
 use super::context::Context;
-use super::ordering::await_stream;
+use super::ordering::{await_stream, being_captured, is_out_of_service};
 use super::recycler::{self, Lease};
 use super::stream::{Event, RelaxedCapture};
 use crate::error::{ErrorKind, Result};
@@ -21,8 +21,8 @@ const LONGEST_PAUSE: Duration = Duration::from_micros(500);
 /// At most one for each context. Nobody waits for later work there until it has passed.
 static ABANDONED: Mutex<Vec<Mark>> = Mutex::new(Vec::new());
 
-/// The work that was on the legacy default stream of one or two contexts at some moment.
-pub(crate) struct Backlog([Option<Mark>; 2]);
+/// The work that was on a stream at some moment, or on the default streams of several contexts.
+pub(crate) struct Backlog(Vec<Mark>);
 
 struct Mark {
     context: Context,
@@ -31,16 +31,36 @@ struct Mark {
 }
 
 impl Backlog {
-    /// Of the calling thread's context, and of the memory's `owner`. Ordinary memory has no owner, and no backlog.
-    pub(super) fn now(owner: Option<Context>) -> Result<Self> {
-        let Some(owner) = owner else { return Ok(Self([None, None])) };
-        let callers = Context::current_if_alive()?.filter(|&callers| callers != owner);
-        Ok(Self([Mark::place(owner)?, callers.map_or(Ok(None), Mark::place)?]))
+    /// On the legacy default stream of the calling thread's context, and of the memory's `owners`. Ordinary
+    /// memory has no owner, and no backlog.
+    pub(super) fn now(owners: &[Context]) -> Result<Self> {
+        if owners.is_empty() {
+            return Ok(Self(Vec::new()));
+        }
+        with_callers(owners)?
+            .filter_map(|context| Mark::place(context).transpose())
+            .collect::<Result<_>>()
+            .map(Self)
+    }
+
+    /// On `stream`, for memory of `owners`. This never starts CUDA.
+    pub(super) fn on(stream: Stream, owners: &[Context]) -> Result<Self> {
+        let contexts = if stream.is_default() {
+            with_callers(owners)?.collect()
+        } else {
+            Vec::from_iter(stream.context()?)
+        };
+        match contexts.into_iter().filter_map(|context| Mark::on(stream, context).transpose()).collect() {
+            Err(error) if owners.is_empty() && stream.is_default() && is_out_of_service(&error) => {
+                Ok(Self(Vec::new()))
+            }
+            marks => marks.map(Self),
+        }
     }
 
     /// True once the work is done, or false once `gives_up`, which is first asked after a short spin.
     pub(crate) fn wait(&self, mut gives_up: impl FnMut() -> bool) -> Result<bool> {
-        for mark in self.0.iter().flatten() {
+        for mark in &self.0 {
             let _relaxed = RelaxedCapture::begin();
             let (mut has_passed, mut pause) = (Ok(false), FIRST_PAUSE);
             spin_until(|| {
@@ -61,7 +81,7 @@ impl Backlog {
     /// Spares later callers the same vain wait.
     pub(crate) fn abandon(self) {
         let mut abandoned = ABANDONED.lock();
-        for mark in self.0.into_iter().flatten() {
+        for mark in self.0 {
             if abandoned.iter().all(|earlier| earlier.context != mark.context) {
                 abandoned.push(mark);
             }
@@ -69,7 +89,28 @@ impl Backlog {
     }
 }
 
+/// The calling thread's context, and those of the memory.
+fn with_callers(owners: &[Context]) -> Result<impl Iterator<Item = Context>> {
+    Ok(owners.iter().copied().chain(Context::current_if_alive()?.filter(|callers| !owners.contains(callers))))
+}
+
 impl Mark {
+    /// `None` if this thread has waited instead, since drivers before CUDA 12 cannot keep our events.
+    fn on(stream: Stream, context: Context) -> Result<Option<Self>> {
+        let (_entered, _relaxed) = (context.enter()?, RelaxedCapture::begin());
+        if stream.is_capturing()? {
+            return Err(being_captured());
+        }
+        match context.generation() {
+            Err(error) if error.kind() == ErrorKind::Unsupported => await_stream(stream, None).map(|()| None),
+            generation => Ok(Some(Self {
+                context,
+                generation: generation?,
+                event: recycler::mark_end_of(stream, context)?,
+            })),
+        }
+    }
+
     /// `None` if there is nothing to wait for.
     fn place(context: Context) -> Result<Option<Self>> {
         let (_entered, _relaxed) = (context.enter()?, RelaxedCapture::begin());

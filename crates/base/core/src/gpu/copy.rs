@@ -2,7 +2,6 @@
 
 use super::pointer::Allocation;
 use super::range::{check_bounds, end_of};
-use super::stream::RelaxedCapture;
 use super::{Completion, DeviceRange, Direction, Stream, host_memory, ordering, transfer};
 use crate::error::{Result, bail};
 use crate::sync::signals;
@@ -92,24 +91,6 @@ impl DeviceRange<'_> {
             }
             completion.wait_if_asked(stream)
         })
-    }
-
-    /// The driver's own copy to or from host memory, waited for. The range's context is current.
-    ///
-    /// # Safety
-    /// `host` is valid for the range's length, and for writing if it is the destination.
-    pub(super) unsafe fn copy_plainly(
-        &self,
-        direction: Direction,
-        host: *mut u8,
-        stream: Stream,
-    ) -> Result<()> {
-        // Waiting must not ruin a graph capture on another stream.
-        let _relaxed = RelaxedCapture::begin();
-        let (destination, source) = direction.order(self.address(), host as u64);
-        // SAFETY: this range is allocated, the caller vouches for the other, and the copy is waited for.
-        unsafe { stream.copy(destination, source, self.len()) }?;
-        stream.synchronize()
     }
 
     /// Whether the other end is ordinary host memory that the engine can touch.

@@ -6,7 +6,7 @@ use crate::error::{Result, bail};
 
 /// Fails unless the CPU can read the first and the last of `len` bytes at `address`.
 pub(super) fn check(address: u64, len: usize) -> Result<()> {
-    let ends = [address, address + len.saturating_sub(1) as u64];
+    let ends = ends_of(address, len);
     if len > 0 && !are_ordinary_pages(ends) && !ends.into_iter().all(is_readable_in_place) {
         bail!(
             InvalidArgument,
@@ -16,13 +16,34 @@ pub(super) fn check(address: u64, len: usize) -> Result<()> {
     Ok(())
 }
 
+/// The same for many ranges that are not empty, with few system calls.
+pub(super) fn check_all(mut ranges: impl Iterator<Item = (u64, usize)>) -> Result<()> {
+    const AT_ONCE: usize = 32;
+    while let Some(first) = ranges.next() {
+        let some: [_; AT_ONCE] =
+            std::array::from_fn(|index| if index == 0 { Some(first) } else { ranges.next() });
+        let ends: [_; 2 * AT_ONCE] = std::array::from_fn(|index| {
+            let (address, len) = some[index / 2].unwrap_or(first);
+            ends_of(address, len)[index % 2]
+        });
+        if some[AT_ONCE - 1].is_none() || !are_ordinary_pages(ends) {
+            some.into_iter().flatten().try_for_each(|(address, len)| check(address, len))?;
+        }
+    }
+    Ok(())
+}
+
+fn ends_of(address: u64, len: usize) -> [u64; 2] {
+    [address, address + len.saturating_sub(1) as u64]
+}
+
 /// One call for the usual case, which Valgrind also lets pass on memory that is not yet initialised.
-fn are_ordinary_pages(addresses: [u64; 2]) -> bool {
-    let mut bytes = [0_u8; 2];
-    let ours = libc::iovec { iov_base: bytes.as_mut_ptr().cast(), iov_len: 2 };
+fn are_ordinary_pages<const N: usize>(addresses: [u64; N]) -> bool {
+    let mut bytes = [0_u8; N];
+    let ours = libc::iovec { iov_base: bytes.as_mut_ptr().cast(), iov_len: N };
     let theirs = addresses.map(|address| libc::iovec { iov_base: address as *mut _, iov_len: 1 });
-    // SAFETY: the kernel writes the two bytes above, and checks the other addresses itself.
-    unsafe { libc::process_vm_readv(libc::getpid(), &ours, 1, theirs.as_ptr(), 2, 0) == 2 }
+    // SAFETY: the kernel writes the bytes above, and checks the other addresses itself.
+    unsafe { libc::process_vm_readv(libc::getpid(), &ours, 1, theirs.as_ptr(), N as _, 0) == N as isize }
 }
 
 /// Has the kernel load the word as this thread would, which also works on secret, device-mapped and

@@ -3,9 +3,11 @@
 //! Every call runs on the device that owns the memory or that the argument names, from any thread.
 //! It leaves the thread's current context as it was, unless its job is to select a device.
 
-mod backlog;
+pub(crate) mod backlog;
 mod context;
+mod copies;
 mod copy;
+mod copy_kernel;
 mod cumem;
 mod device;
 mod direction;
@@ -25,6 +27,7 @@ mod ordering;
 mod pointer;
 mod range;
 mod recycler;
+pub mod request;
 mod stream;
 pub mod transfer;
 mod view;

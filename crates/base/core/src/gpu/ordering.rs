@@ -6,9 +6,10 @@
 use gpushim_sys::cuda::*;
 
 use super::context::Context;
+use super::recycler::Lease;
 use super::stream::RelaxedCapture;
 use super::{Stream, recycler};
-use crate::error::{Error, ErrorKind, Result, VendorCode};
+use crate::error::{Error, ErrorKind, Result, VendorCode, error};
 
 /// When a call returns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -77,11 +78,43 @@ fn run_across(
     stream.wait_for(&after)
 }
 
-impl Stream {
-    /// Waits for the work that is on the stream now. False, at once, if it is being captured into a graph.
-    pub(crate) fn await_earlier_work(self) -> Result<bool> {
-        await_earlier_work(self, None)
+/// Gets ready for copies that the CPU takes part in, and returns a stream for them.
+///
+/// With a stream to go `after`, this waits for its earlier work, which may still be using memory of `owner`.
+/// With none, the copies in `copier` get a stream that waits for no other.
+pub(super) fn take_turn(
+    after: Option<Stream>,
+    owner: Option<Context>,
+    copier: Option<Context>,
+) -> Result<Turn> {
+    if let Some(stream) = after {
+        return match await_earlier_work(stream, owner)? {
+            true => Ok(Turn { stream, _private: None }),
+            false => Err(being_captured()),
+        };
     }
+    let lease = |context: Context| {
+        let (_entered, _relaxed) = (context.enter()?, RelaxedCapture::begin());
+        match recycler::stream(context) {
+            // Drivers before CUDA 12 cannot keep our streams.
+            Err(error) if error.kind() == ErrorKind::Unsupported => Ok(None),
+            leased => leased.map(Some),
+        }
+    };
+    let private = copier.map_or(Ok(None), lease)?;
+    Ok(Turn { stream: private.as_deref().copied().unwrap_or(Stream::DEFAULT), _private: private })
+}
+
+pub(super) struct Turn {
+    pub(super) stream: Stream,
+    _private: Option<Lease<Stream>>,
+}
+
+pub(super) fn being_captured() -> Error {
+    error!(
+        InvalidState,
+        "the stream is being captured into a graph, which cannot hold file transfers or requests"
+    )
 }
 
 /// Waits until the CPU may use memory of `owner`, or ordinary memory, after the earlier work on `stream`.
@@ -107,12 +140,16 @@ pub(super) fn await_earlier_work(stream: Stream, owner: Option<Context>) -> Resu
 
 /// Whether the default stream has faulted for good, or is closed while another stream is captured.
 /// Ordinary memory can still be saved and loaded then.
-fn is_out_of_service(error: &Error) -> bool {
+pub(super) fn is_out_of_service(error: &Error) -> bool {
+    has_faulted(error) || error.vendor_code() == Some(VendorCode::Cuda(CUDA_ERROR_STREAM_CAPTURE_IMPLICIT))
+}
+
+/// Whether the context runs no more work.
+pub(super) fn has_faulted(error: &Error) -> bool {
     matches!(
         error.vendor_code(),
         Some(VendorCode::Cuda(
-            CUDA_ERROR_STREAM_CAPTURE_IMPLICIT
-                | CUDA_ERROR_ECC_UNCORRECTABLE
+            CUDA_ERROR_ECC_UNCORRECTABLE
                 | CUDA_ERROR_ILLEGAL_ADDRESS
                 | CUDA_ERROR_LAUNCH_TIMEOUT
                 | CUDA_ERROR_ASSERT

@@ -56,6 +56,28 @@ impl<'memory> DeviceRange<'memory> {
         Ok(Self::inside(address, len, allocation.kind, allocation.device, context))
     }
 
+    /// The whole allocation around `address`. `None` if CUDA knows none there, or if it may have holes.
+    ///
+    /// # Safety
+    /// As for [`DeviceRange::from_raw_for_stream`].
+    pub(super) unsafe fn whole_allocation(address: u64, stream: Stream) -> Result<Option<Self>> {
+        match Allocation::containing(address)? {
+            Some(allocation @ Allocation { base, size, kind, device, .. })
+                if !allocation.is_mapped_in_segments(address)? =>
+            {
+                Ok(Some(Self::inside(base, size, kind, device, allocation.context(stream)?)))
+            }
+            _ => Ok(None),
+        }
+    }
+
+    /// How many bytes of GPU memory there are from the range's start on.
+    pub(super) fn room(&self) -> Result<usize> {
+        let Some(allocation) = Allocation::containing(self.address)? else { return Ok(0) };
+        let end = allocation.base + allocation.size as u64;
+        Ok((limit(&allocation, self.address, end, || Ok(self.context))? - self.address) as usize)
+    }
+
     /// For memory that the caller has just allocated.
     pub(super) fn inside(
         address: u64,
@@ -172,11 +194,7 @@ pub(super) fn check_bounds(
     context: impl FnOnce() -> Result<Context>,
 ) -> Result<()> {
     let end = end_of(address, len)?;
-    let limit = match allocation.is_mapped_in_segments(address)? {
-        true if allocation.kind == MemoryKind::Pinned => end_of_mapped_on_host(address, end)?,
-        true => end_of_mapped(context()?, address, end)?,
-        false => allocation.base + allocation.size as u64,
-    };
+    let limit = limit(allocation, address, end, context)?;
     if end > limit {
         let (kind, room) = (allocation.kind, limit - address);
         bail!(
@@ -185,6 +203,21 @@ pub(super) fn check_bounds(
         );
     }
     Ok(())
+}
+
+/// Where the memory at `address` ends. Nothing past `wanted` is looked at.
+#[inline]
+fn limit(
+    allocation: &Allocation,
+    address: u64,
+    wanted: u64,
+    context: impl FnOnce() -> Result<Context>,
+) -> Result<u64> {
+    match allocation.is_mapped_in_segments(address)? {
+        true if allocation.kind == MemoryKind::Pinned => end_of_mapped_on_host(address, wanted),
+        true => end_of_mapped(context()?, address, wanted),
+        false => Ok(allocation.base + allocation.size as u64),
+    }
 }
 
 /// Follows adjoining `cuMemMap` segments from `start`, as far as `wanted` at most.

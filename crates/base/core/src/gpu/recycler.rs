@@ -1,4 +1,4 @@
-//! Reuse of streams and events, which die with their context.
+//! Reuse of streams, events and kernels, which die with their context.
 
 use std::ops::Deref;
 
@@ -6,6 +6,7 @@ use parking_lot::Mutex;
 
 use crate::error::Result;
 use crate::gpu::context::Context;
+use crate::gpu::copy_kernel::CopyKernel;
 use crate::gpu::stream::{Event, Stream};
 
 /// An idle stream of `context`, which is current, or else a new one.
@@ -24,6 +25,12 @@ pub(super) fn blocking_stream(context: Context) -> Result<Lease<Stream>> {
 pub(super) fn event(context: Context) -> Result<Lease<Event>> {
     static EVENTS: Recycler<Event> = Recycler(Mutex::new(Vec::new()));
     EVENTS.lease(context, Event::create)
+}
+
+/// The copy kernel in `context`, which is current. It is loaded at first need.
+pub(super) fn copy_kernel(context: Context) -> Result<Lease<CopyKernel>> {
+    static KERNELS: Recycler<CopyKernel> = Recycler(Mutex::new(Vec::new()));
+    KERNELS.lease(context, CopyKernel::load)
 }
 
 /// An event after the work that is on `stream` now. Unlike a bare synchronisation, it also covers

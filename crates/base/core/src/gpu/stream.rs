@@ -1,5 +1,6 @@
 //! Streams and events.
 
+use std::ffi::c_void;
 use std::marker::PhantomData;
 use std::ptr;
 
@@ -35,6 +36,10 @@ impl Stream {
         self.0.addr()
     }
 
+    pub(super) fn as_raw(self) -> CUstream {
+        self.0
+    }
+
     pub(super) fn is_null(self) -> bool {
         self.0.is_null()
     }
@@ -58,6 +63,23 @@ impl Stream {
     pub(super) fn wait_for(self, event: &Event) -> Result<()> {
         // SAFETY: both handles are valid.
         Ok(unsafe { cuda::cuStreamWaitEvent(self.0, event.0, 0) }?)
+    }
+
+    /// Has the driver's thread call `function` once the stream gets here, or has failed for good. The
+    /// stream's later work waits for it. It must make no driver call, and must not panic.
+    pub(super) fn call_back<F: FnOnce(CUresult) + Send + 'static>(self, function: F) -> Result<()> {
+        unsafe extern "C" fn call<F: FnOnce(CUresult)>(_: CUstream, status: CUresult, function: *mut c_void) {
+            // SAFETY: the driver calls this once, with the box from below.
+            let function = unsafe { Box::from_raw(function.cast::<F>()) };
+            function(status);
+        }
+        let function = Box::into_raw(Box::new(function));
+        // SAFETY: the handle is valid, and `call` takes the argument for what it is.
+        unsafe { cuda::cuStreamAddCallback(self.0, Some(call::<F>), function.cast(), 0) }.map_err(|error| {
+            // SAFETY: the driver has not taken the box.
+            drop(unsafe { Box::from_raw(function) });
+            error.into()
+        })
     }
 
     /// A stream in the current context that the default stream does not wait for.
@@ -156,6 +178,8 @@ pub(super) struct Event(CUevent);
 
 // SAFETY: the handle is never dereferenced here, and the driver takes it from any thread.
 unsafe impl Send for Event {}
+// SAFETY: as above.
+unsafe impl Sync for Event {}
 
 impl Event {
     /// An event in the current context.

@@ -142,11 +142,12 @@ impl Stream {
             return;
         }
         let (stream, (report, done)) = (Arc::clone(self), mpsc::channel());
-        let helper = thread::spawn(move || {
+        let step = move || {
             stream.step();
             stream.is_stepping_aside.store(false, SeqCst);
-            report.send(())
-        });
+            _ = report.send(());
+        };
+        let Ok(helper) = thread::Builder::new().spawn(step.clone()) else { return step() };
         if done.recv_timeout(PATIENCE).is_ok() {
             drop(helper.join());
         }

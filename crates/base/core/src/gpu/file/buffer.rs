@@ -1,21 +1,13 @@
 //! The memory end of a file transfer.
 
 use std::marker::PhantomData;
-use std::ops::Range;
 
-use super::io::FileSide;
 use crate::error::{ErrorKind, Result, bail};
 use crate::gpu::backlog::Backlog;
 use crate::gpu::context::Context;
 use crate::gpu::pointer::Allocation;
 use crate::gpu::range::end_of;
-use crate::gpu::recycler::{self, Lease};
-use crate::gpu::stream::RelaxedCapture;
-use crate::gpu::transfer::{self, Progress};
-use crate::gpu::{DeviceRange, Direction, MemoryKind, Stream, host_memory, ordering};
-
-/// From this size on, a transfer is shared among threads.
-pub(crate) const SMALLEST_PARALLEL: usize = 1 << 20;
+use crate::gpu::{DeviceRange, MemoryKind, Stream};
 
 /// Device, managed, pinned or pageable memory.
 #[derive(Debug)]
@@ -94,37 +86,37 @@ impl<'memory> Buffer<'memory> {
         self.len() == 0
     }
 
-    pub(super) fn slice(&self, offset: usize, len: usize) -> Result<Self> {
-        assert!(offset + len <= self.len());
-        Ok(Self(match self.0 {
-            Place::Known(range) => Place::Known(range.slice(offset, len)?),
-            Place::Host { address, owner, memory, .. } => {
-                Place::Host { address: address + offset, len, owner, memory }
-            }
-        }))
+    /// The same memory, for as long as this is borrowed.
+    pub(crate) fn alias(&self) -> Buffer<'_> {
+        Buffer(self.0)
+    }
+
+    pub(in crate::gpu) fn address(&self) -> u64 {
+        match self.0 {
+            Place::Known(range) => range.address(),
+            Place::Host { address, .. } => address as u64,
+        }
     }
 
     /// The range, unless the CPU can use the memory in place.
-    pub(super) fn on_device(&self) -> Option<DeviceRange<'memory>> {
+    pub(in crate::gpu) fn on_device(&self) -> Option<DeviceRange<'memory>> {
         match self.0 {
             Place::Known(range) if range.kind() != MemoryKind::Pinned => Some(range),
             _ => None,
         }
     }
 
-    pub(super) fn is_on_device(&self) -> bool {
-        self.on_device().is_some()
+    /// The context that has to copy it, if any has.
+    pub(in crate::gpu) fn gpu_context(&self) -> Option<Context> {
+        self.on_device().map(|range| range.context())
     }
 
-    /// Fails for memory that our own code could not touch.
-    pub(super) fn check_host_memory(&self) -> Result<()> {
-        match self.0 {
-            Place::Known(_) => Ok(()),
-            Place::Host { address, len, .. } => host_memory::check(address as u64, len),
-        }
+    /// Whether it is inside one allocation that CUDA knows.
+    pub(in crate::gpu) fn is_known(&self) -> bool {
+        matches!(self.0, Place::Known(_))
     }
 
-    fn owner(&self) -> Option<Context> {
+    pub(in crate::gpu) fn owner(&self) -> Option<Context> {
         match self.0 {
             Place::Known(range) => Some(range.context()),
             Place::Host { owner, .. } => owner,
@@ -133,47 +125,7 @@ impl<'memory> Buffer<'memory> {
 
     /// The default stream's work that may still be using the memory.
     pub(crate) fn backlog(&self) -> Result<Backlog> {
-        Backlog::now(self.owner())
-    }
-
-    /// Waits for the stream's earlier work, which may still be using the memory or the file.
-    pub(super) fn await_stream(&self, stream: Stream) -> Result<()> {
-        if !ordering::await_earlier_work(stream, self.owner())? {
-            bail!(
-                InvalidState,
-                "the stream is being captured into a graph, which cannot hold file transfers"
-            );
-        }
-        Ok(())
-    }
-
-    /// A stream that waits for no other, for the copies to or from device memory.
-    pub(super) fn lease_stream(&self) -> Result<Option<Lease<Stream>>> {
-        let Some(context) = self.on_device().map(|range| range.context()) else { return Ok(None) };
-        let (_entered, _relaxed) = (context.enter()?, RelaxedCapture::begin());
-        match recycler::stream(context) {
-            // Drivers before CUDA 12 cannot keep our streams.
-            Err(error) if error.kind() == ErrorKind::Unsupported => Ok(None),
-            leased => leased.map(Some),
-        }
-    }
-
-    /// Moves the whole buffer, in parallel if it is large.
-    pub(super) fn exchange(&self, direction: Direction, file: &FileSide, stream: Stream) -> Progress {
-        let is_large = self.len() >= SMALLEST_PARALLEL;
-        let address = match self.0 {
-            _ if self.is_empty() => return Progress::default(),
-            Place::Known(range) if self.is_on_device() => {
-                return transfer::exchange(&range, direction, file, stream, is_large).into();
-            }
-            Place::Known(range) => range.address() as usize,
-            Place::Host { address, .. } => address,
-        };
-        // SAFETY: the buffer is host memory that is valid for the direction, and chunks do not overlap.
-        let work = |chunk: Range<usize>| unsafe {
-            file.exchange(direction, chunk.start, (address + chunk.start) as *mut u8, chunk.len())
-        };
-        if file.is_sequential { work(0..self.len()) } else { transfer::in_parallel(self.len(), &work) }
+        Backlog::now(self.owner().as_slice())
     }
 }
 

@@ -12,8 +12,8 @@ use super::descriptor::{Checked, Descriptor};
 use super::p2pdma;
 use crate::descriptors::StandardDescriptors;
 use crate::error::{Error, Result, bail};
-use crate::gpu::transfer::Progress;
-use crate::gpu::{DeviceRange, Direction};
+use crate::gpu::Direction;
+use crate::gpu::transfer::{Block, Part, Progress};
 use crate::settings;
 use crate::sync::FirstUse;
 use crate::vendor::cufile;
@@ -116,26 +116,27 @@ impl Registration {
         Ok(Self { handle, direct })
     }
 
-    /// The range's context is current.
-    pub(super) fn exchange(
-        &self,
-        file: &Checked,
-        direction: Direction,
-        range: &DeviceRange,
-        offset: u64,
-    ) -> Result<Progress> {
+    /// The part is device memory, whose context is current.
+    pub(super) fn exchange(&self, file: &Checked, part: Part) -> Result<Progress> {
         let direct = self.direct.as_ref().map(Descriptor::check).transpose()?;
-        if direction == Direction::FromDevice && direct.as_ref().unwrap_or(file).appends() {
+        if part.direction == Direction::FromDevice && direct.as_ref().unwrap_or(file).appends() {
             return Err(super::io::would_append());
         }
+        Ok(Progress::of_each(part.blocks().map(|block| (block.1.len(), block)), |(offset, block)| {
+            part.report(offset);
+            part.monitor.check().and_then(|()| self.exchange_block(part.direction, block)).into()
+        }))
+    }
+
+    fn exchange_block(&self, direction: Direction, block: Block) -> Result<Progress> {
         let mut count = 0;
-        while count < range.len() {
+        while count < block.len() {
             let (memory, rest, at) = (
-                (range.address() + count as u64) as *mut _,
-                range.len() - count,
-                (offset + count as u64) as i64,
+                (block.device.start + count as u64) as *mut _,
+                block.len() - count,
+                (block.host.start + count as u64) as i64,
             );
-            // SAFETY: the handle is registered, and the rest of the range is device memory.
+            // SAFETY: the handle is registered, and the rest of the block is device memory.
             let moved = unsafe {
                 match direction {
                     Direction::ToDevice => cufile::cuFileRead(self.handle, memory, rest, at, 0),

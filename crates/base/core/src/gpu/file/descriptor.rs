@@ -127,13 +127,29 @@ impl Checked<'_> {
 
     /// The file with or without `O_DIRECT`, for a caller who can do without.
     pub(super) fn for_speed(&self, is_direct: bool, access: c_int) -> Result<Checked<'_>> {
-        if self.is_direct() != is_direct && closing::has_record_lock(self) {
+        if self.is_direct() != is_direct {
+            self.check_unlocked()?;
+        }
+        self.with_mode(is_direct, access)
+    }
+
+    /// The file for reading and writing, which a shared mapping needs.
+    pub(super) fn for_mapping(&self) -> Result<Checked<'_>> {
+        if self.flags & libc::O_ACCMODE == libc::O_RDWR {
+            return Ok(Checked { source: Source::Held(self.descriptor()), flags: self.flags });
+        }
+        self.check_unlocked()?;
+        Ok(Checked { source: Source::Reopened(self.reopen(libc::O_RDWR)?), flags: libc::O_RDWR })
+    }
+
+    fn check_unlocked(&self) -> Result<()> {
+        if closing::has_record_lock(self) {
             bail!(
                 InvalidState,
                 "the program holds a record lock on it, which closing a second descriptor would release"
             );
         }
-        self.with_mode(is_direct, access)
+        Ok(())
     }
 
     /// The file with or without `O_DIRECT`, and if possible without `O_APPEND`.

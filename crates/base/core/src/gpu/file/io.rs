@@ -4,12 +4,15 @@ use std::io;
 use std::os::fd::AsRawFd;
 
 use super::descriptor::Checked;
+use super::write_mapping::WriteMapping;
 use crate::descriptors::status_flags;
 use crate::error::{Error, Result, error};
 use crate::fallible;
-use crate::gpu::transfer::{HostSide, Progress};
-use crate::gpu::{DeviceRange, Direction, Stream};
+use crate::gpu::Direction;
+use crate::gpu::transfer::{self, HostSide, Layout, Part, Progress};
 
+/// From this size on, a transfer is shared among threads.
+pub(crate) const SMALLEST_PARALLEL: usize = 1 << 20;
 /// The alignment of offset, length and address that direct I/O gets. A disk that wants more refuses.
 const BLOCK: usize = 4096;
 /// The most that a thread bounces at once, where a direct transfer is not aligned.
@@ -22,30 +25,54 @@ pub(super) fn split_at_blocks(offset: u64, len: usize) -> [usize; 3] {
     [head, len - head - tail, tail]
 }
 
-/// A place in a file.
+/// The places in a file that a layout's host ends name.
 pub(super) struct FileSide<'a> {
     pub(super) file: &'a Checked<'a>,
-    pub(super) start: u64,
-    /// Whether one thread has to do all the pieces, in order.
-    pub(super) is_sequential: bool,
+    pub(super) layout: &'a Layout,
+    pub(super) most_threads: usize,
+    /// Takes the writes that it can.
+    pub(super) mapping: Option<&'a WriteMapping<'a>>,
 }
 
 impl FileSide<'_> {
+    /// Moves the whole part, in parallel if it is large.
+    pub(super) fn move_part(&self, part: Part) -> Progress {
+        // SAFETY: the part's buffers are host memory that is valid for the direction, and pieces do not overlap.
+        let in_place = |piece: Part| unsafe {
+            Progress::of_each(piece.blocks().map(|(_, block)| (block.len(), block)), |block| {
+                self.exchange(part.direction, block.host.start, block.device.start as *mut u8, block.len())
+            })
+        };
+        match part.context() {
+            _ if part.len() == 0 => Progress::default(),
+            Some(_) => transfer::exchange(part, self, part.len() >= SMALLEST_PARALLEL).into(),
+            None => transfer::in_parallel(part, self, &in_place),
+        }
+    }
+
+    /// Moves the layout's bytes at `offset` to or from `piece`, where they lie back to back.
+    ///
+    /// # Safety
+    /// `piece` is valid, and for writing if it is the destination.
+    unsafe fn exchange_packed(&self, direction: Direction, offset: usize, piece: *mut [u8]) -> Progress {
+        let runs = self.layout.host_runs(offset..offset + piece.len()).map(|run| (run.1.len(), run));
+        // SAFETY: each place is inside the piece.
+        Progress::of_each(runs, |(at, place)| unsafe {
+            self.exchange(direction, at, piece.cast::<u8>().add(place.start), place.len())
+        })
+    }
+
     /// Reads into or writes from host memory, until all is moved, the file ends, or it fails.
     ///
     /// # Safety
     /// `memory` is valid for `len` bytes, and for writing if it is the destination.
-    pub(super) unsafe fn exchange(
-        &self,
-        direction: Direction,
-        offset: usize,
-        memory: *mut u8,
-        len: usize,
-    ) -> Progress {
+    unsafe fn exchange(&self, direction: Direction, start: u64, memory: *mut u8, len: usize) -> Progress {
+        if self.mapping.is_some_and(|mapping| mapping.write(start, memory, len)) {
+            return Progress::done(len);
+        }
         let (mut count, mut bounce) = (0, None);
         while count < len {
-            let (at, memory, len) =
-                (self.start + (offset + count) as u64, memory.wrapping_add(count), len - count);
+            let (at, memory, len) = (start + count as u64, memory.wrapping_add(count), len - count);
             let is_aligned = (at as usize | memory.addr() | len).is_multiple_of(BLOCK);
             // SAFETY: the caller's promise covers the rest of the memory.
             let outcome = unsafe {
@@ -181,28 +208,23 @@ fn explain(error: io::Error) -> Error {
 impl HostSide for FileSide<'_> {
     fn produce(&self, offset: usize, piece: &mut [u8]) -> Progress {
         // SAFETY: the piece is borrowed exclusively.
-        unsafe { self.exchange(Direction::ToDevice, offset, piece.as_mut_ptr(), piece.len()) }
+        unsafe { self.exchange_packed(Direction::ToDevice, offset, piece) }
     }
 
     fn consume(&self, offset: usize, piece: &[u8]) -> Progress {
         // SAFETY: the piece is only read.
-        unsafe { self.exchange(Direction::FromDevice, offset, piece.as_ptr().cast_mut(), piece.len()) }
+        unsafe { self.exchange_packed(Direction::FromDevice, offset, std::ptr::from_ref(piece).cast_mut()) }
     }
 
-    fn move_unstaged(
-        &self,
-        direction: Direction,
-        offset: usize,
-        piece: &DeviceRange,
-        stream: Stream,
-    ) -> Result<Progress> {
-        let mut bounce = Bounce::new(piece.len())?;
+    fn move_unstaged(&self, part: Part) -> Result<Progress> {
+        let (mut bounce, offset) = (Bounce::new(part.len())?, part.span().start);
         let bounce = bounce.bytes();
         let copy = |bytes: &mut [u8]| {
-            // SAFETY: the bytes are borrowed exclusively, and are as many as the slice of the piece.
-            unsafe { piece.slice(0, bytes.len())?.copy_plainly(direction, bytes.as_mut_ptr(), stream) }
+            let start = bytes.as_mut_ptr() as u64;
+            // SAFETY: the bytes are borrowed exclusively, and are as many as the slice of the part.
+            unsafe { part.slice(0, bytes.len()).copy_plainly(|offset, _| start + offset as u64) }
         };
-        match direction {
+        match part.direction {
             Direction::ToDevice => match self.produce(offset, bounce) {
                 progress if progress.count == 0 => Ok(progress),
                 progress => copy(&mut bounce[..progress.count]).map(|()| progress),
@@ -211,12 +233,12 @@ impl HostSide for FileSide<'_> {
         }
     }
 
-    fn is_sequential(&self) -> bool {
-        self.is_sequential
+    fn most_threads(&self) -> usize {
+        self.most_threads
     }
 
     fn waits_for_storage(&self) -> bool {
-        self.file.is_direct()
+        self.file.is_direct() || self.mapping.is_some()
     }
 }
 

@@ -13,6 +13,7 @@ mod page_cache;
 mod route;
 mod storage;
 mod transfer;
+mod write_mapping;
 
 use std::io::SeekFrom;
 use std::os::fd::AsRawFd;
@@ -21,15 +22,14 @@ use std::os::unix::fs::FileExt;
 use once_cell::race::OnceBox;
 
 pub use self::buffer::Buffer;
-pub(crate) use self::buffer::SMALLEST_PARALLEL;
 pub use self::cufile::check_storage_is_direct;
 use self::descriptor::{Checked, Descriptor};
 pub use self::folder::{FolderPlan, PlannedRead};
+pub(crate) use self::io::SMALLEST_PARALLEL;
 pub use self::open::Access;
 pub use self::route::{Choice, Route};
-use self::transfer::Transfer;
-use super::transfer::Progress;
-use super::{Direction, Stream};
+use super::transfer::{Block, Layout, Part, Progress};
+use super::{Direction, Stream, ordering};
 use crate::error::{Error, Result, bail, error};
 use crate::sync::Mutex;
 
@@ -108,6 +108,12 @@ impl File {
         failure.map_or(Ok(()), |error| Err(PartialWrite { written, error }))
     }
 
+    /// Waits until all that has been written to the file is on stable storage.
+    pub fn flush(&self) -> Result<()> {
+        let flushed = self.descriptor.check().and_then(|file| file.sync_data().map_err(Error::from_io));
+        flushed.map_err(|error| error.while_doing(format_args!("cannot flush {}", self.name)))
+    }
+
     /// Reads or writes without waiting for any stream, and returns the count. A write that falls short fails.
     #[doc(hidden)]
     pub fn transfer_unordered(&self, direction: Direction, buffer: Buffer, offset: u64) -> Result<usize> {
@@ -140,47 +146,52 @@ impl File {
         after: Option<Stream>,
     ) -> Progress {
         let attempt = || {
-            let buffer = self.usable_part(direction, buffer, offset)?;
-            if buffer.is_empty() {
+            self.check_range(direction, offset, buffer.len())?;
+            let len = self
+                .end_for(direction, offset, buffer.len())?
+                .saturating_sub(offset)
+                .min(buffer.len() as u64) as usize;
+            if len == 0 {
                 return Ok(Progress::default());
             }
-            let private = match after {
-                Some(stream) => buffer.await_stream(stream).map(|()| None)?,
-                None => buffer.lease_stream()?,
-            };
-            let stream = after.or(private.as_deref().copied()).unwrap_or(Stream::DEFAULT);
-            let file = self.descriptor.check()?;
-            let written_storage = (direction == Direction::FromDevice).then(|| self.storage(&file));
-            Ok(self.by_best_route(&Transfer { file, direction, buffer, offset, stream, written_storage }))
+            let turn = ordering::take_turn(after, buffer.owner(), buffer.gpu_context())?;
+            let layout = Layout::from(Block::linear(offset, buffer.address(), len));
+            // SAFETY: the layout is the start of the buffer.
+            self.exchange(
+                unsafe { Part::new(&layout, 0..len, direction, buffer.gpu_context(), turn.stream) },
+                false,
+            )
         };
         let Progress { count, failure } = attempt().into();
-        let verb = if direction == Direction::ToDevice { "read" } else { "write" };
-        let explain = |error: Error| {
-            error.while_doing(format_args!(
-                "cannot {verb} {} bytes at offset {offset} of {}",
-                buffer.len(),
-                self.name
-            ))
-        };
-        Progress { count, failure: failure.map(explain) }
+        Progress { count, failure: failure.map(|error| self.explain(error, direction, offset, buffer.len())) }
     }
 
-    /// Checks the request. A large read is cut to the file's size, so that its route suits what it moves.
-    fn usable_part<'a>(&self, direction: Direction, buffer: &Buffer<'a>, offset: u64) -> Result<Buffer<'a>> {
+    pub(super) fn explain(&self, error: Error, direction: Direction, offset: u64, len: usize) -> Error {
+        let verb = if direction == Direction::ToDevice { "read" } else { "write" };
+        error.while_doing(format_args!("cannot {verb} {len} bytes at offset {offset} of {}", self.name))
+    }
+
+    pub(super) fn check_range(&self, direction: Direction, offset: u64, len: usize) -> Result<()> {
         match direction {
             Direction::ToDevice if !self.access.read => Err(not_open_for("reading")),
             Direction::FromDevice if !self.access.write => Err(not_open_for("writing")),
-            _ if offset.checked_add(buffer.len() as u64).is_none_or(|end| end > i64::MAX as u64) => {
+            _ if offset.checked_add(len as u64).is_none_or(|end| end > i64::MAX as u64) => {
                 bail!(OutOfRange, "that is past the largest offset of any file")
             }
-            Direction::ToDevice if buffer.len() >= SMALLEST_PARALLEL => match self.size()? {
-                // A file in /proc has contents, but no size.
-                0 if matches!(self.descriptor.check()?.read_at(&mut [0], offset), Ok(1)) => {
-                    buffer.slice(0, buffer.len())
-                }
-                size => buffer.slice(0, size.saturating_sub(offset).min(buffer.len() as u64) as usize),
-            },
-            _ => buffer.slice(0, buffer.len()),
+            _ => Ok(()),
+        }
+    }
+
+    /// Where a transfer of `len` bytes from `offset` on has to stop. A large read is cut to the file's size,
+    /// so that its route suits what it moves.
+    pub(super) fn end_for(&self, direction: Direction, offset: u64, len: usize) -> Result<u64> {
+        if direction == Direction::FromDevice || len < SMALLEST_PARALLEL {
+            return Ok(u64::MAX);
+        }
+        match self.size()? {
+            // A file in /proc has contents, but no size.
+            0 if matches!(self.descriptor.check()?.read_at(&mut [0], offset), Ok(1)) => Ok(u64::MAX),
+            size => Ok(size),
         }
     }
 }

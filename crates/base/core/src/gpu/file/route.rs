@@ -104,6 +104,15 @@ impl File {
         };
         Choice { route, reason: reason.into() }
     }
+
+    /// What becomes of the choice for a write if it has to reach the disk anyway.
+    pub(super) fn choose_before_flush(&self, file: &Checked, len: usize, usual: Choice) -> Choice {
+        let is_free = usual.route == Route::Buffered && self.preference.lock().is_none();
+        match is_free && len >= SMALLEST_UNBUFFERED && self.storage(file) == Storage::Local {
+            true => Choice { route: Route::Direct, reason: "the data is to be flushed".into() },
+            false => usual,
+        }
+    }
 }
 
 /// A trial read tells nothing through a direct descriptor, so the page cache is asked without that flag.

@@ -1,74 +1,115 @@
 //! Carrying out one read or write by each of the routes.
 
 use std::ffi::c_int;
+use std::ops::Range;
 
 use super::descriptor::Checked;
 use super::io::{self, FileSide};
 use super::storage::Storage;
-use super::{Buffer, Choice, File, Route, cufile};
-use crate::error::{Error, Result, error};
-use crate::gpu::transfer::Progress;
-use crate::gpu::{Direction, Stream};
+use super::write_mapping::{self, WriteMapping};
+use super::{Choice, File, Route, cufile};
+use crate::error::{Error, ErrorKind, Result, error};
+use crate::gpu::transfer::{Part, Progress, thread_limit};
+use crate::gpu::{Direction, host_memory};
 
-/// A checked request, whose stream has been waited for.
-pub(super) struct Transfer<'a> {
-    pub(super) file: Checked<'a>,
-    pub(super) direction: Direction,
-    pub(super) buffer: Buffer<'a>,
-    pub(super) offset: u64,
-    pub(super) stream: Stream,
+/// A checked read or write, whose stream has been waited for. Its ranges are in the order of the file.
+struct Transfer<'a> {
+    file: Checked<'a>,
+    whole: Part<'a>,
     /// `None` for a read.
-    pub(super) written_storage: Option<Storage>,
+    written_storage: Option<Storage>,
+    will_be_flushed: bool,
 }
 
 impl Transfer<'_> {
     fn access(&self) -> c_int {
-        if self.direction == Direction::ToDevice { libc::O_RDONLY } else { libc::O_WRONLY }
+        if self.whole.direction == Direction::ToDevice { libc::O_RDONLY } else { libc::O_WRONLY }
     }
 
-    /// Moves `len` bytes, from `skipped` bytes into the request on, through `file`.
-    fn part(&self, file: &Checked, skipped: usize, len: usize) -> Progress {
-        let is_sequential =
+    fn through(&self, file: &Checked, part: Part) -> Progress {
+        let wants_one_writer =
             self.written_storage.is_some_and(|storage| storage.wants_one_writer(file.is_direct()));
-        let side = FileSide { file, start: self.offset + skipped as u64, is_sequential };
-        self.buffer.slice(skipped, len).map(|part| part.exchange(self.direction, &side, self.stream)).into()
+        let may_map = wants_one_writer && self.written_storage == Some(Storage::Local);
+        let mapping = may_map
+            .then(|| WriteMapping::new(file, dense_span(part).filter(|_| thread_limit() > 1)?))
+            .flatten();
+        let most_threads = match mapping {
+            Some(_) => write_mapping::MOST_THREADS,
+            None if wants_one_writer => 1,
+            None => usize::MAX,
+        };
+        FileSide { file, layout: part.layout(), most_threads, mapping: mapping.as_ref() }.move_part(part)
     }
 
     /// The same for less than a block. Only a write needs the page cache for that.
-    fn ragged_end(&self, skipped: usize, len: usize) -> Progress {
-        if len == 0 || self.direction == Direction::ToDevice {
-            return self.part(&self.file, skipped, len);
+    fn ragged_end(&self, part: Part) -> Progress {
+        if part.len() == 0 || part.direction == Direction::ToDevice {
+            return self.through(&self.file, part);
         }
         match self.file.with_mode(false, self.access()) {
-            Ok(cached) => self.part(&cached, skipped, len),
+            Ok(cached) => self.through(&cached, part),
             Err(obstacle) => {
-                let Progress { count, failure } = self.part(&self.file, skipped, len);
+                let Progress { count, failure } = self.through(&self.file, part);
                 let advice =
                     format!("a write that is not aligned to blocks needs the page cache, but {obstacle}");
                 Progress { count, failure: failure.map(|failure| failure.with_advice(advice)) }
             }
         }
     }
+
+    /// Fails for memory that our own code could not touch.
+    fn check_host_memory(&self) -> Result<()> {
+        let buffers = self.whole.blocks().map(|(_, block)| (block.device.start, block.len()));
+        if self.whole.context().is_some() { Ok(()) } else { host_memory::check_all(buffers) }
+    }
+}
+
+/// What a large part covers in the file, unless most of that is gaps.
+fn dense_span(part: Part) -> Option<Range<u64>> {
+    let mut runs = (part.len() as u64 >= write_mapping::SMALLEST).then(|| part.runs())?;
+    let start = runs.next()?.0;
+    let end = part.runs().map(|(offset, run)| offset + run.len() as u64).max()?;
+    (end - start <= 2 * part.len() as u64).then_some(start..end)
+}
+
+/// The average length of the runs in the file, and the offset of one that is at least as long.
+fn typical_run(part: Part) -> (u64, usize) {
+    let count_and_longest = |(count, longest): (usize, (usize, u64)), (offset, run): (u64, Part)| {
+        (count + 1, longest.max((run.len(), offset)))
+    };
+    let (count, (_, offset)) = part.runs().fold((0, (0, 0)), count_and_longest);
+    (offset, part.len() / count.max(1))
 }
 
 impl File {
-    pub(super) fn by_best_route(&self, transfer: &Transfer) -> Progress {
-        let &Transfer { ref file, direction, ref buffer, offset, .. } = transfer;
-        let mut choice = self.choose(file, direction, buffer.is_on_device(), offset, buffer.len());
+    /// Moves a part whose ranges have passed [`File::check_range`], in the order of their offsets.
+    pub(in crate::gpu) fn exchange(&self, whole: Part, will_be_flushed: bool) -> Result<Progress> {
+        let file = self.descriptor.check()?;
+        let written_storage = (whole.direction == Direction::FromDevice).then(|| self.storage(&file));
+        Ok(self.by_best_route(&Transfer { file, whole, written_storage, will_be_flushed }))
+    }
+
+    fn by_best_route(&self, transfer: &Transfer) -> Progress {
+        let &Transfer { ref file, whole, will_be_flushed, .. } = transfer;
+        let (direction, (offset, len)) = (whole.direction, typical_run(whole));
+        let mut choice = self.choose(file, direction, whole.context().is_some(), offset, len);
+        if will_be_flushed {
+            choice = self.choose_before_flush(file, len, choice);
+        }
         // Neither a second descriptor nor a second attempt would survive an object store.
         if transfer.written_storage == Some(Storage::Fuse) {
             *self.last_choice.lock() = Some(choice);
-            return buffer.check_host_memory().map(|()| transfer.part(file, 0, buffer.len())).into();
+            return transfer.check_host_memory().map(|()| transfer.through(file, whole)).into();
         }
         let mut failed_directly = None;
         let (choice, progress) = loop {
             let Choice { route, reason } = &choice;
-            log::debug!("{} bytes of {} go by the {route} route: {reason}", buffer.len(), self.name);
+            log::debug!("{} bytes of {} go by the {route} route: {reason}", whole.len(), self.name);
             let progress = match route {
                 Route::Cufile => self.by_cufile(transfer).into(),
                 Route::Direct => self.by_direct_io(transfer).into(),
                 Route::Buffered => match file.for_speed(false, transfer.access()) {
-                    Ok(cached) => transfer.part(&cached, 0, buffer.len()),
+                    Ok(cached) => transfer.through(&cached, whole),
                     // The descriptor has O_DIRECT, and is all that we can have.
                     Err(obstacle) => {
                         break failed_directly.unwrap_or_else(|| {
@@ -77,8 +118,9 @@ impl File {
                     }
                 },
             };
-            let next = progress.failure.as_ref().and_then(|failure| {
-                choice.after_failure(failure, self.suits_direct_io(file, direction, buffer.len()))
+            let failure = progress.failure.as_ref().filter(|failure| failure.kind() != ErrorKind::Cancelled);
+            let next = failure.and_then(|failure| {
+                choice.after_failure(failure, self.suits_direct_io(file, direction, len))
             });
             let Some(next) = next else { break (choice, progress) };
             let failed = std::mem::replace(&mut choice, next);
@@ -89,35 +131,44 @@ impl File {
     }
 
     fn by_cufile(&self, transfer: &Transfer) -> Result<Progress> {
-        let &Transfer { ref file, direction, ref buffer, offset, .. } = transfer;
-        let range = buffer.on_device().ok_or_else(|| error!(Unsupported, "it serves only device memory"))?;
-        let _entered = range.context().enter()?;
+        let &Transfer { ref file, whole, .. } = transfer;
+        let _entered =
+            whole.context().ok_or_else(|| error!(Unsupported, "it serves only device memory"))?.enter()?;
         cufile::start()?;
         let register = || cufile::Registration::new(file, self.access.flags() & libc::O_ACCMODE).into();
         let registration = self.cufile.get_or_init(register).as_ref().map_err(Error::clone)?;
-        registration.exchange(file, direction, &range, offset)
+        registration.exchange(file, whole)
     }
 
     fn by_direct_io(&self, transfer: &Transfer) -> Result<Progress> {
         let direct = self.direct_file(&transfer.file, transfer.access())?;
         // Parts may be copied by our own code, which would crash where the kernel refuses.
-        transfer.buffer.check_host_memory()?;
-        let [head, blocks, tail] = io::split_at_blocks(transfer.offset, transfer.buffer.len());
-        let progress = transfer.ragged_end(0, head);
-        if progress.falls_short_of(head) {
-            return Ok(progress);
+        transfer.check_host_memory()?;
+        // Direct writes that make a file longer take turns.
+        if let Some(span) = transfer.will_be_flushed.then(|| dense_span(transfer.whole)).flatten() {
+            write_mapping::allocate(&direct, span);
         }
-        let progress = transfer.part(&direct, head, blocks);
+        let runs = transfer.whole.runs().map(|run| (run.1.len(), run));
+        Ok(Progress::of_each(runs, |(offset, run)| self.run_directly(transfer, &direct, offset, run)))
+    }
+
+    fn run_directly(&self, transfer: &Transfer, direct: &Checked, offset: u64, run: Part) -> Progress {
+        let [head, blocks, tail] = io::split_at_blocks(offset, run.len());
+        let progress = transfer.ragged_end(run.slice(0, head));
+        if progress.falls_short_of(head) {
+            return progress;
+        }
+        let progress = transfer.through(direct, run.slice(head, blocks));
         // A write also gets this code where a size limit cuts it off within a block.
         let is_refusal =
-            |error: &&Error| transfer.direction == Direction::ToDevice && error.errno() == libc::EINVAL;
+            |error: &&Error| run.direction == Direction::ToDevice && error.errno() == libc::EINVAL;
         if let Some(refusal) = progress.failure.as_ref().filter(is_refusal) {
             self.direct_refusal.get_or_init(|| refusal.clone().into());
         }
         if progress.falls_short_of(blocks) {
-            return Ok(progress.after(head));
+            return progress.after(head);
         }
-        Ok(transfer.ragged_end(head + blocks, tail).after(head + blocks))
+        transfer.ragged_end(run.slice(head + blocks, tail)).after(head + blocks)
     }
 
     pub(super) fn direct_file<'a>(&self, file: &'a Checked, access: c_int) -> Result<Checked<'a>> {

@@ -3,14 +3,16 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
-use super::layout::{Block, Layout, Rows};
+use super::layout::{Block, Rows};
+use super::part::Part;
 use super::pipeline::Copier;
 use super::ring::Ring;
 use crate::error::Result;
+use crate::gpu::Stream;
 use crate::gpu::context::Context;
+use crate::gpu::copies::Copies;
 use crate::gpu::recycler::{self, Lease};
 use crate::gpu::stream::Event;
-use crate::gpu::{Direction, Stream};
 
 const MOST_UNDER_WAY: usize = 6;
 
@@ -37,10 +39,10 @@ impl Channel {
 
 /// Copies in order of offset. It is idle once dropped, so the ring can be reused.
 pub(super) struct Bus<'a> {
-    layout: &'a Layout,
-    direction: Direction,
+    whole: Part<'a>,
     ring: &'a Ring,
     stream: Stream,
+    copies: Copies,
     largest_copy: usize,
     idle_events: Vec<&'a Event>,
     /// Each with the offset that it reaches.
@@ -50,16 +52,20 @@ pub(super) struct Bus<'a> {
 }
 
 impl<'a> Bus<'a> {
-    pub(super) fn new(
-        layout: &'a Layout,
-        direction: Direction,
-        ring: &'a Ring,
-        channel: &'a Channel,
-        largest_copy: usize,
-    ) -> Self {
+    pub(super) fn new(whole: Part<'a>, ring: &'a Ring, channel: &'a Channel, largest_copy: usize) -> Self {
         let (stream, idle_events) = (channel.stream, channel.events.iter().map(|event| &**event).collect());
         let under_way = VecDeque::with_capacity(MOST_UNDER_WAY);
-        Self { layout, direction, ring, stream, largest_copy, idle_events, under_way, queued: 0, arrived: 0 }
+        Self {
+            whole,
+            ring,
+            stream,
+            copies: Copies::on(stream),
+            largest_copy,
+            idle_events,
+            under_way,
+            queued: 0,
+            arrived: 0,
+        }
     }
 
     /// How many bytes from the start are known to have arrived.
@@ -69,22 +75,28 @@ impl<'a> Bus<'a> {
 
     /// # Safety
     /// No thread uses the place of `part` until it has arrived.
-    unsafe fn copy(&self, part: &Range<usize>) -> Result<()> {
+    unsafe fn copy(&mut self, part: &Range<usize>) -> Result<()> {
         self.ring.prepare_for_bus(part.start);
         let place = self.ring.place(part).addr();
-        self.layout.cut(part.clone()).try_for_each(|(offset, block @ Block { device, width, height, .. })| {
-            let (to, from) =
-                self.direction.order(device, Rows { start: (place + offset) as u64, pitch: width });
-            // SAFETY: both ends hold the block and outlive this value, which waits for the stream on drop.
-            unsafe {
-                match block.is_packed(device) {
-                    true => self.stream.copy(to.start, from.start, block.len()),
-                    false => {
-                        self.stream.copy_rows((to.start, to.pitch), (from.start, from.pitch), width, height)
+        self.whole.slice(part.start, part.len()).blocks().try_for_each(
+            |(offset, block @ Block { device, width, height, .. })| {
+                let (to, from) =
+                    self.whole.direction.order(device, Rows { start: (place + offset) as u64, pitch: width });
+                // SAFETY: both ends hold the block and outlive this value, which waits for the stream on drop.
+                unsafe {
+                    match block.is_packed(device) {
+                        true => self.copies.add(to.start, from.start, block.len()),
+                        false => self.stream.copy_rows(
+                            (to.start, to.pitch),
+                            (from.start, from.pitch),
+                            width,
+                            height,
+                        ),
                     }
                 }
-            }
-        })
+            },
+        )?;
+        self.copies.queue()
     }
 
     fn retire(&mut self) {

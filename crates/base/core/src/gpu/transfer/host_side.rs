@@ -1,10 +1,11 @@
 //! What the engine needs of ordinary memory or a file.
 
-use super::{Progress, caches};
-use crate::error::Result;
-use crate::gpu::{DeviceRange, Direction, Stream};
+use std::ops::Range;
 
-/// The host end of a transfer. Offsets count from its start, and no two calls overlap.
+use super::{Part, Progress, caches};
+use crate::error::Result;
+
+/// The host end of a transfer. Offsets are those of its layout, and no two calls overlap.
 pub(in crate::gpu) trait HostSide: Sync {
     /// Puts the bytes at `offset` into `piece`.
     fn produce(&self, offset: usize, piece: &mut [u8]) -> Progress;
@@ -16,28 +17,22 @@ pub(in crate::gpu) trait HostSide: Sync {
         progress
     }
 
-    /// Readies all of it for [`HostSide::consume`], before a transfer through the ring.
-    fn prepare_to_consume(&self) {}
+    /// Readies `span` for [`HostSide::consume`], before a transfer through the ring.
+    fn prepare_to_consume(&self, _span: Range<usize>) {}
 
     /// Takes `piece` as the bytes at `offset`.
     fn consume(&self, offset: usize, piece: &[u8]) -> Progress;
 
-    /// Moves one piece without pinned memory, and waits for it.
-    fn move_unstaged(
-        &self,
-        direction: Direction,
-        offset: usize,
-        piece: &DeviceRange,
-        stream: Stream,
-    ) -> Result<Progress>;
+    /// Moves `part` without pinned memory, and waits for it.
+    fn move_unstaged(&self, part: Part) -> Result<Progress>;
 
     /// Whether each piece is a request to a disk, which wants them large and many.
     fn waits_for_storage(&self) -> bool {
         false
     }
 
-    /// Whether one thread has to do all the pieces, in order.
-    fn is_sequential(&self) -> bool {
-        false
+    /// The most threads that are of use. A single one does the pieces in order.
+    fn most_threads(&self) -> usize {
+        usize::MAX
     }
 }

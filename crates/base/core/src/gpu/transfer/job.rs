@@ -5,20 +5,17 @@
 use std::ops::Range;
 
 use super::bus::{Bus, Channel};
-use super::layout::Layout;
 use super::pieces::{self, Dispatcher, Split};
 use super::ring::Ring;
 use super::shape::Shape;
-use super::{HostSide, Progress, cpus, pipeline, staging};
+use super::{HostSide, Part, Progress, cpus, pipeline, staging};
 use crate::error::{Result, bail};
-use crate::gpu::context::Context;
 use crate::gpu::stream::RelaxedCapture;
 use crate::gpu::{Direction, Stream};
 
 /// A transfer that has all it needs.
 pub(super) struct Job<'a> {
-    layout: &'a Layout,
-    direction: Direction,
+    part: Part<'a>,
     host: &'a dyn HostSide,
     threads: usize,
     shape: Shape,
@@ -29,52 +26,50 @@ pub(super) struct Job<'a> {
 
 impl<'a> Job<'a> {
     /// `None` while other transfers hold the whole pool. An error tells why the engine cannot do
-    /// this transfer at all. With no `stream`, the copies go on a private one.
-    ///
-    /// # Safety
-    /// The layout's device ends are memory of `context`, which is current, and stay so for `'a`.
-    pub(super) unsafe fn prepare(
-        layout: &'a Layout,
-        direction: Direction,
+    /// this transfer at all. The part's context is current. With no `stream`, the copies go on a private one.
+    pub(super) fn prepare(
+        part: Part<'a>,
         host: &'a dyn HostSide,
-        context: Context,
         stream: Option<Stream>,
     ) -> Result<Option<Self>> {
-        let threads = cpus::thread_limit().min(if host.is_sequential() { 1 } else { usize::MAX });
+        let threads = cpus::thread_limit().min(host.most_threads());
         if threads == 0 || staging::slab_limit() == 0 {
             bail!(Unsupported, "GPUSHIM_THREADS or GPUSHIM_STAGING turns staging off");
         }
         let shape =
-            Shape::new(layout.len(), direction, threads, staging::slab_size(), host.waits_for_storage());
+            Shape::new(part.len(), part.direction, threads, staging::slab_size(), host.waits_for_storage());
         let _relaxed = RelaxedCapture::begin()?;
-        let channel = Channel::lease(context, stream)?;
+        let channel = Channel::lease(part.context().expect("only GPU memory is staged"), stream)?;
         let ring = Ring::lease(shape.ring, threads)?;
-        Ok(ring.map(|ring| Self { layout, direction, host, threads, shape, channel, ring, _relaxed }))
+        Ok(ring.map(|ring| Self { part, host, threads, shape, channel, ring, _relaxed }))
     }
 
-    /// The layout's first byte is `skipped` bytes into the host end.
-    pub(super) fn run(&self, skipped: usize) -> Progress {
-        let &Self { layout, direction, host, threads, shape, ref channel, ref ring, .. } = self;
-        let (len, preposition, room) = (layout.len(), direction.preposition(), ring.len());
+    pub(super) fn run(&self) -> Progress {
+        let &Self { part, host, threads, shape, ref channel, ref ring, .. } = self;
+        let (len, direction, room) = (part.len(), part.direction, ring.len());
         log::debug!(
-            "staging {len} bytes {preposition} the device through {room} pinned bytes, on up to {threads} threads"
+            "staging {len} bytes {} the device through {room} pinned bytes, on up to {threads} threads",
+            direction.preposition()
         );
         if direction == Direction::FromDevice {
-            host.prepare_to_consume();
+            host.prepare_to_consume(part.span());
         }
         let work = |piece: Range<usize>| {
             // SAFETY: the pipeline opens a piece only while neither the bus nor another piece uses its place.
-            let (place, offset) = (unsafe { &mut *ring.place(&piece) }, skipped + piece.start);
-            match direction {
+            let (place, offset) = (unsafe { &mut *ring.place(&piece) }, part.span().start + piece.start);
+            let exchange = |()| match direction {
                 Direction::ToDevice if piece.start >= shape.tail => host.produce_last(offset, place),
                 Direction::ToDevice => host.produce(offset, place),
                 Direction::FromDevice => host.consume(offset, place),
-            }
+            };
+            part.monitor.check().map(exchange).into()
         };
-        let mut bus = Bus::new(layout, direction, ring, channel, shape.largest_copy);
+        let mut bus = Bus::new(part, ring, channel, shape.largest_copy);
         let split = Split { len, piece: shape.piece, threads };
         let dispatch = |pieces: &mut Dispatcher| {
-            pipeline::run(direction, room, host.waits_for_storage(), pieces, &mut bus)
+            pipeline::run(direction, room, host.waits_for_storage(), pieces, &mut bus, |count| {
+                part.report(count)
+            })
         };
         match pieces::share(split, &work, dispatch) {
             Ok((progress, Ok(()))) => progress,

@@ -1,8 +1,12 @@
-//! Copies that are not one run of bytes: pitched ones, and batches.
+//! Where the bytes of a transfer lie: in one run, in the rows of a pitched copy, or in many ranges.
 //!
-//! The ring carries their rows back to back. An offset into the transfer counts those packed bytes.
+//! The ring carries them back to back. An offset into the transfer counts those packed bytes. With a file,
+//! a host address is an offset in it, and a device address may be one of any kind of memory.
 
 use std::ops::Range;
+
+use crate::error::Result;
+use crate::fallible;
 
 /// Rows of equal width, each a fixed distance after the one before.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -74,6 +78,25 @@ impl Layout {
         self.blocks.push((block, self.len() + block.len()));
     }
 
+    /// An empty layout with room for `count` blocks.
+    pub(in crate::gpu) fn with_room(count: usize) -> Result<Self> {
+        let mut blocks = Vec::new();
+        fallible::reserve(&mut blocks, count).map(|()| Self { blocks })
+    }
+
+    /// Adds one run of bytes. If it continues the last block at both ends, the two become one.
+    pub(in crate::gpu) fn extend(&mut self, host: u64, device: u64, len: usize) {
+        let follows = |last: &Block| {
+            last.height == 1
+                && [last.host, last.device].map(|end| end.address(0, last.width)) == [host, device]
+        };
+        let block = match self.blocks.pop_if(|(last, _)| follows(last)) {
+            Some((last, _)) => Block::linear(last.host.start, last.device.start, last.width + len),
+            None => Block::linear(host, device, len),
+        };
+        self.push(block);
+    }
+
     pub(in crate::gpu) fn len(&self) -> usize {
         self.blocks.last().map_or(0, |&(_, end)| end)
     }
@@ -87,6 +110,24 @@ impl Layout {
             block.cut(part.start.max(span.start) - span.start..part.end.min(span.end) - span.start)
         });
         cuts.scan(0, |offset, block| Some((std::mem::replace(offset, *offset + block.len()), block)))
+    }
+
+    /// The longest runs of adjoining host addresses that make up `part`: the first address of each, and its
+    /// place from the start of `part`.
+    pub(in crate::gpu) fn host_runs(&self, part: Range<usize>) -> impl Iterator<Item = (u64, Range<usize>)> {
+        let rows = self.cut(part).flat_map(|(start, block)| {
+            let run = if block.is_packed(block.host) { block.len() } else { block.width };
+            (0..block.len() / run)
+                .map(move |row| (block.host.address(row, 0), start + row * run..start + (row + 1) * run))
+        });
+        let mut rows = rows.peekable();
+        std::iter::from_fn(move || {
+            let (address, mut place) = rows.next()?;
+            while let Some((_, next)) = rows.next_if(|(next, _)| *next == address + place.len() as u64) {
+                place.end = next.end;
+            }
+            Some((address, place))
+        })
     }
 }
 
@@ -135,7 +176,23 @@ mod tests {
                 prop_assert_eq!(offset, found.len());
                 found.extend(bytes(&block));
             }
-            prop_assert_eq!(&found, &all[part]);
+            prop_assert_eq!(&found, &all[part.clone()]);
+            let runs: Vec<_> = layout.host_runs(part).map(|(start, place)| start..start + place.len() as u64).collect();
+            prop_assert!(runs.iter().cloned().flatten().eq(found.iter().map(|&(host, _)| host)));
+            prop_assert!(runs.windows(2).all(|pair| pair[0].end != pair[1].start));
+        }
+
+        #[test]
+        fn only_neighbours_at_both_ends_are_merged(steps in prop::collection::vec(([0..2_u64, 0..2], 1..4_usize), 1..20)) {
+            let (mut layout, mut all, mut ends) = (Layout::default(), Vec::new(), [0, 1000]);
+            for &(gaps, len) in &steps {
+                let [host, device] = [ends[0] + gaps[0], ends[1] + gaps[1]];
+                layout.extend(host, device, len);
+                all.extend(bytes(&Block::linear(host, device, len)));
+                ends = [host + len as u64, device + len as u64];
+            }
+            prop_assert_eq!(layout.blocks.len(), 1 + steps[1..].iter().filter(|(gaps, _)| *gaps != [0, 0]).count());
+            prop_assert_eq!(layout.cut(0..layout.len()).flat_map(|(_, block)| bytes(&block)).collect::<Vec<_>>(), all);
         }
     }
 }

@@ -11,18 +11,18 @@ mod host_side;
 mod job;
 mod layout;
 mod pageable;
+mod part;
 mod pieces;
 mod pipeline;
 mod progress;
 mod ring;
 mod shape;
-mod staging;
+pub(super) mod staging;
 #[cfg(test)]
 mod tests;
 mod thread_pool;
 mod workers;
 
-use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 pub(crate) use self::background::in_background;
@@ -31,8 +31,10 @@ pub(super) use self::host_side::HostSide;
 use self::job::Job;
 pub(super) use self::layout::{Block, Layout, Rows};
 use self::pageable::Pageable;
-use self::pieces::Split;
+pub(super) use self::part::{Monitor, Part};
+use self::pieces::{Dispatcher, Split};
 pub(super) use self::progress::Progress;
+pub(super) use self::workers::keep_workers;
 use super::context::Context;
 use super::ordering::await_stream;
 use super::{DeviceRange, Direction, MemoryKind, Stream};
@@ -43,6 +45,8 @@ pub(super) const SMALLEST_STAGED_COPY: usize = 2 << 20;
 
 /// How much is moved at once where the ring is not used.
 const CHUNK: usize = 2 << 20;
+/// The same for the driver's own copies of a request, which can be cancelled between them.
+const PLAIN_CHUNK: usize = 64 << 20;
 
 static STAGED_BYTES: AtomicU64 = AtomicU64::new(0);
 static UNSTAGED_BYTES: AtomicU64 = AtomicU64::new(0);
@@ -91,7 +95,12 @@ pub(super) unsafe fn copy_pageable(
     let threads = cpus::thread_limit();
     let layout = Layout::from(Block::linear(host as u64, range.address(), range.len()));
     // SAFETY: the caller's promise.
-    let host = unsafe { Pageable::new(&layout, threads) };
+    let (host, part) = unsafe {
+        (
+            Pageable::new(&layout, threads),
+            Part::new(&layout, 0..range.len(), direction, Some(range.context()), stream),
+        )
+    };
     let copy = || {
         // One thread cannot beat the driver, and only the driver's copy can be captured into a graph.
         if threads < 2 || stream.is_capturing().unwrap_or(true) {
@@ -103,7 +112,7 @@ pub(super) unsafe fn copy_pageable(
         }
         // Earlier work may still be using either end, and the CPU is about to touch the host's.
         await_stream(stream, Some(range.context()))?;
-        stage(range, direction, &host, stream, range.len())?.into_result().map(|_| true)
+        stage(part, &host, range.len()).into_result().map(|_| true)
     };
     copy().map_err(|error| error.while_doing(format_args!("cannot copy {} {range}", direction.preposition())))
 }
@@ -129,59 +138,79 @@ pub(super) unsafe fn copy_layout(
     // SAFETY: the caller's promise.
     unsafe {
         let host = Pageable::new(layout, cpus::thread_limit());
-        let Some(job) = Job::prepare(layout, direction, &host, context, Some(stream))? else {
+        let part = Part::new(layout, 0..layout.len(), direction, Some(context), stream);
+        let Some(job) = Job::prepare(part, &host, Some(stream))? else {
             return Ok(false);
         };
-        counted(job.run(0), &STAGED_BYTES).into_result().map(|_| true)
+        counted(job.run(), &STAGED_BYTES).into_result().map(|_| true)
     }
 }
 
-/// Moves `range` to or from any host end, and waits. The stream's earlier work has been waited for.
-pub(super) fn exchange(
-    range: &DeviceRange,
-    direction: Direction,
-    host: &dyn HostSide,
-    stream: Stream,
-    is_large: bool,
-) -> Result<Progress> {
-    let _entered = range.context().enter()?;
-    match is_large {
-        true => stage(range, direction, host, stream, CHUNK),
-        false => host.move_unstaged(direction, 0, range, stream),
-    }
+/// Copies a part to or from host memory, and waits.
+///
+/// # Safety
+/// The layout's host ends are valid, and for writing if they are the destination. With `is_pinned`, CUDA
+/// knows them.
+pub(super) unsafe fn copy_ranges(part: Part, is_pinned: bool) -> Result<Progress> {
+    let (_entered, threads) = (part.context().map(Context::enter).transpose()?, cpus::thread_limit());
+    // SAFETY: the caller's promise.
+    let host = unsafe { Pageable::new(part.layout(), threads) };
+    // A plain copy of a few bytes takes as long as one thread needs to stage this many.
+    const COST_OF_A_COPY: usize = 64 << 10;
+    let is_many = part.blocks().nth(SMALLEST_STAGED_COPY / COST_OF_A_COPY).is_some();
+    Ok(match is_pinned {
+        _ if part.context().is_none() => in_parallel(part, &host, &|piece| host.copy_in_place(piece)),
+        // SAFETY: the caller's promise.
+        true => in_chunks(part, |chunk| unsafe { chunk.copy_pinned() }.map(|()| Progress::done(chunk.len()))),
+        false if is_many || part.len() >= SMALLEST_STAGED_COPY && threads >= 2 => {
+            stage(part, &host, PLAIN_CHUNK)
+        }
+        false => in_chunks(part, |chunk| host.move_unstaged(chunk)),
+    })
+}
+
+fn in_chunks(part: Part, exchange: impl Fn(Part) -> Result<Progress>) -> Progress {
+    let chunks =
+        (0..part.len()).step_by(PLAIN_CHUNK).map(|at| part.slice(at, PLAIN_CHUNK.min(part.len() - at)));
+    Progress::of_each(chunks.map(|chunk| (chunk.len(), chunk)), |chunk| watched(chunk, &exchange))
+}
+
+/// One step of a transfer, unless that has been cancelled.
+fn watched(step: Part, exchange: impl FnOnce(Part) -> Result<Progress>) -> Progress {
+    let progress = Progress::from(step.monitor.check().and_then(|()| exchange(step)));
+    step.report(progress.count);
+    progress
+}
+
+/// Moves a part of GPU memory to or from any host end, and waits.
+pub(super) fn exchange(part: Part, host: &dyn HostSide, is_large: bool) -> Result<Progress> {
+    let _entered = part.context().map(Context::enter).transpose()?;
+    Ok(if is_large { stage(part, host, CHUNK) } else { watched(part, |part| host.move_unstaged(part)) })
 }
 
 /// While other transfers hold the whole pool, this one goes on in chunks without it, instead of waiting.
 /// If it cannot be staged at all, its chunks are `plain_chunk` long.
-fn stage(
-    range: &DeviceRange,
-    direction: Direction,
-    host: &dyn HostSide,
-    stream: Stream,
-    plain_chunk: usize,
-) -> Result<Progress> {
+fn stage(part: Part, host: &dyn HostSide, plain_chunk: usize) -> Progress {
     let (mut offset, mut can_stage) = (0, true);
-    while offset < range.len() {
-        let rest = range.slice(offset, range.len() - offset)?;
-        // The bus looks only at the device's end.
-        let layout = Layout::from(Block::linear(0, rest.address(), rest.len()));
-        // SAFETY: that end is the range.
-        match can_stage.then(|| unsafe { Job::prepare(&layout, direction, host, range.context(), None) }) {
-            Some(Ok(Some(job))) => return Ok(counted(job.run(offset), &STAGED_BYTES).after(offset)),
+    while offset < part.len() {
+        let rest = part.slice(offset, part.len() - offset);
+        match can_stage.then(|| Job::prepare(rest, host, None)) {
+            Some(Ok(Some(job))) => return counted(job.run(), &STAGED_BYTES).after(offset),
             Some(Err(reason)) => {
-                log::debug!("copying {} {rest} by the plain route: {reason}", direction.preposition());
+                let (len, preposition) = (rest.len(), part.direction.preposition());
+                log::debug!("copying {len} bytes {preposition} the device by the plain route: {reason}");
                 can_stage = false;
             }
             Some(Ok(None)) | None => {}
         }
-        let piece = rest.slice(0, rest.len().min(if can_stage { CHUNK } else { plain_chunk }))?;
-        let progress = counted(host.move_unstaged(direction, offset, &piece, stream).into(), &UNSTAGED_BYTES);
-        if progress.falls_short_of(piece.len()) {
-            return Ok(progress.after(offset));
+        let chunk = rest.slice(0, rest.len().min(if can_stage { CHUNK } else { plain_chunk }));
+        let progress = counted(watched(chunk, |chunk| host.move_unstaged(chunk)), &UNSTAGED_BYTES);
+        if progress.falls_short_of(chunk.len()) {
+            return progress.after(offset);
         }
-        offset += piece.len();
+        offset += chunk.len();
     }
-    Ok(Progress::done(offset))
+    Progress::done(offset)
 }
 
 fn counted(progress: Progress, counter: &AtomicU64) -> Progress {
@@ -189,12 +218,29 @@ fn counted(progress: Progress, counter: &AtomicU64) -> Progress {
     progress
 }
 
-/// Shares `len` bytes of work that involves no device among the workers.
-pub(super) fn in_parallel(len: usize, work: &(dyn Fn(Range<usize>) -> Progress + Sync)) -> Progress {
+/// Shares work that involves no device among the workers. `host` says how many are of use.
+pub(super) fn in_parallel(
+    part: Part,
+    host: &dyn HostSide,
+    work: &(dyn Fn(Part) -> Progress + Sync),
+) -> Progress {
+    const SMALLEST_PIECE: usize = 512 << 10;
+    let len = part.len();
     if len <= CHUNK {
-        return work(0..len);
+        return watched(part, |part| Ok(work(part)));
     }
+    let threads = cpus::thread_limit().min(host.most_threads()).max(1);
+    let piece = if host.waits_for_storage() { CHUNK } else { (len / threads).clamp(SMALLEST_PIECE, CHUNK) };
     // Each piece takes a flag, and nobody has checked that this much memory exists.
-    let piece = CHUNK.max((len >> 20).next_power_of_two());
-    pieces::share_all(Split { len, piece, threads: cpus::thread_limit() }, work)
+    let split = Split { len, piece: piece.max(len >> 20).next_power_of_two(), threads };
+    let work = |piece: std::ops::Range<usize>| {
+        part.monitor.check().map(|()| work(part.slice(piece.start, piece.len()))).into()
+    };
+    let take_part = |pieces: &mut Dispatcher| {
+        pieces.open(len);
+        while pieces.work() {
+            part.report(pieces.done());
+        }
+    };
+    pieces::share(split, &work, take_part).map(|(progress, ())| progress).into()
 }

@@ -5,9 +5,8 @@ use std::ops::Range;
 use super::layout::Layout;
 use super::pieces::{self, Split};
 use super::staging::HUGE_PAGE;
-use super::{Direction, HostSide, Progress, caches};
+use super::{HostSide, Part, Progress, caches};
 use crate::error::Result;
-use crate::gpu::{DeviceRange, Stream};
 
 /// One thread copies faster past the caches, but more threads than this then exhaust the memory's bandwidth.
 const MOST_THREADS_PAST_THE_CACHES: usize = 8;
@@ -32,30 +31,25 @@ impl<'a> Pageable<'a> {
     /// place among those bytes.
     fn runs(&self, offset: usize, len: usize) -> impl Iterator<Item = (*mut u8, Range<usize>)> {
         assert!(offset <= self.layout.len() && len <= self.layout.len() - offset);
-        self.layout.cut(offset..offset + len).flat_map(|(start, block)| {
-            let run = if block.is_packed(block.host) { block.len() } else { block.width };
-            (0..block.len() / run).map(move |row| {
-                (block.host.address(row, 0) as *mut u8, start + row * run..start + (row + 1) * run)
-            })
-        })
+        self.layout.host_runs(offset..offset + len).map(|(address, place)| (address as *mut u8, place))
     }
 
     /// Has the kernel back a destination that was never written, with one thread for each huge page's worth.
     ///
     /// The pieces of a transfer are smaller. Threads that fault on one huge page would each clear a copy of it,
     /// and on small pages they would queue for the lock of one page table.
-    fn fault_in(&self) {
-        let (len, page) = (self.layout.len(), crate::gpu::page_size());
+    fn fault_in(&self, span: Range<usize>) {
+        let (len, page) = (span.len(), crate::gpu::page_size());
         if len < SHORTEST_FAULTED_IN
             || self
-                .runs(len / 2, 1)
+                .runs(span.start + len / 2, 1)
                 .all(|(address, _)| is_resident(address.map_addr(|address| address - address % page)))
         {
             return;
         }
         let _ = pieces::share_all(Split { len, piece: HUGE_PAGE, threads: self.threads }, &|part| {
             for (address, place) in
-                self.runs(part.start, part.len()).filter(|(_, place)| place.len() >= 16 * page)
+                self.runs(span.start + part.start, part.len()).filter(|(_, place)| place.len() >= 16 * page)
             {
                 let skipped = address.align_offset(page);
                 // SAFETY: it changes no byte, and these pages are about to be written. Before Linux 5.14 it fails.
@@ -69,6 +63,22 @@ impl<'a> Pageable<'a> {
             }
             Progress::done(part.len())
         });
+    }
+
+    /// For a part of this layout whose device ends are host memory too.
+    pub(super) fn copy_in_place(&self, part: Part) -> Progress {
+        assert!(std::ptr::eq(part.layout(), self.layout) && part.context().is_none());
+        for (_, block) in part.blocks() {
+            let (destination, source) = part.direction.order(block.device.start, block.host.start);
+            // SAFETY: both ends hold the block, and the destination can be written.
+            unsafe {
+                caches::copy_past(
+                    std::slice::from_raw_parts(source as *const u8, block.len()),
+                    destination as *mut u8,
+                )
+            };
+        }
+        Progress::done(part.len())
     }
 
     fn gather(&self, offset: usize, piece: &mut [u8], copy: impl Fn(&[u8], &mut [u8])) -> Progress {
@@ -101,8 +111,8 @@ impl HostSide for Pageable<'_> {
         self.gather(offset, piece, |source, place| unsafe { caches::copy_past(source, place.as_mut_ptr()) })
     }
 
-    fn prepare_to_consume(&self) {
-        self.fault_in();
+    fn prepare_to_consume(&self, span: Range<usize>) {
+        self.fault_in(span);
     }
 
     fn consume(&self, offset: usize, piece: &[u8]) -> Progress {
@@ -113,17 +123,9 @@ impl HostSide for Pageable<'_> {
         Progress::done(piece.len())
     }
 
-    fn move_unstaged(
-        &self,
-        direction: Direction,
-        offset: usize,
-        piece: &DeviceRange,
-        stream: Stream,
-    ) -> Result<Progress> {
-        for (address, place) in self.runs(offset, piece.len()) {
-            // SAFETY: a host end holds the run, and can be written if it is the destination.
-            unsafe { piece.slice(place.start, place.len())?.copy_plainly(direction, address, stream) }?;
-        }
-        Ok(Progress::done(piece.len()))
+    fn move_unstaged(&self, part: Part) -> Result<Progress> {
+        assert!(std::ptr::eq(part.layout(), self.layout));
+        // SAFETY: a host end holds its block, and can be written if it is the destination.
+        unsafe { part.copy_plainly(|_, block| block.host.start) }.map(|()| Progress::done(part.len()))
     }
 }

@@ -22,15 +22,18 @@ pub(super) trait Copier {
 /// The second stage follows the first, and the first stays less than one ring ahead of it.
 ///
 /// With `pieces_are_slow`, a piece keeps this thread away for milliseconds, so the copier is seen to first.
+/// `report` is told how many bytes from the start have passed both stages.
 pub(super) fn run(
     direction: Direction,
     ring_len: usize,
     pieces_are_slow: bool,
     pieces: &mut Dispatcher,
     copier: &mut impl Copier,
+    report: impl Fn(usize),
 ) -> Result<()> {
     loop {
         let (arrived, done, end) = (copier.poll()?, pieces.done(), pieces.end());
+        report(arrived.min(done));
         if arrived.min(done) >= end {
             return Ok(());
         }

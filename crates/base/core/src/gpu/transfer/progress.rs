@@ -23,6 +23,21 @@ impl Progress {
         self.count < len || self.failure.is_some()
     }
 
+    /// Takes steps of known lengths in turn, until one falls short.
+    pub(in crate::gpu) fn of_each<T>(
+        steps: impl Iterator<Item = (usize, T)>,
+        mut take: impl FnMut(T) -> Self,
+    ) -> Self {
+        let mut count = 0;
+        for (len, step) in steps {
+            match take(step) {
+                progress if progress.falls_short_of(len) => return progress.after(count),
+                _ => count += len,
+            }
+        }
+        Self::done(count)
+    }
+
     /// The same, counted from `earlier` bytes before.
     pub(in crate::gpu) fn after(self, earlier: usize) -> Self {
         Self { count: earlier + self.count, ..self }

@@ -41,7 +41,7 @@ fn cap() -> usize {
 }
 
 /// A power of two.
-pub(super) fn slab_size() -> usize {
+pub(in crate::gpu) fn slab_size() -> usize {
     1 << (cap() / 4).clamp(MIB, LARGEST_SLAB).ilog2()
 }
 
@@ -55,7 +55,7 @@ pub(super) fn pinned_bytes() -> usize {
 }
 
 /// Up to `wanted` slabs. Beside other transfers, one gets at most a quarter of the pool.
-pub(super) fn lease(wanted: usize) -> Result<Vec<Slab>> {
+pub(in crate::gpu) fn lease(wanted: usize) -> Result<Vec<Slab>> {
     let mut pool = POOL.lock();
     let share = if pool.leased == 0 { wanted } else { wanted.min(slab_limit().div_ceil(4)) };
     let count = share.min(slab_limit() - pool.leased);
@@ -72,14 +72,14 @@ pub(super) fn lease(wanted: usize) -> Result<Vec<Slab>> {
 }
 
 /// Staging memory. On drop it goes back to the pool if it was pinned, and else to the system.
-pub(super) struct Slab(Option<Pages>);
+pub(in crate::gpu) struct Slab(Option<Pages>);
 
 impl Slab {
     fn pages(&self) -> &Pages {
         self.0.as_ref().expect("present until dropped")
     }
 
-    pub(super) fn start(&self) -> *mut u8 {
+    pub(in crate::gpu) fn start(&self) -> *mut u8 {
         self.pages().start.as_ptr()
     }
 
@@ -88,7 +88,7 @@ impl Slab {
     }
 
     /// Pins it if it is fresh, or if a reset of the context that pinned it has unpinned it.
-    pub(super) fn pin(&self) -> Result<()> {
+    pub(in crate::gpu) fn pin(&self) -> Result<()> {
         if !self.is_fresh() && MemoryKind::at(self.start() as u64)? == MemoryKind::Pinned {
             return Ok(());
         }

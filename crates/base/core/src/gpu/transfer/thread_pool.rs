@@ -118,9 +118,9 @@ impl Pool {
             // Read first: whatever was submitted before the stop is then in view.
             let is_stopping = self.is_stopping.load(Acquire);
             match queue.next(&self) {
-                Some(queued) => {
+                Some((queued, version)) => {
                     queued.task.prepare_worker();
-                    while self.work_on(queued) {}
+                    while self.work_on(queued) && self.queue_version.load(Relaxed) == version {}
                 }
                 None if is_stopping => return,
                 None => {}
@@ -198,8 +198,9 @@ struct QueueCopy {
 }
 
 impl QueueCopy {
-    /// The oldest one with a piece ready.
-    fn next(&mut self, pool: &Pool) -> Option<&QueuedTask> {
+    /// One with a piece ready, and the queue's version. Workers look at different ones first, so that each
+    /// task gets its share of them.
+    fn next(&mut self, pool: &Pool) -> Option<(&QueuedTask, usize)> {
         let latest = pool.queue_version.load(Acquire);
         if latest != self.version {
             self.version = latest;
@@ -207,6 +208,7 @@ impl QueueCopy {
             let all = pool.queue.read().unwrap_or_else(PoisonError::into_inner);
             self.tasks.extend(all.iter().filter(|queued| self.worker < queued.helpers).cloned());
         }
-        self.tasks.iter().map(Arc::as_ref).find(|queued| queued.task.has_work())
+        let (before, from_own) = self.tasks.split_at(self.worker.checked_rem(self.tasks.len())?);
+        from_own.iter().chain(before).find(|queued| queued.task.has_work()).map(|queued| (&**queued, latest))
     }
 }

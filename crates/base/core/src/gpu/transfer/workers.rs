@@ -58,6 +58,11 @@ pub(super) fn submit(task: Arc<dyn Task>, helpers: usize) -> Option<Submission> 
     Some(pool.submit(Arc::new(OnCpus { task, cpus: Cpus::of_this_thread() }), helpers))
 }
 
+/// Keeps the workers for as long as this thread lives, for transfers that shorter-lived threads do for it.
+pub(in crate::gpu) fn keep_workers() {
+    pool_of_this_thread();
+}
+
 fn pool_of_this_thread() -> Option<Arc<Pool>> {
     let priority = Priority::of_this_thread();
     let renew =

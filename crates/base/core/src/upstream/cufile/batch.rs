@@ -11,7 +11,8 @@ use gpushim_sys::cufile::*;
 use super::parameters::LARGEST_BATCH;
 use super::request::Prepared;
 use super::{Code, Failure, Outcome, Request, required, session, valid};
-use crate::gpu::{Stream, transfer};
+use crate::gpu::file::SMALLEST_PARALLEL;
+use crate::gpu::transfer;
 use crate::sync::{Handles, Mutex};
 
 /// A large request is shared among the workers anyway; this many keep small ones in flight.
@@ -20,6 +21,8 @@ const MOST_AT_ONCE: usize = 8;
 static BATCHES: Handles<Arc<Batch>> = Handles::new("CUfileBatchHandle_t");
 
 type Cookie = usize;
+/// Requests that one worker takes at once.
+type Group = Vec<(Cookie, Prepared)>;
 
 /// A queue of requests, and of their results.
 pub struct Batch {
@@ -30,7 +33,7 @@ pub struct Batch {
 
 #[derive(Default)]
 struct State {
-    waiting: VecDeque<(Cookie, Prepared)>,
+    waiting: VecDeque<Group>,
     running: usize,
     /// Each with its status and its count or negated error.
     finished: VecDeque<(Cookie, CUfileStatus_t, isize)>,
@@ -66,8 +69,28 @@ impl Pace {
 
 impl State {
     fn unfinished(&self) -> usize {
-        self.waiting.len() + self.running
+        self.waiting.iter().map(Vec::len).sum::<usize>() + self.running
     }
+}
+
+/// Joins requests that follow one another, where together they are enough for the engine. Smaller ones do better
+/// side by side.
+fn into_groups(requests: Group) -> Vec<Group> {
+    /// No result of a group is reported before its last.
+    const LARGEST: usize = 64 << 20;
+    let (mut groups, mut requests) = (Vec::new(), requests.into_iter().peekable());
+    while let Some(first) = requests.next() {
+        let (mut len, mut group) = (first.1.len().unwrap_or(LARGEST), vec![first]);
+        while let Some(next) = requests.next_if(|(_, next)| len < LARGEST && group[0].1.can_join(next)) {
+            len += next.1.len().unwrap_or(0);
+            group.push(next);
+        }
+        match len >= SMALLEST_PARALLEL {
+            true => groups.push(group),
+            false => groups.extend(group.into_iter().map(|request| vec![request])),
+        }
+    }
+    groups
 }
 
 /// Makes a batch that holds `capacity` requests, and returns its handle.
@@ -111,7 +134,7 @@ impl Batch {
                 memory_offset,
             };
             // SAFETY: the caller's promise.
-            Ok((cookie as Cookie, unsafe { request.prepare(Stream::DEFAULT) }?))
+            Ok((cookie as Cookie, unsafe { request.prepare() }?))
         };
         let mut requests = parameters.iter().map(prepare).collect::<Outcome<Vec<_>>>()?;
         let is_quick = matches!(&requests[..], [(_, only)] if self.can_do_at_once(only));
@@ -120,13 +143,17 @@ impl Batch {
             return Err(CU_FILE_BATCH_FULL.into());
         }
         if let Some((cookie, request)) = requests.pop_if(|_| is_quick) {
+            state.running += 1;
+            drop(state);
             let start = Instant::now();
-            self.carry_out(state, cookie, || request.run().map(Some)).pace.record(start.elapsed());
+            self.record(cookie, || request.run().map(Some)).pace.record(start.elapsed());
             return Ok(());
         }
-        state.waiting.extend(requests);
+        let groups = into_groups(requests);
+        let count = groups.len();
+        state.waiting.extend(groups);
         drop(state);
-        transfer::in_background(parameters.len(), MOST_AT_ONCE, move || self.run_next());
+        transfer::in_background(count, MOST_AT_ONCE, move || self.run_next());
         Ok(())
     }
 
@@ -138,24 +165,32 @@ impl Batch {
 
     fn run_next(&self) {
         let mut state = self.state.lock();
-        let Some((cookie, request)) = state.waiting.pop_front() else { return };
+        let Some(group) = state.waiting.pop_front() else { return };
+        state.running += group.len();
+        drop(state);
         let is_cancelled = || self.state.lock().cancelling > 0;
-        drop(
-            self.carry_out(state, cookie, || {
-                request.give_way(is_cancelled)?.then(|| request.run()).transpose()
-            }),
-        );
+        let together = || {
+            Prepared::run_together(&Vec::from_iter(group.iter().map(|(_, request)| request)), is_cancelled)
+        };
+        let counts = (group.len() > 1)
+            .then(|| panic::catch_unwind(AssertUnwindSafe(together)).ok().flatten())
+            .flatten();
+        // Each request succeeds or fails on its own, so those that a failure has stopped get their own turn.
+        for (index, (cookie, request)) in group.into_iter().enumerate() {
+            let count = counts.as_ref().and_then(|counts| counts[index]);
+            drop(self.record(cookie, move || match count {
+                None if !is_cancelled() => request.give_way(is_cancelled)?.then(|| request.run()).transpose(),
+                count => Ok(count),
+            }));
+        }
     }
 
-    /// Calls `transfer` without the lock, and records its count. It has none if it was cancelled.
-    fn carry_out<'a>(
-        &'a self,
-        mut state: MutexGuard<'a, State>,
+    /// Calls `transfer` for a running request, and records its count. It has none if it was cancelled.
+    fn record(
+        &self,
         cookie: Cookie,
         transfer: impl FnOnce() -> Outcome<Option<usize>>,
-    ) -> MutexGuard<'a, State> {
-        state.running += 1;
-        drop(state);
+    ) -> MutexGuard<'_, State> {
         let run = || {
             transfer().inspect_err(|failure| {
                 failure.cause.iter().for_each(|cause| log::error!("cuFileBatchIOSubmit: {cause}"))

@@ -10,18 +10,21 @@ use std::time::{Duration, Instant};
 use once_cell::race::OnceBox;
 
 use crate::error::Result;
-use crate::gpu::file::Buffer;
+use crate::gpu::backlog::Backlog;
 use crate::loader;
 use crate::settings::{self, CufileWait};
 
 const LIMIT: Duration = Duration::from_secs(1);
 
 /// Waits as the setting says. False if `is_cancelled` ended the wait.
-pub(super) fn give_way(buffer: &Buffer, is_cancelled: impl Fn() -> bool) -> Result<bool> {
+pub(super) fn give_way(
+    backlog: impl FnOnce() -> Result<Backlog>,
+    is_cancelled: impl Fn() -> bool,
+) -> Result<bool> {
     if setting() == CufileWait::Never {
         return Ok(true);
     }
-    let (backlog, start) = (buffer.backlog()?, Instant::now());
+    let (backlog, start) = (backlog()?, Instant::now());
     if backlog.wait(|| is_cancelled() || start.elapsed() > LIMIT)? {
         return Ok(true);
     }

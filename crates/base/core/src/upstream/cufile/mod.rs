@@ -8,6 +8,7 @@ mod failure;
 pub mod parameters;
 mod request;
 pub mod session;
+pub mod stream;
 
 pub use failure::{Code, Failure, Outcome, required, valid};
 pub use request::Request;

@@ -1,4 +1,4 @@
-//! One read or write, in its plain, vector and stream forms.
+//! One read or write, in its plain and vector forms.
 
 use std::sync::Arc;
 
@@ -7,6 +7,7 @@ use gpushim_sys::cufile::*;
 use super::{Failure, Outcome, default_stream, required, session, valid};
 use crate::error::Result;
 use crate::gpu::file::{Buffer, File};
+use crate::gpu::request::{self, MOST_RANGES, RangeState, RawRange};
 use crate::gpu::{Direction, Stream};
 
 /// Up to this size, a cached read takes less time than handing it to a worker.
@@ -40,76 +41,66 @@ impl Request {
     /// Host memory that the request names is valid.
     pub unsafe fn run(&self) -> Outcome<usize> {
         // SAFETY: the caller's promise.
-        let request = unsafe { self.prepare(Stream::DEFAULT) }?;
+        let request = unsafe { self.prepare() }?;
         request.give_way(|| false)?;
         request.run()
     }
 
-    /// The same after the stream's earlier work.
-    ///
-    /// # Safety
-    /// As for [`Request::run`].
-    pub unsafe fn run_on(&self, stream: Stream) -> Outcome<usize> {
-        // SAFETY: the caller's promise.
-        let Prepared { file, direction, offset, buffer } = unsafe { self.prepare(stream) }?;
-        let transfer = |buffer| match direction {
-            Direction::ToDevice => file.read_at(buffer, offset, stream),
-            // A write that got part of the way fails too: many callers look only for a negative result.
-            Direction::FromDevice => {
-                file.write_at(buffer, offset, stream).map(|()| self.size).map_err(|partial| partial.error)
-            }
-        };
-        buffer.and_then(transfer).map_err(Failure::of_transfer)
-    }
-
-    /// Carries it out for each vector in turn, along the file, until one falls short.
+    /// Carries it out for each vector, along the file, and returns the count.
     ///
     /// # Safety
     /// Host memory that the vectors name is valid.
     pub unsafe fn run_vectors(&self, vectors: &[CUfileIOVec_t]) -> Outcome<usize> {
-        let mut total = 0;
-        for vector in vectors {
-            let file_offset = required(self.file_offset.checked_add(total as i64))?;
-            let request = Self { base: vector.base as usize, size: vector.len, file_offset, ..*self };
+        let (file, mut total) = (self.check()?.0, 0);
+        let advance = |offset: i64, vector: &CUfileIOVec_t| {
+            Self { base: vector.base as usize, size: vector.len, file_offset: offset, ..*self }
+                .check_numbers()?;
+            required(offset.checked_add_unsigned(vector.len as u64))
+        };
+        vectors.iter().try_fold(self.file_offset, advance)?;
+        let mut offset = self.file_offset as u64;
+        for vectors in vectors.chunks(MOST_RANGES) {
+            let ranges = vectors.iter().map(|&CUfileIOVec_t { base, len }| {
+                offset += len as u64;
+                RawRange { buffer: base as u64, other: offset - len as u64, len }
+            });
             // SAFETY: the caller's promise.
-            let moved = unsafe { request.run() }?;
-            total += moved;
-            if moved < vector.len {
-                break;
-            }
+            let request = unsafe {
+                request::Request::from_raw(Some(Arc::clone(&file)), self.direction(), ranges, Stream::DEFAULT)
+            };
+            let run = |request: request::Request| {
+                default_stream::give_way(|| request.backlog(), || false)?;
+                let report = request.run_unordered();
+                report.result().map(|()| report.count())
+            };
+            total += request.and_then(run).map_err(Failure::of_transfer)?;
         }
         Ok(total)
     }
 
-    /// Begins a stream form: checks the handle, and waits for the work that may still write the arguments.
-    ///
-    /// Blocking keeps the order without making the stream wait for a thread of ours, which deadlocks when
-    /// the stream shares a hardware queue with the one that our copies use.
-    pub fn await_turn(&self, stream: Stream) -> Outcome {
-        self.check()?;
-        match stream.await_earlier_work() {
-            Ok(true) => Ok(()),
-            Ok(false) => Err(CU_FILE_ASYNC_NOT_SUPPORTED.into()),
-            Err(error) => Err(Failure::new(CU_FILE_CUDA_DRIVER_ERROR, error)),
-        }
-    }
-
     /// # Safety
     /// Host memory that the request names stays valid for as long as the result.
-    pub(super) unsafe fn prepare(&self, stream: Stream) -> Outcome<Prepared> {
+    pub(super) unsafe fn prepare(&self) -> Outcome<Prepared> {
         let (file, address) = self.check()?;
         // SAFETY: the caller's promise. All other memory is checked.
-        let buffer = unsafe { Buffer::from_raw_for_stream(address as u64, self.size, stream) };
-        let direction = if self.opcode == CUFILE_READ { Direction::ToDevice } else { Direction::FromDevice };
-        Ok(Prepared { file, direction, offset: self.file_offset as u64, buffer })
+        let buffer = unsafe { Buffer::from_raw(address as u64, self.size) };
+        Ok(Prepared { file, direction: self.direction(), offset: self.file_offset as u64, buffer })
+    }
+
+    pub(super) fn direction(&self) -> Direction {
+        if self.opcode == CUFILE_READ { Direction::ToDevice } else { Direction::FromDevice }
     }
 
     fn check(&self) -> Outcome<(Arc<File>, usize)> {
-        let file = session::file(self.handle)?;
+        Ok((session::file(self.handle)?, self.check_numbers()?))
+    }
+
+    /// Returns the address of the first byte.
+    pub(super) fn check_numbers(&self) -> Outcome<usize> {
         valid(self.opcode <= CUFILE_WRITE && self.file_offset >= 0 && self.memory_offset >= 0)?;
         valid(self.base != 0 || self.size == 0)?;
         session::check_range(self.base, self.memory_offset as usize, self.size)?;
-        Ok((file, required(self.base.checked_add(self.memory_offset as usize))?))
+        required(self.base.checked_add(self.memory_offset as usize))
     }
 }
 
@@ -118,7 +109,7 @@ impl Prepared {
     pub(super) fn give_way(&self, is_cancelled: impl Fn() -> bool) -> Outcome<bool> {
         match &self.buffer {
             Ok(buffer) if !buffer.is_empty() => {
-                default_stream::give_way(buffer, is_cancelled).map_err(Failure::of_transfer)
+                default_stream::give_way(|| buffer.backlog(), is_cancelled).map_err(Failure::of_transfer)
             }
             _ => Ok(true),
         }
@@ -129,6 +120,25 @@ impl Prepared {
         self.direction == Direction::ToDevice
             && self.buffer.as_ref().is_ok_and(|buffer| buffer.len() <= LARGEST_QUICK_READ)
             && !self.file.is_remote()
+    }
+
+    /// Its size, unless its memory is bad.
+    pub(super) fn len(&self) -> Option<usize> {
+        self.buffer.as_ref().ok().map(Buffer::len)
+    }
+
+    pub(super) fn can_join(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.file, &other.file) && self.direction == other.direction && other.buffer.is_ok()
+    }
+
+    /// Moves requests that can join the first as one, and gives the count of each that was completed.
+    /// The others have yet to be run, or cancelled.
+    pub(super) fn run_together(all: &[&Self], is_cancelled: impl Fn() -> bool) -> Option<Vec<Option<usize>>> {
+        let ranges = all.iter().filter_map(|one| Some((one.buffer.as_ref().ok()?.alias(), one.offset)));
+        let request = request::Request::with_file(Arc::clone(&all[0].file), all[0].direction, ranges).ok()?;
+        default_stream::give_way(|| request.backlog(), is_cancelled).ok().filter(|&may_run| may_run)?;
+        let ranges = request.run_unordered().ranges;
+        Some(ranges.iter().map(|range| (range.state == RangeState::Done).then_some(range.count)).collect())
     }
 
     /// Waits for no stream.

@@ -2,7 +2,7 @@
 //!
 //! A forked child starts with nothing.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
 use std::ffi::{c_int, c_long};
 use std::sync::Arc;
 
@@ -14,6 +14,7 @@ use crate::descriptors::{Identity, status_flags};
 use crate::error::{ErrorKind, error};
 use crate::gpu::MemoryKind;
 use crate::gpu::file::{Buffer, File};
+use crate::gpu::request::Pending;
 use crate::sync::primitives::pause;
 use crate::sync::{Handles, Mutex, PerProcess};
 
@@ -23,8 +24,26 @@ pub const API_VERSION: c_int = 1200;
 /// A descriptor's number alone may have been closed, and given to another file.
 type Descriptor = (c_int, Option<Identity>);
 
-static FILES: Handles<(Arc<File>, Descriptor)> = Handles::new("CUfileHandle_t");
+static FILES: Handles<Registered> = Handles::new("CUfileHandle_t");
 static SESSION: PerProcess<Mutex<Session>> = PerProcess::new();
+
+struct Registered {
+    file: Arc<File>,
+    descriptor: Descriptor,
+    queue: Arc<Queue>,
+}
+
+/// A file's calls in streams, from the oldest that may not have ended.
+#[derive(Default)]
+pub(super) struct Queue(Mutex<VecDeque<Pending<'static>>>);
+
+impl Queue {
+    pub(super) fn push(&self, pending: Pending<'static>) {
+        let mut queue = self.0.lock();
+        queue.push_back(pending);
+        while queue.pop_front_if(|oldest| oldest.report().is_some()).is_some() {}
+    }
+}
 
 #[derive(Default)]
 struct Session {
@@ -57,11 +76,7 @@ pub fn close() -> Outcome {
     if session.users == 0 {
         let ended = std::mem::take(&mut *session);
         drop(session);
-        ended
-            .descriptors
-            .into_values()
-            .filter_map(|handle| FILES.remove(handle).ok())
-            .for_each(|(file, _)| retire(file));
+        ended.descriptors.into_values().filter_map(|handle| FILES.remove(handle).ok()).for_each(retire);
     }
     Ok(())
 }
@@ -98,7 +113,7 @@ pub unsafe fn register_file(description: &CUfileDescr_t) -> Outcome<u64> {
     }
     session.descriptors.try_reserve(1).map_err(|_| out_of_memory())?;
     let handle = FILES
-        .insert((file.into(), descriptor))
+        .insert(Registered { file: file.into(), descriptor, queue: Arc::default() })
         .map_err(|error| Failure::new(CU_FILE_INTERNAL_ERROR, error))?;
     session.descriptors.insert(descriptor, handle);
     Ok(handle)
@@ -107,22 +122,32 @@ pub unsafe fn register_file(description: &CUfileDescr_t) -> Outcome<u64> {
 /// Releases a handle. One that is not registered is ignored.
 pub fn deregister_file(handle: u64) {
     let mut session = SESSION.get().lock();
-    if let Ok((file, descriptor)) = FILES.remove(handle) {
-        session.descriptors.remove(&descriptor);
+    if let Ok(registered) = FILES.remove(handle) {
+        session.descriptors.remove(&registered.descriptor);
         drop(session);
-        retire(file);
+        retire(registered);
     }
 }
 
 /// Waits for the file's queued and running requests, since the program may now reuse the descriptor's number.
-fn retire(mut file: Arc<File>) {
+fn retire(Registered { mut file, queue, .. }: Registered) {
     while Arc::get_mut(&mut file).is_none() {
+        let queued = std::mem::take(&mut *queue.0.lock());
+        queued.iter().for_each(|pending| _ = pending.wait());
         pause();
     }
 }
 
 pub(super) fn file(handle: u64) -> Outcome<Arc<File>> {
-    FILES.with(handle, |(file, _)| Arc::clone(file)).map_err(|_| CU_FILE_HANDLE_NOT_REGISTERED.into())
+    with_registered(handle, |registered| Arc::clone(&registered.file))
+}
+
+pub(super) fn file_and_queue(handle: u64) -> Outcome<(Arc<File>, Arc<Queue>)> {
+    with_registered(handle, |registered| (Arc::clone(&registered.file), Arc::clone(&registered.queue)))
+}
+
+fn with_registered<T>(handle: u64, take: impl FnOnce(&Registered) -> T) -> Outcome<T> {
+    FILES.with(handle, take).map_err(|_| CU_FILE_HANDLE_NOT_REGISTERED.into())
 }
 
 /// `cuFileBufRegister`.
@@ -166,12 +191,6 @@ pub(super) fn check_range(base: usize, offset: usize, size: usize) -> Outcome {
         }
         _ => Ok(()),
     }
-}
-
-/// `cuFileStreamRegister`. Its flags promise things that make no difference here.
-pub fn register_stream(flags: u32) -> Outcome {
-    const KNOWN_FLAGS: u32 = 0xf;
-    valid(flags & !KNOWN_FLAGS == 0)
 }
 
 fn out_of_memory() -> Failure {

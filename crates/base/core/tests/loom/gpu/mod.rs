@@ -89,7 +89,8 @@ fn through_the_ring(direction: Direction, failing: usize) {
                 }
             };
             let mut bus = Bus { copy: on_bus, queued: 0, arrived: 0 };
-            let run = |pieces: &mut pieces::Dispatcher| pipeline::run(direction, 2, false, pieces, &mut bus);
+            let run =
+                |pieces: &mut pieces::Dispatcher| pipeline::run(direction, 2, false, pieces, &mut bus, drop);
             let (progress, outcome) =
                 pieces::share(Split { len: LEN, piece: 1, threads: 2 }, &work, run).unwrap();
             outcome.unwrap();

@@ -1,0 +1,160 @@
+/* Requests and the order of streams. */
+#include "scene.h"
+
+#include <pthread.h>
+
+TEST(it_starts_after_the_earlier_work_and_the_caller_does_not_wait) {
+    CUstream handles[] = {NULL, CU_STREAM_PER_THREAD, NULL};
+    start();
+    warm_up();
+    handles[2] = stream;
+    FOR_BOTH_ORDERS (flags)
+        for (int i = 0; i < 3; i++) {
+            hold(handles[i]);
+            OK(DRIVER(cuMemsetD8Async)((CUdeviceptr)memory, 1 + i + 3 * flags, SIZE, handles[i]));
+            OK(gpushim_submit_from_device(&(copy_range){memory, SIZE, bytes}, 1, flags, handles[i],
+                                          &request));
+            CHECK_EQ(state_after(2, request, NULL), GPUSHIM_STATE_RUNNING);
+            is_held = false;
+            CHECK(finish(GPUSHIM_OK, 1)->count == SIZE && all_bytes_are(bytes, 1 + i + 3 * flags, SIZE));
+        }
+}
+
+TEST(in_a_stream_the_later_work_waits_for_it) {
+    gpushim_request requests[3];
+    uint32_t flags = GPUSHIM_REQUEST_IN_STREAM;
+    start();
+    warm_up();
+    hold(stream);
+    /* The last read finds bytes that the file does not have yet. */
+    OK(gpushim_submit_read(file, &(file_range){memory, SIZE, 0}, 1, flags, stream, &requests[0]));
+    OK(gpushim_submit_write(file, &(file_range){memory, SIZE, SIZE}, 1, flags | GPUSHIM_REQUEST_FLUSH, stream,
+                            &requests[1]));
+    OK(DRIVER(cuMemsetD8Async)((CUdeviceptr)memory, 0, SIZE, stream));
+    OK(gpushim_submit_read(file, &(file_range){memory + 1, SIZE - 1, SIZE + 1}, 1, flags, stream,
+                           &requests[2]));
+    OK(DRIVER(cuMemcpyAsync)((CUdeviceptr)memory + SIZE, (CUdeviceptr)memory, SIZE, stream));
+    is_held = false;
+    OK(DRIVER(cuStreamSynchronize)(stream));
+    for (int i = 0; i < 3; i++)
+        CHECK_EQ(state_after(0, requests[i], NULL), GPUSHIM_STATE_DONE);
+    CHECK(device_holds(memory + SIZE + 1, bytes + 1, SIZE - 1) && file_holds("data", SIZE, bytes, SIZE));
+}
+
+TEST(beside_a_stream_one_that_waits_holds_up_no_other) {
+    gpushim_request waiting[20];
+    start();
+    warm_up();
+    hold(stream);
+    for (size_t i = 0; i < COUNT(waiting); i++)
+        OK(gpushim_submit_read(file, &(file_range){memory + i, 1, i}, 1, 0, stream, &waiting[i]));
+    unsigned char *back = malloc(SIZE);
+    OK(gpushim_submit_read(file, &(file_range){back, SIZE, 0}, 1, 0, NULL, &request));
+    CHECK(finish(GPUSHIM_OK, 1)->count == SIZE && memcmp(back, bytes, SIZE) == 0);
+    is_held = false;
+    for (size_t i = 0; i < COUNT(waiting); i++)
+        OK(gpushim_request_wait(waiting[i]));
+    CHECK(device_holds(memory, bytes, COUNT(waiting)));
+}
+
+#define STREAMS 64
+#define SHARE (SIZE / STREAMS)
+
+static _Atomic bool is_over;
+
+/* Calls that wait for the whole GPU, and may hold the driver's locks meanwhile. */
+static void *disturb(void *context) {
+    OK(DRIVER(cuCtxSetCurrent)(context));
+    while (!is_over) {
+        CUdeviceptr spare;
+        OK(DRIVER(cuMemAlloc)(&spare, 4 * MIB) || DRIVER(cuMemFree)(spare) || DRIVER(cuCtxSynchronize)());
+        usleep(100);
+    }
+    return NULL;
+}
+
+/* A GPU has 8 hardware queues by default, so each carries many of these streams. */
+static void on_many_streams(void) {
+    static gpushim_request requests[STREAMS][3];
+    CUstream streams[STREAMS];
+    uint32_t flags = GPUSHIM_REQUEST_IN_STREAM;
+    pthread_t thread;
+    start();
+    warm_up();
+    unsigned char *back = malloc(SIZE);
+    for (int i = 0; i < STREAMS; i++)
+        OK(DRIVER(cuStreamCreateWithPriority)(&streams[i], i % 2, -(i % 3)));
+    OK(pthread_create(&thread, NULL, disturb, current_context()));
+    for (size_t round = 0; round < (on_simulator() ? 2 : 20); round++) {
+        for (size_t i = 0; i < STREAMS; i++) {
+            char *first = memory + i * SHARE, *second = first + SIZE;
+            OK(gpushim_submit_read(file, &(file_range){first, SHARE, round + i * SHARE}, 1, flags, streams[i],
+                                   &requests[i][0]));
+            OK(DRIVER(cuMemcpyAsync)((CUdeviceptr)second, (CUdeviceptr)first, SHARE, streams[i]));
+            OK(gpushim_submit_from_device(&(copy_range){second, SHARE, back + i * SHARE}, 1, flags,
+                                          streams[i], &requests[i][1]));
+            OK(gpushim_submit_to_device(&(copy_range){first, SHARE, bytes}, 1, 0, streams[i],
+                                        &requests[i][2]));
+        }
+        for (int i = STREAMS - 1; i >= 0; i--) {
+            OK(DRIVER(cuStreamSynchronize)(streams[i]));
+            CHECK(memcmp(back + i * SHARE, bytes + round + i * SHARE, SHARE) == 0);
+            for (int each = 0; each < 3; each++)
+                OK(gpushim_request_wait(requests[i][each]) || gpushim_request_free(requests[i][each]));
+            CHECK(device_holds(memory + i * SHARE, bytes, SHARE));
+        }
+    }
+    is_over = true;
+    OK(pthread_join(thread, NULL));
+}
+
+TEST(many_streams_do_not_deadlock) {
+    on_many_streams();
+}
+
+TEST(nor_do_they_on_a_single_hardware_queue) {
+    need_gpu();
+    setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", 1);
+    on_many_streams();
+}
+
+TEST(nor_when_launches_block) {
+    need_gpu();
+    setenv("CUDA_LAUNCH_BLOCKING", "1", 1);
+    on_many_streams();
+}
+
+TEST(a_stream_that_is_being_captured_refuses_it_and_other_captures_are_undisturbed) {
+    CUstream captured;
+    CUgraph graph;
+    file_range whole = {NULL, SIZE, 0};
+    start();
+    whole.memory = memory;
+    OK(DRIVER(cuStreamCreate)(&captured, CU_STREAM_NON_BLOCKING));
+    OK(DRIVER(cuStreamBeginCapture)(captured, CU_STREAM_CAPTURE_MODE_GLOBAL));
+    FOR_BOTH_ORDERS (flags) {
+        FAILS(gpushim_submit_read(file, &whole, 1, flags, captured, &request), GPUSHIM_ERROR_INVALID_STATE,
+              "being captured");
+        OK(gpushim_submit_read(file, &whole, 1, flags, stream, &request));
+        finish(GPUSHIM_OK, 1);
+    }
+    OK(DRIVER(cuStreamEndCapture)(captured, &graph) || DRIVER(cuGraphDestroy)(graph));
+    CHECK(device_holds(memory, bytes, SIZE));
+}
+
+TEST(managed_and_mapped_memory_work_and_so_does_a_reset_device) {
+    start();
+    for (int life = 0; life < 2; life++) {
+        CUdeviceptr managed;
+        OK(DRIVER(cuMemAllocManaged)(&managed, 3 * MIB, CU_MEM_ATTACH_GLOBAL));
+        char *mapped = map_segments(2, false);
+        FOR_BOTH_ORDERS (flags) {
+            file_range ranges[] = {{(void *)managed, 3 * MIB, flags}, {mapped + 5, 3 * MIB, 9 + flags}};
+            OK(gpushim_submit_read(file, ranges, 2, flags, NULL, &request));
+            finish(GPUSHIM_OK, 2);
+            CHECK(device_holds((void *)managed, bytes + flags, 3 * MIB) &&
+                  device_holds(mapped + 5, bytes + 9 + flags, 3 * MIB));
+        }
+        OK(DRIVER(cuDevicePrimaryCtxReset)(0) || gpushim_set_device(0));
+    }
+}

@@ -1,0 +1,273 @@
+//! A request that is part of its stream's work.
+//!
+//! A stream that waits for copies which are queued later can wait for ever, since streams share the GPU's
+//! hardware queues. So all of the request is queued before the call returns: callbacks that fill or empty
+//! pinned memory, and between them launches of the copy kernel. No callback needs the driver or another thread.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+
+use gpushim_sys::cuda::*;
+
+use super::lane::Lane;
+use super::pending::{Pending, Queued, Shared};
+use super::ranges::Ranges;
+use super::report::{RangeReport, Report, catch_panic};
+use super::rounds::{self, Rounds};
+use crate::error::{Error, Result, VendorCode, bail, error};
+use crate::gpu::context::Context;
+use crate::gpu::copy_kernel::CopyKernel;
+use crate::gpu::recycler::{self, Lease};
+use crate::gpu::stream::{Event, RelaxedCapture};
+use crate::gpu::{Direction, Stream, ordering, transfer};
+use crate::sync::Mutex;
+
+type AtStart = dyn FnOnce(&mut Ranges) -> Result<()> + Send;
+type AtEnd = dyn FnOnce(&Report) + Send;
+
+/// They may run in a callback, so they neither call the driver nor panic.
+#[derive(Default)]
+pub(super) struct Hooks {
+    /// May change the ranges, once the stream's earlier work is done.
+    pub(super) at_start: Option<Box<AtStart>>,
+    /// Runs before the stream's later work.
+    pub(super) at_end: Option<Box<AtEnd>>,
+}
+
+/// Does now what the first request in a stream of that context would have to.
+pub(crate) fn prepare_for_stream(stream: Stream) -> Result<()> {
+    let context = if stream.is_default() { Context::current_if_alive()? } else { stream.context()? };
+    context.map_or(Ok(()), |context| {
+        let (_entered, _relaxed) = (context.enter()?, RelaxedCapture::begin());
+        recycler::copy_kernel(context).and_then(|_| Lane::choose(context, stream)).map(drop)
+    })
+}
+
+/// `None` if the stream is being captured. Where the request cannot be queued, this thread keeps the order by carrying it out.
+pub(super) fn submit<'memory>(
+    ranges: Ranges,
+    report: Report,
+    stream: Stream,
+    hooks: Hooks,
+) -> Result<Option<Pending<'memory>>> {
+    let (owners, len, rounds) = (ranges.owners(), ranges.len(), rounds::count(&ranges));
+    let context = if stream.is_default() {
+        Context::current_if_alive()?.or(owners.first().copied())
+    } else {
+        stream.context()?
+    };
+    let (_entered, _relaxed) =
+        (context.map(Context::enter).transpose()?, context.map(|_| RelaxedCapture::begin()));
+    if context.is_some() && stream.is_capturing()? {
+        return Ok(None);
+    }
+    let Equipment { context, generation, end, kernel } = match Equipment::gather(&ranges, context, stream) {
+        Ok(equipment) => equipment,
+        Err(reason) => {
+            log::debug!("the caller has to wait for a request in a stream: {reason}");
+            return run_now(ranges, report, stream, hooks).map(Some);
+        }
+    };
+    let lane = kernel.as_ref().map(|(_, lane)| Arc::clone(lane));
+    let state = State {
+        rounds: Rounds::new(ranges, report, lane.clone())?,
+        hooks,
+        has_started: false,
+        outcome: Ok(()),
+    };
+    let run = Arc::new(Run { shared: Arc::default(), state: Mutex::new(Some(state)), rounds });
+    let (shared, end) = (Arc::clone(&run.shared), Arc::new(end));
+    // After a failure below, dropping this cancels what has been queued.
+    let watch = Watch { run: Arc::clone(&run), context, generation, end: Arc::clone(&end) };
+    let pending = Pending::new(shared, Some(Box::new(watch)), len);
+    transfer::keep_workers();
+
+    let mut lane_end = lane.as_ref().map(|lane| lane.end.lock());
+    let earlier = lane_end.as_ref().and_then(|end| end.as_ref());
+    earlier.map_or(Ok(()), |earlier| stream.wait_for(earlier))?;
+    let queued = run.queue(stream, kernel.as_ref());
+    let queued = queued.and(end.record(stream));
+    if queued.is_err() {
+        // Not every callback will come.
+        let _ = stream.synchronize();
+    }
+    lane_end.iter_mut().for_each(|lane_end| **lane_end = Some(Arc::clone(&end)));
+    queued.inspect_err(|error| run.abort(error.clone())).map(|()| Some(pending))
+}
+
+fn run_now<'memory>(
+    mut ranges: Ranges,
+    mut report: Report,
+    stream: Stream,
+    hooks: Hooks,
+) -> Result<Pending<'memory>> {
+    let (shared, len) = (Arc::<Shared>::default(), ranges.len());
+    ordering::take_turn(Some(stream), ranges.owners().first().copied(), None)?;
+    let started = hooks.at_start.map_or(Ok(()), |at_start| at_start(&mut ranges));
+    let outcome = started.and_then(|()| ranges.transfer(Some(stream), shared.monitor(), &mut report));
+    let report = ranges.conclude(outcome, report);
+    hooks.at_end.into_iter().for_each(|at_end| at_end(&report));
+    shared.finish(report);
+    Ok(Pending::new(shared, None, len))
+}
+
+/// What queueing needs.
+struct Equipment {
+    context: Context,
+    generation: u64,
+    end: Lease<Event>,
+    /// `None` if all the memory is the host's.
+    kernel: Option<(Lease<CopyKernel>, Arc<Lane>)>,
+}
+
+impl Equipment {
+    /// The context is current.
+    fn gather(ranges: &Ranges, context: Option<Context>, stream: Stream) -> Result<Self> {
+        let context = context.ok_or_else(|| error!(Unsupported, "this thread has no context"))?;
+        let mut copiers = ranges.entries.iter().filter_map(|entry| entry.kind.copier).peekable();
+        let needs_kernel = copiers.peek().is_some();
+        if copiers.any(|copier| copier != context)
+            || stream.is_default() && ranges.owners().iter().any(|&owner| owner != context)
+        {
+            bail!(Unsupported, "its memory belongs to another context");
+        }
+        let (generation, end) = (context.generation()?, recycler::event(context)?);
+        let kernel = needs_kernel
+            .then(|| Result::<_>::Ok((recycler::copy_kernel(context)?, Lane::choose(context, stream)?)));
+        Ok(Self { context, generation, end, kernel: kernel.transpose()? })
+    }
+}
+
+struct Run {
+    shared: Arc<Shared>,
+    /// `None` once the request has ended.
+    state: Mutex<Option<State>>,
+    /// There is one callback more than this.
+    rounds: usize,
+}
+
+struct State {
+    rounds: Rounds,
+    hooks: Hooks,
+    has_started: bool,
+    outcome: Result<()>,
+}
+
+impl Run {
+    fn queue(
+        self: &Arc<Self>,
+        stream: Stream,
+        kernel: Option<&(Lease<CopyKernel>, Arc<Lane>)>,
+    ) -> Result<()> {
+        (0..=self.rounds).try_for_each(|round| {
+            // Each callback keeps the lane, so the last one does until the last kernel has run.
+            let (run, lane) = (Arc::clone(self), kernel.map(|(_, lane)| Arc::clone(lane)));
+            stream.call_back(move |status| run.before(round, status, lane.as_deref()))?;
+            let Some((kernel, lane)) = kernel.filter(|_| round < self.rounds) else { return Ok(()) };
+            // SAFETY: the callback before it leaves a list there.
+            unsafe { kernel.launch(stream, lane.slot(round).list_on_device()) }
+        })
+    }
+
+    /// Runs when the kernels of the earlier rounds have, and that of this round waits.
+    fn before(self: Arc<Self>, round: usize, status: CUresult, lane: Option<&Lane>) {
+        if status != CUDA_SUCCESS {
+            let failure =
+                error!(Driver, "the stream has failed with CUDA error {status}, as after a kernel's fault");
+            return self.abort(failure.with_vendor_code(VendorCode::Cuda(status)));
+        }
+        let mut guard = self.state.lock();
+        let ahead = guard.as_mut().and_then(|state| self.step(state, round));
+        if guard.as_ref().is_none_or(|state| state.rounds.planned <= round) {
+            // SAFETY: no kernel runs now, and the lock keeps the workers away.
+            lane.inspect(|lane| unsafe { lane.slot(round).write_list(std::iter::empty()) });
+            return self.end(&mut guard);
+        }
+        drop(guard);
+        // While the kernel runs, a worker sees to the other slot. Whatever it leaves, the next callback does.
+        if let Some(limit) = ahead {
+            transfer::in_background(1, 1, move || {
+                self.state.lock().iter_mut().for_each(|state| self.exchange(state, limit))
+            });
+        }
+    }
+
+    /// Readies the round's slot and list. Returns the limit up to which rounds can be exchanged meanwhile.
+    fn step(&self, state: &mut State, round: usize) -> Option<usize> {
+        state.has_started = true;
+        if let Some(at_start) = state.hooks.at_start.take() {
+            state.outcome = catch_panic(|| at_start(&mut state.rounds.ranges));
+        }
+        if state.rounds.ranges.direction == Direction::ToDevice {
+            self.exchange(state, self.rounds.min(round + 1));
+            return (round + 1 < self.rounds).then_some(round + 2);
+        }
+        let goes_on = round < self.rounds && !state.rounds.is_all_planned();
+        self.exchange(state, round.saturating_sub(goes_on.into()));
+        if goes_on && state.outcome.is_ok() {
+            // SAFETY: the round before the last has just been exchanged, and no kernel runs now.
+            state.outcome = catch_panic(|| unsafe { state.rounds.plan_download() });
+        }
+        (round > 0).then_some(round)
+    }
+
+    /// `limit` comes from [`Run::step`].
+    fn exchange(&self, state: &mut State, limit: usize) {
+        if state.outcome.is_ok() {
+            // SAFETY: `step` gives limits that keep clear of the kernels.
+            state.outcome =
+                catch_panic(|| unsafe { state.rounds.exchange_up_to(limit, self.shared.monitor()) });
+            self.shared.moved.store(state.rounds.moved, Relaxed);
+        }
+    }
+
+    /// Ends a request whose kernels may not have run.
+    fn abort(&self, failure: Error) {
+        let mut guard = self.state.lock();
+        if let Some(State { rounds: Rounds { ranges, report, .. }, outcome, .. }) = &mut *guard {
+            if ranges.direction == Direction::ToDevice {
+                report.ranges.fill(RangeReport::default());
+            }
+            *outcome = Err(failure);
+        }
+        self.end(&mut guard);
+    }
+
+    fn end(&self, state: &mut Option<State>) {
+        let Some(State { rounds, hooks, outcome, .. }) = state.take() else { return };
+        let report = rounds.conclude(outcome);
+        hooks.at_end.into_iter().for_each(|at_end| at_end(&report));
+        self.shared.finish(report);
+    }
+}
+
+/// The caller's hold on a queued request.
+struct Watch {
+    run: Arc<Run>,
+    context: Context,
+    generation: u64,
+    end: Arc<Lease<Event>>,
+}
+
+impl Queued for Watch {
+    fn poll(&self) {
+        let _relaxed = RelaxedCapture::begin();
+        let is_alive = self.context.is_alive().unwrap_or(true);
+        if !is_alive || self.context.generation().is_ok_and(|generation| generation != self.generation) {
+            return self.run.abort(error!(InvalidState, "the stream's context has been destroyed or reset"));
+        }
+        // Asking also starts work that a driver has held back.
+        match self.end.has_passed() {
+            Err(error) if ordering::has_faulted(&error) => self.run.abort(error),
+            _ => {}
+        }
+    }
+
+    fn withdraw(&self) {
+        let mut guard = self.run.state.lock();
+        if let Some(state) = guard.as_mut().filter(|state| !state.has_started) {
+            state.outcome = self.run.shared.monitor().check();
+            self.run.end(&mut guard);
+        }
+    }
+}

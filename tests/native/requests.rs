@@ -1,0 +1,55 @@
+//! Requests through the safe Rust API. `c_tests/requests` has their behaviour.
+
+use std::sync::Arc;
+
+use gpushim::ErrorKind;
+use gpushim::gpu::file::{Access, File};
+use gpushim::gpu::request::{MOST_RANGES, Order, RangeState, Request};
+use gpushim::gpu::{DeviceBuffer, Stream};
+
+use crate::support::simulated_device as device;
+
+#[test]
+fn tensors_go_to_the_gpu_and_through_a_file_and_back() {
+    let tensors = Vec::from_iter((1..=5_u8).map(|value| vec![value; 300_001 * usize::from(value)]));
+    let buffers =
+        Vec::from_iter(tensors.iter().map(|tensor| DeviceBuffer::new(device(0), tensor.len()).unwrap()));
+    let ranges = || buffers.iter().map(DeviceBuffer::range);
+    let offsets = || (0..).step_by(2 << 20);
+    let upload = Request::to_device(ranges().zip(tensors.iter().map(Vec::as_slice))).unwrap();
+    let progress = upload.submit_scoped(Stream::DEFAULT, Order::InStream, |pending| {
+        pending.wait().result().map(|()| pending.progress())
+    });
+    assert_eq!(progress.unwrap().unwrap(), (4_500_015, 4_500_015));
+
+    let scratch = tempfile::tempdir().unwrap();
+    let access = Access { read: true, write: true, create: true, truncate: false };
+    let file = Arc::new(File::open(&scratch.path().join("model"), access).unwrap());
+    let save = Request::write(Arc::clone(&file), ranges().map(Into::into).zip(offsets())).unwrap();
+    save.with_flush().unwrap().run(Stream::DEFAULT).result().unwrap();
+
+    let mut loaded = Vec::from_iter(tensors.iter().map(|tensor| vec![0; tensor.len()]));
+    let mut copied = loaded.clone();
+    let load =
+        Request::read(file, loaded.iter_mut().map(|tensor| tensor.as_mut_slice().into()).zip(offsets()))
+            .unwrap();
+    assert!(load.run(Stream::DEFAULT).ranges.iter().all(|range| range.state == RangeState::Done));
+    let download = Request::from_device(ranges().zip(copied.iter_mut().map(Vec::as_mut_slice))).unwrap();
+    download
+        .submit_scoped(Stream::DEFAULT, Order::AfterStream, |pending| pending.wait().result())
+        .unwrap()
+        .unwrap();
+    assert!(loaded == tensors && copied == tensors);
+}
+
+#[test]
+fn an_endless_or_ill_fitting_request_is_refused() {
+    let buffer = DeviceBuffer::new(device(0), 8).unwrap();
+    let refusal = |ranges: &mut dyn Iterator<Item = &'static [u8]>| {
+        let error = Request::to_device(ranges.map(|bytes| (buffer.range(), bytes))).err().unwrap();
+        assert_eq!(error.kind(), ErrorKind::OutOfRange);
+        error.to_string()
+    };
+    assert!(refusal(&mut std::iter::from_fn(|| Some(&[][..]))).contains(&MOST_RANGES.to_string()));
+    assert!(refusal(&mut [&[0; 8][..], &[0; 9]].into_iter()).starts_with("range 1: 9 bytes"));
+}
