@@ -33,7 +33,18 @@ fn json_has_every_way_of_every_row_and_nothing_is_left_behind() {
         )
     };
     assert_eq!(sizes("device to pageable"), [8, 4 << 10, 64 << 10, 256 << 10, 1 << 20, 2 << 20]);
-    for work in ["warm file", "warm file, first read", "warm file, 4 processes", "cold file"] {
+    for work in [
+        "warm file",
+        "warm file, first read",
+        "warm file, 4 processes",
+        "cold file",
+        "ranges of 64 KiB",
+        "512 KiB, in a stream",
+        "tensors of 256 KiB",
+        "save",
+        "save and flush",
+        "ft_cuda_*, repeated",
+    ] {
         assert_eq!(sizes(work), [2 << 20], "{work}");
     }
     for ways in rows.iter().map(|row| row["gb_per_s"].as_object().unwrap()) {
@@ -55,8 +66,18 @@ fn a_given_file_is_loaded_and_left_as_it_was() {
     crate::support::write(&path, &bytes);
     let text = run(bench(Path::new("/nowhere")).arg("--max-size=1M").arg(&path));
     assert_has(&text, "on gpushim simulated GPU");
+    assert_has(&text, "no save is timed: cannot create a file in /nowhere");
     assert_has(&text, "\nwarm file, 1 MiB reads      1 MiB");
     assert!(!text.contains('\x1b') && std::fs::read(path).unwrap() == bytes);
+}
+
+#[test]
+fn requests_can_be_timed_alone() {
+    let text = run(bench(Path::new("/dev/shm")).args(["--max-size=1M", "--requests-only"]));
+    assert!(
+        text.contains("ranges of 512 KiB") && !text.contains("warm file") && !text.contains("pageable"),
+        "{text}"
+    );
 }
 
 #[test]

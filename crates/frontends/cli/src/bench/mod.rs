@@ -2,13 +2,16 @@
 
 mod bare;
 mod copies;
+mod fabtests;
 mod files;
 pub mod loader;
 mod mappings;
 mod parallel;
 mod plain;
 mod race;
+mod ranges;
 mod sample_file;
+mod saves;
 mod text;
 
 use std::path::PathBuf;
@@ -36,12 +39,15 @@ pub struct Options {
     /// The most that one copy or load moves
     #[arg(long, value_name = "SIZE", default_value = "2G", value_parser = parse_size)]
     max_size: usize,
-    /// Leave out the file loads
+    /// Leave out the files
     #[arg(long, conflicts_with = "file")]
     copies_only: bool,
     /// Time only mappings of device memory for the CPU
     #[arg(long, conflicts_with_all = ["file", "copies_only"])]
     mappings_only: bool,
+    /// Time only requests of many ranges, and saves
+    #[arg(long, conflicts_with_all = ["copies_only", "mappings_only"])]
+    requests_only: bool,
     /// The file to load. It is only read, and dropped from the page cache [default: a temporary one in
     /// $TMPDIR or /var/tmp]
     file: Option<PathBuf>,
@@ -82,9 +88,16 @@ fn measure(options: &Options) -> Result<Report> {
     let given = options.file.as_deref().map(|path| SampleFile::open(path, options.max_size)).transpose()?;
     let device = Device::implied().context("there is no GPU to time (`gpushim doctor` says more)")?;
     let plain = Plain::on(device)?;
-    let copies = copies::plan(if options.mappings_only { 0 } else { options.max_size });
+    let copies =
+        copies::plan(if options.mappings_only || options.requests_only { 0 } else { options.max_size });
     let loads_files = !options.copies_only && !options.mappings_only;
-    let steps = copies.len() + mappings::ROWS + if loads_files { files::ROWS } else { 0 };
+    let steps = [
+        (!copies.is_empty(), copies.len() + 1),
+        (loads_files && !options.requests_only, files::ROWS),
+        (loads_files, ranges::ROWS + saves::ROWS),
+        (!options.requests_only, mappings::ROWS),
+    ];
+    let steps: usize = steps.into_iter().filter(|(is_timed, _)| *is_timed).map(|(_, rows)| rows).sum();
     let progress = ProgressBar::new(steps as u64)
         .with_style(ProgressStyle::with_template("{bar:30} {pos}/{len} {msg}")?)
         .with_finish(ProgressFinish::AndClear);
@@ -96,10 +109,24 @@ fn measure(options: &Options) -> Result<Report> {
     };
 
     let mut rows = copies::measure(&plain, &copies, &progress)?;
-    if let Some(file) = file {
-        rows.extend(files::measure(&plain, &file, &progress)?);
+    if !copies.is_empty() {
+        rows.push(fabtests::measure(&plain, options.max_size, &progress)?);
     }
-    let mappings = mappings::measure(&plain, &progress)?;
+    if let Some(file) = file {
+        if !options.requests_only {
+            rows.extend(files::measure(&plain, &file, &progress)?);
+        }
+        rows.extend(ranges::measure(&plain, &file, &progress)?);
+        let len = file.len;
+        drop(file);
+        rows.extend(saves::measure(&plain, len, &progress)?);
+    }
+    let mappings = match options.requests_only {
+        true => {
+            mappings::Report { problem: Some("only requests were asked for".into()), ..Default::default() }
+        }
+        false => mappings::measure(&plain, &progress)?,
+    };
     let cpus = thread::available_parallelism().map_or(1, usize::from);
     Ok(Report { version: env!("CARGO_PKG_VERSION"), device: device.name()?, cpus, rows, mappings })
 }

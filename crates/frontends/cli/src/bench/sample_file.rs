@@ -34,13 +34,16 @@ impl SampleFile {
         Ok(Self::around(File::open(path)?, size.min(max_size as u64) as usize))
     }
 
-    /// It has no name, so nothing is left behind however the process ends.
+    /// One that is to get `len` bytes. It has no name, so nothing is left behind however the process ends.
+    pub fn empty(len: usize) -> Result<Self> {
+        let file = tempfile::tempfile_in(folder())
+            .with_context(|| format!("cannot create a file in {}", folder().display()))?;
+        Ok(Self::around(file, len))
+    }
+
     pub fn temporary(len: usize) -> Result<Self> {
-        // Unlike /tmp, /var/tmp is usually on a disk.
-        let folder =
-            PathBuf::from(env::var_os("TMPDIR").filter(|name| !name.is_empty()).unwrap_or("/var/tmp".into()));
         let write = || {
-            let (sample, mut block) = (Self::around(tempfile::tempfile_in(&folder)?, len), vec![0; MIB]);
+            let (sample, mut block) = (Self::around(tempfile::tempfile_in(folder())?, len), vec![0; MIB]);
             for offset in (0..sample.len).step_by(MIB) {
                 fill_with_pattern(offset, &mut block);
                 sample.file.write_all_at(&block, offset as u64)?;
@@ -49,7 +52,7 @@ impl SampleFile {
             sample.file.sync_data().map(|()| sample)
         };
         write().with_context(|| {
-            format!("cannot write a file to load in {}; name one, or give --copies-only", folder.display())
+            format!("cannot write a file to load in {}; name one, or give --copies-only", folder().display())
         })
     }
 
@@ -94,4 +97,9 @@ impl SampleFile {
         }
         Ok(())
     }
+}
+
+/// Unlike /tmp, /var/tmp is usually on a disk.
+fn folder() -> PathBuf {
+    env::var_os("TMPDIR").filter(|name| !name.is_empty()).unwrap_or("/var/tmp".into()).into()
 }

@@ -68,7 +68,7 @@ fn write_row(
     for (way, name) in [(Way::ParallelBuffered, "buffered"), (Way::ParallelDirect, "direct")] {
         if let Some(ratio) = ratio(way) {
             let (speed, percent) = (speed(way), 100.0 * ratio);
-            writeln!(out, "  parallel {name} reads, with no copy: {speed}; gpushim reaches {percent:.0}%")?;
+            writeln!(out, "  parallel {name} I/O, with no copy: {speed}; gpushim reaches {percent:.0}%")?;
         }
     }
     Ok(())
