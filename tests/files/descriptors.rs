@@ -9,6 +9,8 @@ use gpushim::gpu::Stream;
 use gpushim::gpu::file::File;
 
 fn contents(file: &File) -> Vec<u8> {
+    // A read looks for the driver, and the other tests of this process must find the simulator.
+    crate::support::simulated_device(0);
     let mut bytes = vec![0; 16];
     let count = file.read_at(bytes.as_mut_slice().into(), 0, Stream::DEFAULT).unwrap();
     bytes[..count].into()
