@@ -73,6 +73,14 @@ TEST(a_size_that_outgrows_what_was_queued_is_a_failure) {
     CHECK_EQ(moved, -CU_FILE_CUDA_POINTER_RANGE_ERROR);
 }
 
+TEST(a_program_that_is_linked_to_them_need_not_register_its_stream) {
+    start(O_RDONLY);
+    OK(DRIVER(cuStreamCreate)(&stream, CU_STREAM_NON_BLOCKING) || gpushim_memset(memory, 0, 2 * SIZE, NULL));
+    CHECK(!on_simulator() || sim_calls("cuModuleLoadData") == 1);
+    read_with_late_values(9, 8, 7);
+    check_only(9, 8, 7);
+}
+
 TEST(deregistering_waits_for_what_is_queued) {
     start_with_stream(0);
     size = SIZE;

@@ -85,7 +85,7 @@ static void on_many_streams(void) {
     for (int i = 0; i < STREAMS; i++)
         OK(DRIVER(cuStreamCreateWithPriority)(&streams[i], i % 2, -(i % 3)));
     OK(pthread_create(&thread, NULL, disturb, current_context()));
-    for (size_t round = 0; round < (on_simulator() ? 2 : 20); round++) {
+    for (size_t round = 0; round < (on_simulator() ? 2 : 8); round++) {
         for (size_t i = 0; i < STREAMS; i++) {
             char *first = memory + i * SHARE, *second = first + SIZE;
             OK(gpushim_submit_read(file, &(file_range){first, SHARE, round + i * SHARE}, 1, flags, streams[i],

@@ -38,7 +38,9 @@ pub(super) unsafe fn cuFileHandleRegister(
     description: *mut CUfileDescr_t,
 ) -> Outcome {
     // SAFETY: the caller's promise, which also lends the descriptor.
-    unsafe { store(handle, || session::register_file(required(description.as_ref())?).map(as_pointer)) }
+    unsafe { store(handle, || session::register_file(required(description.as_ref())?).map(as_pointer)) }?;
+    stream::prepare_if_linked();
+    Ok(())
 }
 
 pub(super) fn cuFileHandleDeregister(handle: CUfileHandle_t) -> Outcome {

@@ -116,6 +116,13 @@ impl Caller {
     }
 }
 
+/// Whether the executable itself is linked to one of these functions.
+pub(crate) fn program_imports(functions: &[&str]) -> bool {
+    let _reserved = StandardDescriptors::reserve();
+    let symbols = dynamic_symbols(None, |name| functions.contains(&name));
+    symbols.is_some_and(|symbols| symbols.iter().any(|symbol| !symbol.is_defined))
+}
+
 /// Whether `library` has that soname, or `None` if its file can no longer be read.
 pub(super) fn has_soname(library: &Path, soname: &str) -> Option<bool> {
     let _reserved = StandardDescriptors::reserve();

@@ -21,7 +21,7 @@ mod vetting;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-pub(crate) use callers::{Caller, VersionFunction, callers, version_function};
+pub(crate) use callers::{Caller, VersionFunction, callers, program_imports, version_function};
 pub use candidate::{Candidate, Origin, Rejection};
 #[doc(hidden)]
 pub use exports::Exports;

@@ -15,7 +15,7 @@ use crate::gpu::page_size;
 use crate::sync::Mutex;
 
 /// More threads only queue for the page cache's own locks.
-pub(super) const MOST_THREADS: usize = 8;
+pub(super) const MOST_THREADS: usize = 12;
 /// Below this, setting up costs more than the threads gain.
 pub(super) const SMALLEST: u64 = 16 << 20;
 /// The file grows in steps, so that a save that is cut short does not leave a file of the full size.

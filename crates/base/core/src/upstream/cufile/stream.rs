@@ -5,11 +5,13 @@ use std::sync::{Arc, OnceLock};
 
 use gpushim_sys::cuda::CUstream;
 use gpushim_sys::cufile::*;
+use once_cell::race::OnceBox;
 
 use super::{Code, Failure, Outcome, Request, session, valid};
 use crate::error::{Error, ErrorKind, error};
 use crate::gpu::Stream;
 use crate::gpu::request::{self, LateRange, Report};
+use crate::loader;
 use crate::sync::{Mutex, PerProcess};
 
 /// The flags of `cuFileStreamRegister`, which cufile.h has only as macros.
@@ -70,10 +72,23 @@ pub unsafe fn register(stream: CUstream, flags: u32) -> Outcome {
     valid(flags & !KNOWN_FLAGS == 0)?;
     FLAGS.get().lock().insert(stream.addr(), flags);
     // SAFETY: the caller's promise.
-    if let Err(error) = request::prepare_for_stream(unsafe { Stream::from_raw(stream) }) {
-        log::debug!("cannot prepare a stream for transfers: {error}");
-    }
+    prepare(unsafe { Stream::from_raw(stream) });
     Ok(())
+}
+
+/// Spares a program that registers no stream the wait in its first stream call. Preparing may wait for the GPU
+/// too, so a program that may never make such a call is left alone.
+pub fn prepare_if_linked() {
+    static IS_LINKED: OnceBox<bool> = OnceBox::new();
+    if *IS_LINKED.get_or_init(|| loader::program_imports(&["cuFileReadAsync", "cuFileWriteAsync"]).into()) {
+        prepare(Stream::DEFAULT);
+    }
+}
+
+fn prepare(stream: Stream) {
+    if let Err(error) = request::prepare_for_stream(stream) {
+        log::debug!("cannot prepare for transfers in a stream: {error}");
+    }
 }
 
 /// `cuFileStreamDeregister`.
