@@ -8,8 +8,8 @@
  * - No pointer is kept after a call, and nothing changes owner, unless the function says so.
  * - NULL pointers, and pointers into device or pinned memory, are checked. Pointers into ordinary host
  *   memory and stream handles cannot be, and must be valid.
- * - A struct is passed with its sizeof. Structs only ever grow at the end, and fields that the
- *   running library does not know are set to 0.
+ * - A struct that is passed with its sizeof may grow at the end, and fields that the running library
+ *   does not know are set to 0. No other struct ever changes.
  */
 
 #ifndef GPUSHIM_H
@@ -607,7 +607,8 @@ gpushim_status gpushim_driver_entry_point(const char *name, int abi_version, voi
 
 // Sends messages up to `max_level` to `callback` instead of standard error, whatever `GPUSHIM_LOG` says;
 // NULL undoes that. On return no thread is still inside the previous callback. The caller keeps
-// `user_data`, which must last until the callback is replaced.
+// `user_data`, which must last until the callback is replaced. A request in a stream logs from a CUDA host
+// function, where the callback must not call CUDA or wait for a thread that does.
 // Returns `GPUSHIM_OK`, `GPUSHIM_ERROR_INVALID_ARGUMENT` for an unknown level, or
 // `GPUSHIM_ERROR_INVALID_STATE` from inside the callback. Thread-safe.
 gpushim_status gpushim_set_log_callback(gpushim_log_callback callback, int max_level, void *user_data);

@@ -38,6 +38,7 @@ static void check_events(size_t first) {
 
 TEST(entries_move_as_one_request_and_fail_on_their_own) {
     struct gpushim_transfer_stats stats;
+    need_native_execution();
     start(O_RDONLY);
     GOOD(cuFileBatchIOSetUp(&batch, PARTS));
     for (size_t i = 0; i < PARTS; i++)

@@ -73,6 +73,15 @@ TEST(a_size_that_outgrows_what_was_queued_is_a_failure) {
     CHECK_EQ(moved, -CU_FILE_CUDA_POINTER_RANGE_ERROR);
 }
 
+TEST(closing_the_driver_forgets_what_was_fixed) {
+    start_with_stream(CU_FILE_STREAM_FIXED_FILE_OFFSET | CU_FILE_STREAM_FIXED_FILE_SIZE);
+    GOOD(cuFileDriverClose());
+    start(O_RDONLY);
+    OK(gpushim_memset(memory, 0, 2 * SIZE, NULL));
+    read_with_late_values(9, 8, 7);
+    check_only(9, 8, 7);
+}
+
 TEST(a_program_that_is_linked_to_them_need_not_register_its_stream) {
     start(O_RDONLY);
     OK(DRIVER(cuStreamCreate)(&stream, CU_STREAM_NON_BLOCKING) || gpushim_memset(memory, 0, 2 * SIZE, NULL));

@@ -19,16 +19,19 @@ static void (*mishap)(void);
 static int stores_until_mishap, store_error, flush_error;
 
 /* These take the place of libc's. */
-ssize_t process_vm_writev(pid_t process, const struct iovec *from, unsigned long from_count,
-                          const struct iovec *to, unsigned long to_count, unsigned long flags) {
+ssize_t process_vm_readv(pid_t process, const struct iovec *to, unsigned long to_count,
+                         const struct iovec *from, unsigned long from_count, unsigned long flags) {
     static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
+    /* The library also checks pointers this way, a byte at a time. */
+    if (from->iov_len == 1)
+        return syscall(SYS_process_vm_readv, process, to, to_count, from, from_count, flags);
     OK(pthread_mutex_lock(&turn));
     if (--stores_until_mishap == 0)
         mishap();
     OK(pthread_mutex_unlock(&turn));
     if (store_error)
         return errno = store_error, -1;
-    ssize_t count = syscall(SYS_process_vm_writev, process, from, from_count, to, to_count, flags);
+    ssize_t count = syscall(SYS_process_vm_readv, process, to, to_count, from, from_count, flags);
     mapped_bytes += count > 0 ? count : 0;
     return count;
 }
@@ -100,7 +103,7 @@ TEST(a_file_that_is_truncated_meanwhile_raises_no_signal) {
 }
 
 static void mount_small_disk(const char *options) {
-    if (mkdir("disk", 0700) || unshare(CLONE_NEWNS) || mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL) ||
+    if (mkdir("disk", 0700) || unshare(CLONE_NEWNS) || mount("none", "/", "none", MS_REC | MS_PRIVATE, NULL) ||
         mount("none", "disk", "tmpfs", 0, options))
         skip("needs the right to mount");
 }

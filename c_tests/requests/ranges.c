@@ -244,3 +244,19 @@ TEST(host_memory_needs_no_gpu) {
         CHECK(finish(GPUSHIM_OK, 1)->count == 100 && memcmp(back, bytes + 50 + flags, 100) == 0);
     }
 }
+
+TEST(many_small_ranges_may_cross_the_end_of_the_file) {
+    enum { MANY = 30000 };
+    static file_range ranges[MANY];
+    static unsigned char back[MANY][8];
+    start();
+    /* Every third ends just before the end. */
+    for (size_t i = 0; i < MANY; i++)
+        ranges[i] = (file_range){back[i], i % 3 ? 8 : 2, SIZE - 4 + i % 2};
+    OK(gpushim_submit_read(file, ranges, MANY, 0, NULL, &request));
+    const range_result *results = finish(GPUSHIM_OK, MANY);
+    for (size_t i = 0; i < MANY; i++) {
+        CHECK_EQ(results[i].count, i % 3 ? 4 - i % 2 : 2);
+        CHECK(memcmp(back[i], bytes + ranges[i].offset, results[i].count) == 0);
+    }
+}

@@ -57,6 +57,39 @@ TEST(beside_a_stream_one_that_waits_holds_up_no_other) {
     CHECK(device_holds(memory, bytes, COUNT(waiting)));
 }
 
+static void *read_on_own_stream(void *context) {
+    OK(DRIVER(cuCtxSetCurrent)(context));
+    for (int i = 0; i < 100; i++) {
+        gpushim_request own;
+        OK(gpushim_submit_read(file, &(file_range){memory + SIZE, 9, 0}, 1, GPUSHIM_REQUEST_IN_STREAM,
+                               CU_STREAM_PER_THREAD, &own));
+        OK(DRIVER(cuStreamSynchronize)(CU_STREAM_PER_THREAD) || gpushim_request_free(own));
+    }
+    return NULL;
+}
+
+TEST(threads_share_the_kernel_and_do_not_wait_for_each_others_default_streams) {
+    pthread_t threads[3];
+    volatile uint32_t *gate;
+    need_simulator();
+    start();
+    warm_up();
+    OK(DRIVER(cuMemHostAlloc)((void **)&gate, sizeof *gate, 0));
+    *gate = 0;
+    OK(DRIVER(cuStreamWaitValue32)(CU_STREAM_PER_THREAD, (CUdeviceptr)gate, 1, CU_STREAM_WAIT_VALUE_EQ));
+    OK(gpushim_submit_read(file, &(file_range){memory, 9, 0}, 1, GPUSHIM_REQUEST_IN_STREAM,
+                           CU_STREAM_PER_THREAD, &request));
+    for (size_t i = 0; i < COUNT(threads); i++)
+        OK(pthread_create(&threads[i], NULL, read_on_own_stream, current_context()));
+    for (size_t i = 0; i < COUNT(threads); i++)
+        OK(pthread_join(threads[i], NULL));
+    *gate = 1;
+    OK(DRIVER(cuStreamSynchronize)(CU_STREAM_PER_THREAD));
+    finish(GPUSHIM_OK, 1);
+    CHECK(device_holds(memory, bytes, 9) && device_holds(memory + SIZE, bytes, 9));
+    CHECK_EQ(sim_calls("cuModuleLoadData"), 1);
+}
+
 #define STREAMS 64
 #define SHARE (SIZE / STREAMS)
 

@@ -44,7 +44,8 @@ fn sink(callback: gpushim_log_callback, max_level: c_int, user_data: *mut c_void
 
 /// Sends messages up to `max_level` to `callback` instead of standard error, whatever `GPUSHIM_LOG` says;
 /// NULL undoes that. On return no thread is still inside the previous callback. The caller keeps
-/// `user_data`, which must last until the callback is replaced.
+/// `user_data`, which must last until the callback is replaced. A request in a stream logs from a CUDA host
+/// function, where the callback must not call CUDA or wait for a thread that does.
 /// Returns `GPUSHIM_OK`, `GPUSHIM_ERROR_INVALID_ARGUMENT` for an unknown level, or
 /// `GPUSHIM_ERROR_INVALID_STATE` from inside the callback. Thread-safe.
 #[unsafe(no_mangle)]

@@ -44,8 +44,8 @@ libgpushim's own API. Link with -lgpushim; no CUDA header or library is needed.
 - No pointer is kept after a call, and nothing changes owner, unless the function says so.
 - NULL pointers, and pointers into device or pinned memory, are checked. Pointers into ordinary host
   memory and stream handles cannot be, and must be valid.
-- A struct is passed with its sizeof. Structs only ever grow at the end, and fields that the
-  running library does not know are set to 0.",
+- A struct that is passed with its sizeof may grow at the end, and fields that the running library
+  does not know are set to 0. No other struct ever changes.",
         preamble: "struct CUstream_st;",
         epilogue: String::new,
     },

@@ -27,6 +27,7 @@ pub(super) struct ListedCopy {
 }
 
 /// It lives as long as its context.
+#[derive(Clone, Copy)]
 pub(super) struct CopyKernel(CUfunction);
 
 // SAFETY: the handle is never dereferenced here, and the driver takes it from any thread.

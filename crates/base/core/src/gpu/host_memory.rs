@@ -43,7 +43,11 @@ fn are_ordinary_pages<const N: usize>(addresses: [u64; N]) -> bool {
     let ours = libc::iovec { iov_base: bytes.as_mut_ptr().cast(), iov_len: N };
     let theirs = addresses.map(|address| libc::iovec { iov_base: address as *mut _, iov_len: 1 });
     // SAFETY: the kernel writes the bytes above, and checks the other addresses itself.
-    unsafe { libc::process_vm_readv(libc::getpid(), &ours, 1, theirs.as_ptr(), N as _, 0) == N as isize }
+    unsafe {
+        // The process's own number stops working here once its main thread has ended.
+        let thread = libc::syscall(libc::SYS_gettid) as libc::pid_t;
+        libc::process_vm_readv(thread, &ours, 1, theirs.as_ptr(), N as _, 0) == N as isize
+    }
 }
 
 /// Has the kernel load the word as this thread would, which also works on secret, device-mapped and

@@ -28,9 +28,9 @@ pub(super) fn event(context: Context) -> Result<Lease<Event>> {
 }
 
 /// The copy kernel in `context`, which is current. It is loaded at first need.
-pub(super) fn copy_kernel(context: Context) -> Result<Lease<CopyKernel>> {
+pub(super) fn copy_kernel(context: Context) -> Result<CopyKernel> {
     static KERNELS: Recycler<CopyKernel> = Recycler(Mutex::new(Vec::new()));
-    KERNELS.lease(context, CopyKernel::load)
+    KERNELS.share(context, CopyKernel::load)
 }
 
 /// An event after the work that is on `stream` now. Unlike a bare synchronisation, it also covers
@@ -65,6 +65,16 @@ impl<T> Recycler<T> {
             None => Tagged { context, generation, object: create()? },
         };
         Ok(Lease { home: self, tagged: Some(tagged) })
+    }
+}
+
+impl<T: Copy> Recycler<T> {
+    /// For an object that any number of threads can use at once.
+    fn share(&'static self, context: Context, create: fn() -> Result<T>) -> Result<T> {
+        let generation = context.generation()?;
+        let is_current = |tagged: &&Tagged<T>| (tagged.context, tagged.generation) == (context, generation);
+        let existing = self.0.lock().iter().find(is_current).map(|tagged| tagged.object);
+        existing.map_or_else(|| self.lease(context, create).map(|lease| *lease), Ok)
     }
 }
 

@@ -32,8 +32,14 @@ impl Stream {
         Self(stream)
     }
 
-    pub(super) fn address(self) -> usize {
-        self.0.addr()
+    /// Tells it from the context's other streams. Each thread's own default stream has the same handle.
+    pub(super) fn identity(self) -> usize {
+        const PER_THREAD: usize = 2;
+        match self.0.addr() {
+            // SAFETY: it only reads the thread pointer.
+            PER_THREAD => unsafe { libc::pthread_self() as usize },
+            address => address,
+        }
     }
 
     pub(super) fn as_raw(self) -> CUstream {

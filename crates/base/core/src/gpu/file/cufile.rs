@@ -20,6 +20,8 @@ use crate::vendor::cufile;
 
 /// The kernel module's first device. Its `/proc` entry also shows in containers that cannot use it.
 const DEVICE_NODE: &str = "/dev/nvidia-fs0";
+/// A request can be cancelled only between calls.
+const LARGEST_CALL: usize = 256 << 20;
 const LOG_FILE: &str = "cufile.log";
 
 /// Without the module cuFile only imitates direct transfers, and takes up to 2 s to start.
@@ -123,17 +125,20 @@ impl Registration {
             return Err(super::io::would_append());
         }
         Ok(Progress::of_each(part.blocks().map(|block| (block.1.len(), block)), |(offset, block)| {
-            part.report(offset);
-            part.monitor.check().and_then(|()| self.exchange_block(part.direction, block)).into()
+            self.exchange_block(part.slice(offset, block.len()), block).into()
         }))
     }
 
-    fn exchange_block(&self, direction: Direction, block: Block) -> Result<Progress> {
-        let mut count = 0;
+    fn exchange_block(&self, part: Part, block: Block) -> Result<Progress> {
+        let (direction, mut count) = (part.direction, 0);
         while count < block.len() {
+            part.report(count);
+            if let Err(cancelled) = part.monitor.check() {
+                return Ok(Progress { count, failure: Some(cancelled) });
+            }
             let (memory, rest, at) = (
                 (block.device.start + count as u64) as *mut _,
-                block.len() - count,
+                LARGEST_CALL.min(block.len() - count),
                 (block.host.start + count as u64) as i64,
             );
             // SAFETY: the handle is registered, and the rest of the block is device memory.

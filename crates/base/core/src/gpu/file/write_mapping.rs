@@ -72,11 +72,14 @@ impl<'a> WriteMapping<'a> {
         let address = self.address + (offset - self.span.start) as usize;
         let vector = |address: usize| libc::iovec { iov_base: address as *mut _, iov_len: len };
         let skew = address % page_size();
+        // The mapping has to be the local end. The kernel pins the remote end and marks it dirty only afterwards,
+        // and a file system may drop such a page if it has written it back in between.
         // SAFETY: the destination is inside our mapping, and the kernel checks the source. The advice only
-        // keeps the pages from counting as this process's memory.
+        // saves page faults, and then keeps the pages from counting as this process's memory.
         let count = unsafe {
             let thread = libc::syscall(libc::SYS_gettid) as libc::pid_t;
-            let count = libc::process_vm_writev(thread, &vector(source as usize), 1, &vector(address), 1, 0);
+            libc::madvise((address - skew) as *mut _, len + skew, libc::MADV_POPULATE_WRITE);
+            let count = libc::process_vm_readv(thread, &vector(address), 1, &vector(source as usize), 1, 0);
             libc::madvise((address - skew) as *mut _, len + skew, libc::MADV_DONTNEED);
             count
         };

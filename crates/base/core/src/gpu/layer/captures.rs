@@ -25,7 +25,7 @@ enum Origin {
 
 impl Origin {
     fn of(stream: Stream) -> Self {
-        if stream.is_default() { Self::default_stream() } else { Self::Created(stream.address()) }
+        if stream.is_default() { Self::default_stream() } else { Self::Created(stream.identity()) }
     }
 
     fn default_stream() -> Self {

@@ -17,6 +17,7 @@ use super::rounds::{self, Rounds};
 use crate::error::{Error, Result, VendorCode, bail, error};
 use crate::gpu::context::Context;
 use crate::gpu::copy_kernel::CopyKernel;
+use crate::gpu::file::File;
 use crate::gpu::recycler::{self, Lease};
 use crate::gpu::stream::{Event, RelaxedCapture};
 use crate::gpu::{Direction, Stream, ordering, transfer};
@@ -69,6 +70,7 @@ pub(super) fn submit<'memory>(
         }
     };
     let lane = kernel.as_ref().map(|(_, lane)| Arc::clone(lane));
+    let file = ranges.file.clone();
     let state = State {
         rounds: Rounds::new(ranges, report, lane.clone())?,
         hooks,
@@ -78,7 +80,7 @@ pub(super) fn submit<'memory>(
     let run = Arc::new(Run { shared: Arc::default(), state: Mutex::new(Some(state)), rounds });
     let (shared, end) = (Arc::clone(&run.shared), Arc::new(end));
     // After a failure below, dropping this cancels what has been queued.
-    let watch = Watch { run: Arc::clone(&run), context, generation, end: Arc::clone(&end) };
+    let watch = Watch { run: Arc::clone(&run), context, generation, end: Arc::clone(&end), _file: file };
     let pending = Pending::new(shared, Some(Box::new(watch)), len);
     transfer::keep_workers();
 
@@ -117,7 +119,7 @@ struct Equipment {
     generation: u64,
     end: Lease<Event>,
     /// `None` if all the memory is the host's.
-    kernel: Option<(Lease<CopyKernel>, Arc<Lane>)>,
+    kernel: Option<(CopyKernel, Arc<Lane>)>,
 }
 
 impl Equipment {
@@ -154,11 +156,7 @@ struct State {
 }
 
 impl Run {
-    fn queue(
-        self: &Arc<Self>,
-        stream: Stream,
-        kernel: Option<&(Lease<CopyKernel>, Arc<Lane>)>,
-    ) -> Result<()> {
+    fn queue(self: &Arc<Self>, stream: Stream, kernel: Option<&(CopyKernel, Arc<Lane>)>) -> Result<()> {
         (0..=self.rounds).try_for_each(|round| {
             // Each callback keeps the lane, so the last one does until the last kernel has run.
             let (run, lane) = (Arc::clone(self), kernel.map(|(_, lane)| Arc::clone(lane)));
@@ -247,6 +245,8 @@ struct Watch {
     context: Context,
     generation: u64,
     end: Arc<Lease<Event>>,
+    /// Closing it may call cuFile, so no callback may be its last owner.
+    _file: Option<Arc<File>>,
 }
 
 impl Queued for Watch {

@@ -29,7 +29,7 @@ struct Chosen {
     lane: Weak<Lane>,
     /// The context's generation.
     context: u64,
-    /// The handle of the stream that it was last chosen for.
+    /// The identity of the stream that it was last chosen for.
     stream: usize,
 }
 
@@ -49,7 +49,7 @@ pub(super) struct Slot {
 impl Lane {
     /// The stream's own lane, or else a new one, or else the one that was chosen longest ago. `context` is current.
     pub(super) fn choose(context: Context, stream: Stream) -> Result<Arc<Self>> {
-        let (context, stream) = (context.generation()?, stream.address());
+        let (context, stream) = (context.generation()?, stream.identity());
         let mut lanes = LANES.lock();
         lanes.retain(|chosen| chosen.lane.strong_count() > 0);
         let has_room = lanes.iter().filter(|chosen| chosen.context == context).count() < MOST_LANES;

@@ -216,20 +216,21 @@ impl Plan<'_> {
         exchange: impl Fn(Range<usize>) -> Progress,
         report: &mut Report,
     ) -> Result<()> {
-        let (mut moved, mut found_end) = (None, u64::MAX);
+        let (mut moved, mut found_end) = (None, None);
         for &index in group {
             let Entry { other, len, .. } = self.entry(index);
             let range = &mut report.ranges[index as usize];
-            if other < found_end {
-                let progress = moved.get_or_insert_with(|| exchange(span.clone()));
+            if found_end.is_none_or(|end| other < end) {
+                // Starting on all the rest again and again would take quadratic time.
+                let end = found_end.map_or(span.end, |_| span.start + len);
+                let progress = moved.get_or_insert_with(|| exchange(span.start..end));
                 range.count = progress.count.min(len);
                 progress.count -= range.count;
             }
-            if range.count < len
-                && let Some(Progress { failure, .. }) = moved.take()
-            {
+            let count = range.count;
+            if let Some(Progress { failure, .. }) = moved.take_if(|_| count < len || found_end.is_some()) {
                 failure.map_or(Ok(()), Err).inspect_err(|failure| report.blame(index as usize, failure))?;
-                found_end = other + report.ranges[index as usize].count as u64;
+                found_end = (count < len).then_some(other + count as u64).or(found_end);
             }
             report.ranges[index as usize].state = RangeState::Done;
             span.start += len;

@@ -71,6 +71,9 @@ impl Rounds {
             if is_upload {
                 monitor.check()?;
                 self.plan()?;
+                // After a panic below, the kernel would otherwise repeat an earlier list.
+                // SAFETY: the caller's promise.
+                self.lane.iter().for_each(|lane| unsafe { lane.slot(round).write_list(std::iter::empty()) });
             }
             self.exchanged += 1;
             let outcome = self.exchange(round, monitor);

@@ -81,7 +81,9 @@ fn into_groups(requests: Group) -> Vec<Group> {
     let (mut groups, mut requests) = (Vec::new(), requests.into_iter().peekable());
     while let Some(first) = requests.next() {
         let (mut len, mut group) = (first.1.len().unwrap_or(LARGEST), vec![first]);
-        while let Some(next) = requests.next_if(|(_, next)| len < LARGEST && group[0].1.can_join(next)) {
+        while let Some(next) =
+            requests.next_if(|(_, next)| len < LARGEST && group[group.len() - 1].1.can_join(next))
+        {
             len += next.1.len().unwrap_or(0);
             group.push(next);
         }

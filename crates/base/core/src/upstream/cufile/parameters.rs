@@ -2,6 +2,7 @@
 //!
 //! They tune parts of NVIDIA's library that do not exist here, so none changes a transfer.
 
+use std::collections::BTreeMap;
 use std::ffi::{CStr, CString, c_uint};
 use std::ops::RangeInclusive;
 
@@ -23,7 +24,8 @@ const TEXTS: usize = CUFILE_PARAM_RDMA_TRANSPORT as usize + 1;
 /// What the program has set, by each parameter's number.
 #[derive(Default)]
 pub struct Parameters {
-    sizes: [Option<usize>; SIZES],
+    /// Valgrind takes the optimised code for an array of options to use uninitialised memory.
+    sizes: BTreeMap<CUFileSizeTConfigParameter_t, usize>,
     switches: [Option<bool>; SWITCHES],
     texts: [CString; TEXTS],
     peer_flags: [CUfileP2PFlags_t; CU_FILE_MAX_TARGET_TYPES as usize],
@@ -71,12 +73,13 @@ pub fn range_of(parameter: CUFileSizeTConfigParameter_t) -> Outcome<RangeInclusi
 #[allow(missing_docs, reason = "each is the getter or setter of that name in cufile.h")]
 impl Parameters {
     pub fn size(&self, parameter: CUFileSizeTConfigParameter_t) -> Outcome<usize> {
-        Ok(required(self.sizes.get(parameter as usize))?.unwrap_or_else(|| default_size(parameter)))
+        range_of(parameter)
+            .map(|_| self.sizes.get(&parameter).copied().unwrap_or_else(|| default_size(parameter)))
     }
 
     pub fn set_size(&mut self, parameter: CUFileSizeTConfigParameter_t, value: usize) -> Outcome {
         let (least, most) = range_of(parameter)?.into_inner();
-        self.sizes[parameter as usize] = Some(value.clamp(least, most));
+        self.sizes.insert(parameter, value.clamp(least, most));
         Ok(())
     }
 

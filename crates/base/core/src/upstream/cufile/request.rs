@@ -127,11 +127,16 @@ impl Prepared {
         self.buffer.as_ref().ok().map(Buffer::len)
     }
 
-    pub(super) fn can_join(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.file, &other.file) && self.direction == other.direction && other.buffer.is_ok()
+    /// Scattered writes stay apart, since one request would take them to a direct descriptor one by one.
+    pub(super) fn can_join(&self, next: &Self) -> bool {
+        let adjoins = self.len().is_some_and(|len| self.offset + len as u64 == next.offset);
+        Arc::ptr_eq(&self.file, &next.file)
+            && self.direction == next.direction
+            && next.buffer.is_ok()
+            && (self.direction == Direction::ToDevice || adjoins)
     }
 
-    /// Moves requests that can join the first as one, and gives the count of each that was completed.
+    /// Moves requests that can join one another as one, and gives the count of each that was completed.
     /// The others have yet to be run, or cancelled.
     pub(super) fn run_together(all: &[&Self], is_cancelled: impl Fn() -> bool) -> Option<Vec<Option<usize>>> {
         let ranges = all.iter().filter_map(|one| Some((one.buffer.as_ref().ok()?.alias(), one.offset)));

@@ -52,6 +52,8 @@ struct Session {
     descriptors: HashMap<Descriptor, u64>,
     /// Each address with its length. Registration makes nothing faster here, but programs rely on its checks.
     buffers: HashMap<usize, usize>,
+    /// Each stream's handle with its flags.
+    streams: HashMap<usize, u32>,
     parameters: Parameters,
 }
 
@@ -66,7 +68,7 @@ pub(super) fn open_implicitly() {
     session.users = session.users.max(1);
 }
 
-/// `cuFileDriverClose`. The last one releases every handle and buffer, and forgets the parameters.
+/// `cuFileDriverClose`. The last one releases every handle, buffer and stream, and forgets the parameters.
 pub fn close() -> Outcome {
     let mut session = SESSION.get().lock();
     if session.users == 0 {
@@ -89,6 +91,10 @@ pub fn users() -> c_long {
 /// Lends the parameters to a getter or setter.
 pub fn with_parameters<T>(call: impl FnOnce(&mut Parameters) -> T) -> T {
     call(&mut SESSION.get().lock().parameters)
+}
+
+pub(super) fn with_streams<T>(call: impl FnOnce(&mut HashMap<usize, u32>) -> T) -> T {
+    call(&mut SESSION.get().lock().streams)
 }
 
 /// Registers the program's own descriptor, and returns a handle for it.

@@ -1,6 +1,5 @@
 //! The stream forms of reading and writing.
 
-use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
 use gpushim_sys::cuda::CUstream;
@@ -12,15 +11,12 @@ use crate::error::{Error, ErrorKind, error};
 use crate::gpu::Stream;
 use crate::gpu::request::{self, LateRange, Report};
 use crate::loader;
-use crate::sync::{Mutex, PerProcess};
 
 /// The flags of `cuFileStreamRegister`, which cufile.h has only as macros.
 const FIXED_MEMORY_OFFSET: u32 = 1;
 const FIXED_FILE_OFFSET: u32 = 2;
 const FIXED_SIZE: u32 = 4;
 const KNOWN_FLAGS: u32 = 0xf;
-
-static FLAGS: PerProcess<Mutex<HashMap<usize, u32>>> = PerProcess::new();
 
 /// The caller's variables.
 pub struct Variables {
@@ -70,7 +66,7 @@ impl Variables {
 /// The handle is a stream's.
 pub unsafe fn register(stream: CUstream, flags: u32) -> Outcome {
     valid(flags & !KNOWN_FLAGS == 0)?;
-    FLAGS.get().lock().insert(stream.addr(), flags);
+    session::with_streams(|streams| streams.insert(stream.addr(), flags));
     // SAFETY: the caller's promise.
     prepare(unsafe { Stream::from_raw(stream) });
     Ok(())
@@ -93,7 +89,7 @@ fn prepare(stream: Stream) {
 
 /// `cuFileStreamDeregister`.
 pub fn deregister(stream: CUstream) {
-    FLAGS.get().lock().remove(&stream.addr());
+    session::with_streams(|streams| streams.remove(&stream.addr()));
 }
 
 /// Queues `request`. Its size and offsets are read when the stream gets there, unless they are registered as fixed.
@@ -102,7 +98,7 @@ pub fn deregister(stream: CUstream) {
 /// The stream, the variables and host memory that they name are valid until the stream has passed the call.
 pub unsafe fn queue(request: Request, variables: Variables, stream: CUstream) -> Outcome {
     let (file, queue) = session::file_and_queue(request.handle)?;
-    let fixed = FLAGS.get().lock().get(&stream.addr()).copied().unwrap_or(0);
+    let fixed = session::with_streams(|streams| streams.get(&stream.addr()).copied().unwrap_or(0));
     // SAFETY: the caller's promise.
     let (request, stream) = unsafe { (variables.read(request, 0), Stream::from_raw(stream)) };
     valid(request.base != 0 || request.size == 0)?;
