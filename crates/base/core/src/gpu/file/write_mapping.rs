@@ -60,7 +60,9 @@ impl<'a> WriteMapping<'a> {
             libc::madvise(address, len, libc::MADV_DONTFORK);
             address.expose_provenance()
         };
+        // Where space is short, one thread that writes in order gets furthest.
         Some(Self { file, address, span, reserved: Mutex::new(Some(start)) })
+            .filter(|mapping| mapping.reserve(start + LEAD))
     }
 
     /// Writes the `len` bytes at `source` to `offset`. False if an ordinary write has to do that.
