@@ -25,9 +25,13 @@ $(SIM)/libcudart.so.%: | simulated-libraries
 
 # ---- The conformance client. It is not one of c_tests/run.sh's programs: tests/simulator/conformance.rs runs it.
 
-build/conformance/client: $(wildcard c_tests/simulator/conformance/*.[ch]) $(NVIDIA)/cuda12/cuda.h $(NVIDIA)/extra/nvml.h
+CONFORMANCE := c_tests/simulator/conformance
+
+build/conformance/client: $(wildcard $(CONFORMANCE)/*.[ch]) $(NVIDIA)/cuda12/cuda.h $(NVIDIA)/cuda13/cuda.h $(NVIDIA)/extra/nvml.h
 	@mkdir -p $(@D)
-	$(CC) -std=gnu11 $(TEST_FLAGS) -isystem $(NVIDIA)/extra $(CFLAGS) -O0 $(filter %.c,$^) -o $@ -ldl -pthread
+	$(CC) -std=gnu11 -isystem $(NVIDIA)/cuda13 $(TEST_FLAGS) $(CFLAGS) -O0 -c $(CONFORMANCE)/cuda13.c -o $(@D)/cuda13.o
+	$(CC) -std=gnu11 $(TEST_FLAGS) -isystem $(NVIDIA)/extra $(CFLAGS) -O0 $(filter-out %/cuda13.c,$(filter %.c,$^)) \
+	  $(@D)/cuda13.o -o $@ -ldl -pthread
 
 build/c_tests/simulator/runtime: $(NVIDIA)/extra/nvml.h
 build/c_tests/simulator/runtime: private TEST_FLAGS += -isystem $(NVIDIA)/extra

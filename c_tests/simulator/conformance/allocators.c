@@ -109,3 +109,40 @@ CASE(pools) {
     CALL(cuMemFreeAsync, address, stream);
     CALL(cuStreamSynchronize, stream);
 }
+
+CASE(managed_hints_by_location) {
+    const CUmemLocation gpu = {CU_MEM_LOCATION_TYPE_DEVICE, 0}, host = {CU_MEM_LOCATION_TYPE_HOST, 0},
+                        absent = {CU_MEM_LOCATION_TYPE_DEVICE, NO_SUCH_DEVICE}, nowhere = {0};
+    start();
+    CUdeviceptr managed = (CUdeviceptr)managed_memory(PAGE, 1);
+    CALL(cuMemAdvise_v2, managed, PAGE, CU_MEM_ADVISE_SET_PREFERRED_LOCATION, gpu);
+    CALL(cuMemAdvise_v2, managed, PAGE, CU_MEM_ADVISE_SET_ACCESSED_BY, host);
+    CALL(cuMemAdvise_v2, managed, PAGE, CU_MEM_ADVISE_SET_PREFERRED_LOCATION, absent);
+    CALL(cuMemAdvise_v2, managed, PAGE, CU_MEM_ADVISE_SET_PREFERRED_LOCATION, nowhere);
+    CALL(cuMemPrefetchAsync_v2, managed, PAGE, gpu, 0, NULL);
+    CALL(cuMemPrefetchAsync_v2, managed, PAGE, host, 0, NULL);
+    CALL(cuMemPrefetchAsync_v2, managed, PAGE, absent, 0, NULL);
+    CALL(cuMemPrefetchAsync_v2, managed, PAGE, gpu, 1, NULL);
+    GET(host_holds((void *)managed, 1, PAGE), cuCtxSynchronize);
+}
+
+CASE(pools_access_and_reserve) {
+    const CUmemPool_attribute RESERVED = CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT;
+    CUmemAccessDesc all = access_for_device(CU_MEM_ACCESS_FLAGS_PROT_READWRITE),
+                    none = access_for_device(CU_MEM_ACCESS_FLAGS_PROT_NONE), absent = all;
+    CUmemAccess_flags flags;
+    CUmemoryPool pool;
+    CUdeviceptr address;
+    absent.location.id = NO_SUCH_DEVICE;
+    start();
+    SETUP(cuDeviceGetDefaultMemPool, &pool, 0);
+    GET(flags, cuMemPoolGetAccess, &flags, pool, &all.location);
+    CALL(cuMemPoolGetAccess, &flags, pool, &absent.location);
+    CALL(cuMemPoolSetAccess, pool, &all, 1);
+    CALL(cuMemPoolSetAccess, pool, &none, 1);
+    CALL(cuMemPoolSetAccess, pool, &absent, 1);
+    SHOW(counter(pool, RESERVED));
+    GET(counter(pool, RESERVED) >= (long long)MIB, cuMemAllocAsync, &address, MIB, NULL);
+    SETUP(cuMemFreeAsync, address, NULL);
+    GET(counter(pool, RESERVED), cuCtxSynchronize);
+}

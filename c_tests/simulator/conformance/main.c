@@ -9,7 +9,7 @@
 #include <sys/resource.h>
 #include <sys/wait.h>
 
-enum { MOST_CASES = 64, MOST_LINES = 512, SECONDS_FOR_A_CASE = 10 };
+enum { MOST_CASES = 128, MOST_LINES = 512, SECONDS_FOR_A_CASE = 10 };
 
 static struct test_case {
     const char *name;

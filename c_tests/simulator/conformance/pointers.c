@@ -142,3 +142,15 @@ CASE(pointer_mappings) {
     SETUP(cuCtxSetCurrent, NULL);
     describe_mapping("second segment, with no context", mapped + GRANULE, 8);
 }
+
+CASE(pointer_tokens) {
+    CUDA_POINTER_ATTRIBUTE_P2P_TOKENS tokens;
+    start();
+    CUdeviceptr plain = device_memory(GRANULE), mapped = segments(1, 1, true);
+    CUdeviceptr pinned = (CUdeviceptr)pinned_memory(PAGE, 0),
+                pageable = (CUdeviceptr)pageable_memory(PAGE, 0);
+    CALL(cuPointerGetAttribute, &tokens, CU_POINTER_ATTRIBUTE_P2P_TOKENS, plain);
+    CALL(cuPointerGetAttribute, &tokens, CU_POINTER_ATTRIBUTE_P2P_TOKENS, mapped);
+    CALL(cuPointerGetAttribute, &tokens, CU_POINTER_ATTRIBUTE_P2P_TOKENS, pinned);
+    CALL(cuPointerGetAttribute, &tokens, CU_POINTER_ATTRIBUTE_P2P_TOKENS, pageable);
+}

@@ -1,6 +1,10 @@
 /* Properties of streams and contexts, callbacks, and the choice of visible devices. */
 #include "client.h"
 
+#include <nvml.h>
+#include <stdio.h>
+#include <sys/mman.h>
+
 static void count_callback(CUstream stream, CUresult status, void *counter) {
     *(int *)counter += stream != NULL && status == CUDA_SUCCESS;
 }
@@ -55,6 +59,30 @@ CASE(visible_devices) {
     for (size_t index = 0; index < COUNT(lists); index++) {
         topic("\"%s\"", lists[index]);
         setenv("CUDA_VISIBLE_DEVICES", lists[index], 1);
+        in_child(count_devices);
+    }
+}
+
+/* Asks NVML in another process, since the driver reads the variable once. */
+static char *uuid;
+
+static void learn_uuid(void) {
+    nvmlDevice_t device;
+    SETUP(nvmlInit);
+    SETUP(nvmlDeviceGetHandleByIndex, 0, &device);
+    SETUP(nvmlDeviceGetUUID, device, uuid, NVML_DEVICE_UUID_V2_BUFFER_SIZE);
+}
+
+CASE(visible_devices_by_uuid) {
+    static const char *const formats[] = {"%s", "%.12s", "%s,7", "GPU-x,%s", "%1$s,%1$s"};
+    char list[2 * NVML_DEVICE_UUID_V2_BUFFER_SIZE];
+    setenv("GPUSHIM_SIM_DEVICES", "1", 1);
+    uuid = mmap(NULL, PAGE, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    in_child(learn_uuid);
+    for (size_t index = 0; index < COUNT(formats); index++) {
+        topic("\"%s\"", formats[index]);
+        snprintf(list, sizeof list, formats[index], uuid);
+        setenv("CUDA_VISIBLE_DEVICES", list, 1);
         in_child(count_devices);
     }
 }

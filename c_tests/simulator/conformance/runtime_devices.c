@@ -138,3 +138,30 @@ CASE(nvml) {
     CALL(nvmlShutdown);
     CALL(nvmlDeviceGetCount, &count);
 }
+
+CASE(nvml_processes) {
+    nvmlDevice_t device;
+    nvmlProcessInfo_t processes[16];
+    unsigned room = COUNT(processes), no_room = 0;
+    start();
+    device_memory(64 * MIB);
+    SETUP(nvmlInit);
+    SETUP(nvmlDeviceGetHandleByIndex, 0, &device);
+    CALL(nvmlDeviceGetComputeRunningProcesses, device, &no_room, NULL);
+    SHOW(no_room > 0);
+    GET(room > 0, nvmlDeviceGetComputeRunningProcesses, device, &room, processes);
+    SHOW(processes[0].usedGpuMemory >= 64 * MIB);
+    SHOW(processes[0].gpuInstanceId);
+    GET(room, nvmlDeviceGetGraphicsRunningProcesses, device, &room, processes);
+}
+
+CASE(runtime_entry_points) {
+    void *function;
+    enum cudaDriverEntryPointQueryResult status;
+    GET(function == symbol("cuMemAlloc_v2"), cudaGetDriverEntryPoint, "cuMemAlloc", &function, 0, &status);
+    GET(function == symbol("cuMemcpy_ptds"), cudaGetDriverEntryPoint, "cuMemcpy", &function,
+        cudaEnablePerThreadDefaultStream, NULL);
+    GET(function == symbol("cuCtxCreate_v4"), cudaGetDriverEntryPoint, "cuCtxCreate", &function, 0, NULL);
+    GET(function == symbol("cuCtxGetDevice"), cudaGetDriverEntryPoint, "cuCtxGetDevice", &function, 0, NULL);
+    GET(status, cudaGetDriverEntryPoint, "cuNoSuchFunction", &function, 0, &status);
+}

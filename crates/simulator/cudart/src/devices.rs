@@ -105,7 +105,7 @@ pub fn disable_peer(peer: c_int) -> Outcome {
     unsafe { driver::cuCtxDisablePeerAccess(primary(peer)?) }
 }
 
-/// Only CUDA 12 has this form, which asks for the signatures of its own release.
+/// It asks for the signatures of the runtime's own release. CUDA 13 deprecates it, so this takes the caller for CUDA 12's.
 pub unsafe fn entry_point(
     name: *const c_char,
     address: *mut *mut c_void,

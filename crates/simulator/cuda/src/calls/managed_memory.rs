@@ -45,15 +45,21 @@ fn check_location(location: CUmemLocation) -> Outcome {
 }
 
 pub fn advise(address: CUdeviceptr, size: usize, advice: CUmem_advise, device: CUdevice) -> Outcome {
-    advise_location(address, size, advice, location_of(device))
+    check_advice(address, size, advice, location_of(device))
 }
 
+/// This form has another code for a device that does not exist.
 pub fn advise_location(
     address: CUdeviceptr,
     size: usize,
     advice: CUmem_advise,
     location: CUmemLocation,
 ) -> Outcome {
+    check_advice(address, size, advice, location)
+        .map_err(|code| if code == CUDA_ERROR_INVALID_DEVICE { CUDA_ERROR_INVALID_VALUE } else { code })
+}
+
+fn check_advice(address: CUdeviceptr, size: usize, advice: CUmem_advise, location: CUmemLocation) -> Outcome {
     check_range(address, size)?;
     match advice {
         CU_MEM_ADVISE_SET_READ_MOSTLY

@@ -62,12 +62,14 @@ impl Space {
                 Some(_) => Value::Absent(CUDA_ERROR_INVALID_VALUE),
             },
             CU_POINTER_ATTRIBUTE_P2P_TOKENS => match region {
-                Some(Region { kind: RegionKind::Device { .. }, buffer_id, .. }) => {
-                    Value::Tokens(CUDA_POINTER_ATTRIBUTE_P2P_TOKENS {
-                        p2pToken: *buffer_id,
-                        vaSpaceToken: std::process::id(),
-                    })
-                }
+                Some(Region {
+                    kind: RegionKind::Device { .. } | RegionKind::Segment { .. },
+                    buffer_id,
+                    ..
+                }) => Value::Tokens(CUDA_POINTER_ATTRIBUTE_P2P_TOKENS {
+                    p2pToken: *buffer_id,
+                    vaSpaceToken: std::process::id(),
+                }),
                 _ => return Err(CUDA_ERROR_INVALID_VALUE),
             },
             CU_POINTER_ATTRIBUTE_SYNC_MEMOPS => flag(region.is_some_and(|region| region.sync_memops)),

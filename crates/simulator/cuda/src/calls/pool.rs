@@ -183,7 +183,7 @@ pub fn get_access(
     pool: CUmemoryPool,
     location: Out<CUmemLocation>,
 ) -> Outcome {
-    let (pool, device) = (Pool::of(pool)?, device_at(required(location)?)?);
+    let (pool, device) = (Pool::of(pool)?, device_at(required(location)?).or(Err(CUDA_ERROR_INVALID_VALUE))?);
     let own = (device == pool.device).then_some(CU_MEM_ACCESS_FLAGS_PROT_READWRITE);
     *required(flags)? =
         own.or(pool.access.lock().get(&device).copied()).unwrap_or(CU_MEM_ACCESS_FLAGS_PROT_NONE);
