@@ -412,3 +412,14 @@ TEST(bad_paths_and_arguments) {
     FAILS(gpushim_file_read(file, memory, 8, NULL, &count), GPUSHIM_ERROR_INVALID_ARGUMENT,
           "has been released");
 }
+
+TEST(short_reads_by_many_threads_are_whole_and_stop_at_the_end) {
+    setenv("GPUSHIM_THREADS", "12", 1);
+    start(GPUSHIM_FILE_READ);
+    for (size_t at = 0, size = 2 * MIB + 1; at < SIZE; at += count, size = 4 * MIB) {
+        OK(gpushim_file_pread(file, memory + at, SIZE + MIB - at < size ? SIZE + MIB - at : size, at, NULL,
+                              &count));
+        CHECK_EQ(count, SIZE - at < size ? SIZE - at : size);
+    }
+    CHECK(device_holds(memory, bytes, SIZE));
+}

@@ -237,6 +237,10 @@ impl HostSide for FileSide<'_> {
         self.most_threads
     }
 
+    fn is_file(&self) -> bool {
+        true
+    }
+
     fn waits_for_storage(&self) -> bool {
         self.file.is_direct() || self.mapping.is_some()
     }

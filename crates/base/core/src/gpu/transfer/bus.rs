@@ -7,6 +7,7 @@ use super::layout::{Block, Rows};
 use super::part::Part;
 use super::pipeline::Copier;
 use super::ring::Ring;
+use super::shape::Shape;
 use crate::error::Result;
 use crate::gpu::Stream;
 use crate::gpu::context::Context;
@@ -43,7 +44,7 @@ pub(super) struct Bus<'a> {
     ring: &'a Ring,
     stream: Stream,
     copies: Copies,
-    largest_copy: usize,
+    shape: Shape,
     idle_events: Vec<&'a Event>,
     /// Each with the offset that it reaches.
     under_way: VecDeque<(&'a Event, usize)>,
@@ -52,7 +53,7 @@ pub(super) struct Bus<'a> {
 }
 
 impl<'a> Bus<'a> {
-    pub(super) fn new(whole: Part<'a>, ring: &'a Ring, channel: &'a Channel, largest_copy: usize) -> Self {
+    pub(super) fn new(whole: Part<'a>, ring: &'a Ring, channel: &'a Channel, shape: Shape) -> Self {
         let (stream, idle_events) = (channel.stream, channel.events.iter().map(|event| &**event).collect());
         let under_way = VecDeque::with_capacity(MOST_UNDER_WAY);
         Self {
@@ -60,7 +61,7 @@ impl<'a> Bus<'a> {
             ring,
             stream,
             copies: Copies::on(stream),
-            largest_copy,
+            shape,
             idle_events,
             under_way,
             queued: 0,
@@ -129,8 +130,8 @@ impl Copier for Bus<'_> {
         while self.queued < limit.min(end)
             && let Some(&event) = self.idle_events.last()
         {
-            let full = self.ring.end_of_slab(self.queued).min(self.queued + self.largest_copy).min(end);
-            if limit < full && !self.under_way.is_empty() {
+            let full = self.ring.end_of_slab(self.queued).min(self.queued + self.shape.largest_copy).min(end);
+            if limit < full.min(self.queued + self.shape.worthwhile_copy) && !self.under_way.is_empty() {
                 break;
             }
             let part = self.queued..full.min(limit);

@@ -26,6 +26,10 @@ pub(in crate::gpu) trait HostSide: Sync {
     /// Moves `part` without pinned memory, and waits for it.
     fn move_unstaged(&self, part: Part) -> Result<Progress>;
 
+    fn is_file(&self) -> bool {
+        false
+    }
+
     /// Whether each piece is a request to a disk, which wants them large and many.
     fn waits_for_storage(&self) -> bool {
         false

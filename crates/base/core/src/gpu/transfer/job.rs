@@ -38,6 +38,9 @@ impl<'a> Job<'a> {
         }
         let shape =
             Shape::new(part.len(), part.direction, threads, staging::slab_size(), host.waits_for_storage());
+        let is_cached_read =
+            part.direction == Direction::ToDevice && host.is_file() && !host.waits_for_storage();
+        let shape = if is_cached_read { shape.for_cached_read(part.len(), threads) } else { shape };
         let _relaxed = RelaxedCapture::begin()?;
         let channel = Channel::lease(part.context().expect("only GPU memory is staged"), stream)?;
         let ring = Ring::lease(shape.ring, threads)?;
@@ -64,12 +67,10 @@ impl<'a> Job<'a> {
             };
             part.monitor.check().map(exchange).into()
         };
-        let mut bus = Bus::new(part, ring, channel, shape.largest_copy);
+        let mut bus = Bus::new(part, ring, channel, shape);
         let split = Split { len, piece: shape.piece, threads };
         let dispatch = |pieces: &mut Dispatcher| {
-            pipeline::run(direction, room, host.waits_for_storage(), pieces, &mut bus, |count| {
-                part.report(count)
-            })
+            pipeline::run(direction, room, shape.preference, pieces, &mut bus, |count| part.report(count))
         };
         match pieces::share(split, &work, dispatch) {
             Ok((progress, Ok(()))) => progress,

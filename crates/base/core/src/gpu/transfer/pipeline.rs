@@ -19,14 +19,23 @@ pub(super) trait Copier {
     unsafe fn advance(&mut self, limit: usize, end: usize) -> Result<()>;
 }
 
+/// What the calling thread does first, once it has queued the copies that it can.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Preference {
+    DoPiece,
+    /// For pieces that keep a thread away for milliseconds.
+    AwaitCopy,
+    /// For an upload so short that the bus should never wait for this thread's piece.
+    AwaitPiece,
+}
+
 /// The second stage follows the first, and the first stays less than one ring ahead of it.
 ///
-/// With `pieces_are_slow`, a piece keeps this thread away for milliseconds, so the copier is seen to first.
 /// `report` is told how many bytes from the start have passed both stages.
 pub(super) fn run(
     direction: Direction,
     ring_len: usize,
-    pieces_are_slow: bool,
+    preference: Preference,
     pieces: &mut Dispatcher,
     copier: &mut impl Copier,
     report: impl Fn(usize),
@@ -44,10 +53,12 @@ pub(super) fn run(
         pieces.open(thread_limit);
         // SAFETY: by the two limits, the threads and the copier are never on the same place.
         unsafe { copier.advance(copier_limit, end) }?;
-        if pieces_are_slow && copier.wait()? {
-            continue;
-        }
-        if !pieces.work() {
+        let has_waited = match preference {
+            Preference::DoPiece => false,
+            Preference::AwaitCopy => copier.wait()?,
+            Preference::AwaitPiece => pieces.wait(),
+        };
+        if !has_waited && !pieces.work() {
             match direction {
                 Direction::ToDevice => _ = pieces.wait() || copier.wait()?,
                 Direction::FromDevice => _ = copier.wait()? || pieces.wait(),

@@ -1,6 +1,7 @@
 //! The sizes that a staged transfer works with. All were found by measuring.
 
 use super::Direction;
+use super::pipeline::Preference;
 
 const KIB: usize = 1 << 10;
 const MIB: usize = 1 << 20;
@@ -13,6 +14,9 @@ pub(super) struct Shape {
     pub(super) piece: usize,
     pub(super) ring: usize,
     pub(super) largest_copy: usize,
+    /// A smaller copy goes only to a bus that is idle.
+    pub(super) worthwhile_copy: usize,
+    pub(super) preference: Preference,
     /// The offset from which pieces are their threads' last ones.
     pub(super) tail: usize,
 }
@@ -42,7 +46,17 @@ impl Shape {
             Direction::FromDevice => (len / 8).min(ring / 4).max(1).next_multiple_of(piece),
         };
         let tail = if from_disk { len } else { len.saturating_sub(threads * CACHED_PER_THREAD) };
-        Self { piece, ring: ring.min(len), largest_copy, tail }
+        let preference = if from_disk { Preference::AwaitCopy } else { Preference::DoPiece };
+        Self { piece, ring: ring.min(len), largest_copy, worthwhile_copy: largest_copy, preference, tail }
+    }
+
+    /// Loaders such as KvikIO read a few MiB at a time. The bus then has to follow the threads closely, and with
+    /// enough of them, one is better spent on that.
+    pub(super) fn for_cached_read(self, len: usize, threads: usize) -> Self {
+        if threads < 12 || !(2 * MIB..=4 * MIB).contains(&len) {
+            return self;
+        }
+        Self { piece: 32 * KIB, worthwhile_copy: 256 * KIB, preference: Preference::AwaitPiece, ..self }
     }
 }
 
@@ -56,10 +70,11 @@ mod tests {
         #![proptest_config(crate::seeded())]
 
         #[test]
-        fn pieces_tile_slabs_and_copies(digits in 0..40_u32, more in 0..1_usize << 20, threads in 1..=256_usize, slab_digits in 20..24_u32, is_upload: bool, from_disk: bool) {
+        fn pieces_tile_slabs_and_copies(digits in 0..40_u32, more in 0..1_usize << 20, threads in 1..=256_usize, slab_digits in 20..24_u32, is_upload: bool, from_disk: bool, is_file: bool) {
             let direction = if is_upload { Direction::ToDevice } else { Direction::FromDevice };
             let (len, slab) = ((1 << digits) + more, 1_usize << slab_digits);
-            let Shape { piece, ring, largest_copy, tail } = Shape::new(len, direction, threads, slab, from_disk);
+            let shape = Shape::new(len, direction, threads, slab, from_disk);
+            let Shape { piece, ring, largest_copy, tail, .. } = if is_upload && is_file && !from_disk { shape.for_cached_read(len, threads) } else { shape };
             prop_assert!(piece.is_multiple_of(4096) && slab.is_multiple_of(2 * piece));
             prop_assert!(largest_copy >= piece && largest_copy.is_multiple_of(piece));
             prop_assert!((1..=len).contains(&ring) && tail <= len);

@@ -8,6 +8,7 @@ mod pipeline;
 mod progress;
 mod workers;
 
+use self::pipeline::Preference;
 use std::ops::Range;
 
 use gpushim_core::gpu::Direction;
@@ -70,7 +71,7 @@ impl pipeline::Copier for Bus<'_> {
 }
 
 /// Three pieces through a ring of two, of which the one at `failing` fails.
-fn through_the_ring(direction: Direction, failing: usize) {
+fn through_the_ring(direction: Direction, preference: Preference, failing: usize) {
     const LEN: usize = 3;
     model(2, move || {
         workers::with_worker(|| {
@@ -89,8 +90,9 @@ fn through_the_ring(direction: Direction, failing: usize) {
                 }
             };
             let mut bus = Bus { copy: on_bus, queued: 0, arrived: 0 };
-            let run =
-                |pieces: &mut pieces::Dispatcher| pipeline::run(direction, 2, false, pieces, &mut bus, drop);
+            let run = |pieces: &mut pieces::Dispatcher| {
+                pipeline::run(direction, 2, preference, pieces, &mut bus, drop)
+            };
             let (progress, outcome) =
                 pieces::share(Split { len: LEN, piece: 1, threads: 2 }, &work, run).unwrap();
             outcome.unwrap();
@@ -104,16 +106,23 @@ fn through_the_ring(direction: Direction, failing: usize) {
 
 #[test]
 fn an_upload_never_shares_a_place_in_the_ring() {
-    through_the_ring(Direction::ToDevice, usize::MAX);
+    through_the_ring(Direction::ToDevice, Preference::DoPiece, usize::MAX);
 }
 
 #[test]
 fn a_download_never_shares_a_place_in_the_ring() {
-    through_the_ring(Direction::FromDevice, usize::MAX);
+    through_the_ring(Direction::FromDevice, Preference::DoPiece, usize::MAX);
 }
 
 #[test]
 fn a_failed_piece_ends_the_transfer_there() {
-    through_the_ring(Direction::ToDevice, 1);
-    through_the_ring(Direction::FromDevice, 1);
+    through_the_ring(Direction::ToDevice, Preference::DoPiece, 1);
+    through_the_ring(Direction::FromDevice, Preference::DoPiece, 1);
+}
+
+#[test]
+fn a_caller_that_waits_for_pieces_first_still_finishes_an_upload() {
+    [1, usize::MAX]
+        .into_iter()
+        .for_each(|failing| through_the_ring(Direction::ToDevice, Preference::AwaitPiece, failing));
 }
