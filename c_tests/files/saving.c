@@ -103,8 +103,8 @@ TEST(a_file_that_is_truncated_meanwhile_raises_no_signal) {
 }
 
 static void mount_small_disk(const char *options) {
-    if (mkdir("disk", 0700) || unshare(CLONE_NEWNS) || mount("none", "/", "none", MS_REC | MS_PRIVATE, NULL) ||
-        mount("none", "disk", "tmpfs", 0, options))
+    if (mkdir("disk", 0700) || unshare(CLONE_NEWNS) ||
+        mount("none", "/", "none", MS_REC | MS_PRIVATE, NULL) || mount("none", "disk", "tmpfs", 0, options))
         skip("needs the right to mount");
 }
 
