@@ -10,6 +10,7 @@ usage() {
 
 mode=${1:-}
 launcher=()
+left_out=()
 at_once=$(nproc)
 case $mode in
 --gpu) export TEST_TARGET=gpu && at_once=1 ;;
@@ -17,9 +18,12 @@ case $mode in
 --valgrind)
     export TEST_TARGET=sim TEST_UNDER_VALGRIND=1
     # Without fair scheduling a thread that spins can starve the one that it waits for.
-    launcher=(valgrind --quiet --fair-sched=yes --error-exitcode=99 --leak-check=full --num-callers=30
+    # Each test is a new process, whose time goes into translating code, and chasing jumps makes more of that.
+    launcher=(valgrind --quiet --fair-sched=yes --vex-guest-chase=no --error-exitcode=99 --leak-check=full --num-callers=30
         "--show-leak-kinds=definite,indirect" "--errors-for-leak-kinds=definite,indirect"
         "--suppressions=$(cd "$(dirname "$0")" && pwd)/support/valgrind.supp")
+    # These repeat another program's tests, and only link or include in another way.
+    left_out=(! -name '*_no_pie' ! -name '*_shared' ! -name '*_tree')
     ;;
 *) usage ;;
 esac
@@ -49,7 +53,7 @@ run_program() {
 
 pattern=${3:-*}
 mapfile -t programs < <(find "$build/c_tests" -mindepth 2 -maxdepth 2 -type f -executable \
-    -path "*/c_tests/$pattern" -printf '%P\n' | sort)
+    -path "*/c_tests/$pattern" "${left_out[@]}" -printf '%P\n' | sort)
 ((${#programs[@]})) || { echo "FAILED no program matches $pattern" && exit 1; }
 running=0
 for program in "${programs[@]}"; do
