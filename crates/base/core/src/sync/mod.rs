@@ -23,7 +23,7 @@ pub use handles::Handles;
 pub use mutex::Mutex;
 pub(crate) use no_fork::NoFork;
 pub(crate) use per_thread::PerThread;
-pub(crate) use thread::Thread;
+pub(crate) use thread::{Thread, thread_id};
 
 impl Binding {
     /// Here, since loom's atomics cannot be made in a constant.

@@ -62,3 +62,9 @@ impl Drop for Thread {
         unsafe { libc::pthread_detach(self.0) };
     }
 }
+
+/// The kernel's number for this thread. glibc has `gettid` only from 2.30.
+pub(crate) fn thread_id() -> libc::pid_t {
+    // SAFETY: it takes no arguments and cannot fail.
+    unsafe { libc::syscall(libc::SYS_gettid) as libc::pid_t }
+}

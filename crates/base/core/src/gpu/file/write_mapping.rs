@@ -11,7 +11,7 @@ use std::os::unix::fs::MetadataExt;
 use std::ptr;
 
 use super::descriptor::Checked;
-use crate::gpu::page_size;
+use crate::gpu::{host_memory, page_size};
 use crate::sync::Mutex;
 
 /// More threads only queue for the page cache's own locks.
@@ -74,19 +74,18 @@ impl<'a> WriteMapping<'a> {
         let address = self.address + (offset - self.span.start) as usize;
         let vector = |address: usize| libc::iovec { iov_base: address as *mut _, iov_len: len };
         let skew = address % page_size();
-        // The mapping has to be the local end. The kernel pins the remote end and marks it dirty only afterwards,
-        // and a file system may drop such a page if it has written it back in between.
+        // The mapping has to be the local end of `process_vm_readv`. The kernel pins the remote end and marks it
+        // dirty only afterwards, and a file system may drop such a page if it has written it back in between.
         // SAFETY: the destination is inside our mapping, and the kernel checks the source. The advice only
         // saves page faults, and then keeps the pages from counting as this process's memory.
-        let count = unsafe {
-            let thread = libc::syscall(libc::SYS_gettid) as libc::pid_t;
+        let is_copied = unsafe {
             libc::madvise((address - skew) as *mut _, len + skew, libc::MADV_POPULATE_WRITE);
-            let count = libc::process_vm_readv(thread, &vector(address), 1, &vector(source as usize), 1, 0);
+            let is_copied = host_memory::copy_by_kernel(vector(address), &[vector(source as usize)]);
             libc::madvise((address - skew) as *mut _, len + skew, libc::MADV_DONTNEED);
-            count
+            is_copied
         };
         // After a truncation, the last page takes bytes past the end of the file, and drops them.
-        count == len as isize && self.file.metadata().is_ok_and(|metadata| metadata.len() >= end)
+        is_copied && self.file.metadata().is_ok_and(|metadata| metadata.len() >= end)
     }
 
     fn reserve(&self, wanted: u64) -> bool {

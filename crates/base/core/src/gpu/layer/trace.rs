@@ -15,6 +15,7 @@ use super::event::{self, Event, Memory, What};
 use super::forwarding::error_name;
 use crate::descriptors::StandardDescriptors;
 use crate::sync::signals::without_write_signals;
+use crate::sync::thread_id;
 
 /// Events are written out when there are this many bytes of them, or with the first one after this time.
 const MOST_PENDING: usize = 64 << 10;
@@ -55,8 +56,7 @@ impl Trace {
         }
         let (category, details) = describe(&event.what);
         let [start, duration] = [event.start, event.duration].map(|time| time.as_secs_f64() * 1e6);
-        // SAFETY: gettid takes no arguments and cannot fail.
-        let thread = unsafe { libc::syscall(libc::SYS_gettid) };
+        let thread = thread_id();
         let _ = write!(
             self.pending,
             ",\n{{\"name\":\"{}\",\"cat\":\"{category}\",\"ph\":\"X\",\"ts\":{start:.3},\"dur\":{duration:.3},\

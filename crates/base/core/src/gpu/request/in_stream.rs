@@ -62,13 +62,14 @@ pub(super) fn submit<'memory>(
     if context.is_some() && stream.is_capturing()? {
         return Ok(None);
     }
-    let Equipment { context, generation, end, kernel } = match Equipment::gather(&ranges, context, stream) {
-        Ok(equipment) => equipment,
-        Err(reason) => {
-            log::debug!("the caller has to wait for a request in a stream: {reason}");
-            return run_now(ranges, report, stream, hooks).map(Some);
-        }
-    };
+    let Equipment { context, generation, end, kernel } =
+        match Equipment::gather(&ranges, &owners, context, stream) {
+            Ok(equipment) => equipment,
+            Err(reason) => {
+                log::debug!("the caller has to wait for a request in a stream: {reason}");
+                return run_now(ranges, report, stream, hooks).map(Some);
+            }
+        };
     let lane = kernel.as_ref().map(|(_, lane)| Arc::clone(lane));
     let file = ranges.file.clone();
     let state = State {
@@ -124,12 +125,12 @@ struct Equipment {
 
 impl Equipment {
     /// The context is current.
-    fn gather(ranges: &Ranges, context: Option<Context>, stream: Stream) -> Result<Self> {
+    fn gather(ranges: &Ranges, owners: &[Context], context: Option<Context>, stream: Stream) -> Result<Self> {
         let context = context.ok_or_else(|| error!(Unsupported, "this thread has no context"))?;
         let mut copiers = ranges.entries.iter().filter_map(|entry| entry.kind.copier).peekable();
         let needs_kernel = copiers.peek().is_some();
         if copiers.any(|copier| copier != context)
-            || stream.is_default() && ranges.owners().iter().any(|&owner| owner != context)
+            || stream.is_default() && owners.iter().any(|&owner| owner != context)
         {
             bail!(Unsupported, "its memory belongs to another context");
         }

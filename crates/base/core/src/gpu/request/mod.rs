@@ -32,7 +32,6 @@ pub use self::raw::RawRange;
 pub use self::report::{RangeReport, RangeState, Report};
 use super::backlog::Backlog;
 use super::file::{Buffer, File};
-use super::transfer::Monitor;
 use super::{DeviceRange, Direction, Stream, ordering};
 use crate::error::{Result, bail};
 
@@ -114,12 +113,12 @@ impl<'memory> Request<'memory> {
 
     /// Carries it out on this thread, after the stream's earlier work.
     pub fn run(self, stream: Stream) -> Report {
-        self.ranges.run(Some(stream), Monitor::default(), self.report)
+        self.ranges.run(Some(stream), self.report)
     }
 
     /// The same without waiting for any stream.
     pub(crate) fn run_unordered(self) -> Report {
-        self.ranges.run(None, Monitor::default(), self.report)
+        self.ranges.run(None, self.report)
     }
 
     /// The default stream's work that may still be using the memory.

@@ -125,8 +125,8 @@ impl Ranges {
     }
 
     /// Moves all, and flushes if asked. With no stream to go `after`, it waits for none.
-    pub(super) fn run(&self, after: Option<Stream>, monitor: Monitor, mut report: Report) -> Report {
-        let outcome = self.transfer(after, monitor, &mut report);
+    pub(super) fn run(&self, after: Option<Stream>, mut report: Report) -> Report {
+        let outcome = self.transfer(after, Monitor::default(), &mut report);
         self.conclude(outcome, report)
     }
 
