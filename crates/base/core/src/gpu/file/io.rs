@@ -25,11 +25,17 @@ pub(super) fn split_at_blocks(offset: u64, len: usize) -> [usize; 3] {
     [head, len - head - tail, tail]
 }
 
+pub(super) fn is_whole_blocks(offset: u64, len: usize) -> bool {
+    (offset | len as u64).is_multiple_of(BLOCK as u64)
+}
+
 /// The places in a file that a layout's host ends name.
 pub(super) struct FileSide<'a> {
     pub(super) file: &'a Checked<'a>,
     pub(super) layout: &'a Layout,
     pub(super) most_threads: usize,
+    /// What a thread takes at once if it has to wait for the disk.
+    pub(super) disk_piece: usize,
     /// Takes the writes that it can.
     pub(super) mapping: Option<&'a WriteMapping<'a>>,
 }
@@ -241,8 +247,8 @@ impl HostSide for FileSide<'_> {
         true
     }
 
-    fn waits_for_storage(&self) -> bool {
-        self.file.is_direct() || self.mapping.is_some()
+    fn disk_piece(&self) -> Option<usize> {
+        (self.file.is_direct() || self.mapping.is_some()).then_some(self.disk_piece)
     }
 }
 

@@ -38,7 +38,8 @@ impl Transfer<'_> {
             None if wants_one_writer => 1,
             None => usize::MAX,
         };
-        FileSide { file, layout: part.layout(), most_threads, mapping: mapping.as_ref() }.move_part(part)
+        let (disk_piece, mapping) = (disk_piece(file, part), mapping.as_ref());
+        FileSide { file, layout: part.layout(), most_threads, disk_piece, mapping }.move_part(part)
     }
 
     /// The same for less than a block. Only a write needs the page cache for that.
@@ -79,6 +80,31 @@ fn typical_run(part: Part) -> (u64, usize) {
     };
     let (count, (_, offset)) = part.runs().fold((0, (0, 0)), count_and_longest);
     (offset, part.len() / count.max(1))
+}
+
+/// A disk wants large requests, but a thread would wait for a piece's scattered runs one after another.
+fn disk_piece(file: &Checked, part: Part) -> usize {
+    const SMALLEST: usize = 32 << 10;
+    const LARGEST: usize = 2 << 20;
+    match file.is_direct() && part.runs().nth(1).is_some() {
+        true => typical_run(part).1.clamp(SMALLEST, LARGEST),
+        false => LARGEST,
+    }
+}
+
+/// Like [`Part::runs`], but runs of whole blocks that follow one another are joined, so that they move side by side.
+fn direct_steps(part: Part) -> impl Iterator<Item = (u64, Part)> {
+    let is_whole = |&(offset, run): &(u64, Part)| io::is_whole_blocks(offset, run.len());
+    let (mut runs, mut start) = (part.runs().peekable(), 0);
+    std::iter::from_fn(move || {
+        let first = runs.next()?;
+        let mut len = first.1.len();
+        while let Some((_, next)) = runs.next_if(|next| is_whole(&first) && is_whole(next)) {
+            len += next.len();
+        }
+        start += len;
+        Some((first.0, part.slice(start - len, len)))
+    })
 }
 
 impl File {
@@ -148,8 +174,8 @@ impl File {
         if let Some(span) = transfer.will_be_flushed.then(|| dense_span(transfer.whole)).flatten() {
             write_mapping::allocate(&direct, span);
         }
-        let runs = transfer.whole.runs().map(|run| (run.1.len(), run));
-        Ok(Progress::of_each(runs, |(offset, run)| self.run_directly(transfer, &direct, offset, run)))
+        let steps = direct_steps(transfer.whole).map(|step| (step.1.len(), step));
+        Ok(Progress::of_each(steps, |(offset, run)| self.run_directly(transfer, &direct, offset, run)))
     }
 
     fn run_directly(&self, transfer: &Transfer, direct: &Checked, offset: u64, run: Part) -> Progress {

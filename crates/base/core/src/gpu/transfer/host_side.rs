@@ -30,9 +30,9 @@ pub(in crate::gpu) trait HostSide: Sync {
         false
     }
 
-    /// Whether each piece is a request to a disk, which wants them large and many.
-    fn waits_for_storage(&self) -> bool {
-        false
+    /// Where each piece waits for a disk, which wants many requests at once: the size that suits it.
+    fn disk_piece(&self) -> Option<usize> {
+        None
     }
 
     /// The most threads that are of use. A single one does the pieces in order.

@@ -36,10 +36,9 @@ impl<'a> Job<'a> {
         if threads == 0 || staging::slab_limit() == 0 {
             bail!(Unsupported, "GPUSHIM_THREADS or GPUSHIM_STAGING turns staging off");
         }
-        let shape =
-            Shape::new(part.len(), part.direction, threads, staging::slab_size(), host.waits_for_storage());
-        let is_cached_read =
-            part.direction == Direction::ToDevice && host.is_file() && !host.waits_for_storage();
+        let disk_piece = host.disk_piece();
+        let shape = Shape::new(part.len(), part.direction, threads, staging::slab_size(), disk_piece);
+        let is_cached_read = part.direction == Direction::ToDevice && host.is_file() && disk_piece.is_none();
         let shape = if is_cached_read { shape.for_cached_read(part.len(), threads) } else { shape };
         let _relaxed = RelaxedCapture::begin()?;
         let channel = Channel::lease(part.context().expect("only GPU memory is staged"), stream)?;

@@ -230,7 +230,7 @@ pub(super) fn in_parallel(
         return watched(part, |part| Ok(work(part)));
     }
     let threads = cpus::thread_limit().min(host.most_threads()).max(1);
-    let piece = if host.waits_for_storage() { CHUNK } else { (len / threads).clamp(SMALLEST_PIECE, CHUNK) };
+    let piece = host.disk_piece().unwrap_or((len / threads).clamp(SMALLEST_PIECE, CHUNK));
     // Each piece takes a flag, and nobody has checked that this much memory exists.
     let split = Split { len, piece: piece.max(len >> 20).next_power_of_two(), threads };
     let work = |piece: std::ops::Range<usize>| {

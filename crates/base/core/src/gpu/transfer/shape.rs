@@ -27,11 +27,12 @@ impl Shape {
         direction: Direction,
         threads: usize,
         slab: usize,
-        from_disk: bool,
+        disk_piece: Option<usize>,
     ) -> Self {
+        let from_disk = disk_piece.is_some();
         // Small pieces let the bus start early, but few threads would spend too much on handing them over.
         let largest_piece = (2 * MIB / threads).clamp(128 * KIB, 512 * KIB);
-        let piece = if from_disk { 2 * MIB } else { (len / (2 * threads)).clamp(32 * KIB, largest_piece) };
+        let piece = disk_piece.unwrap_or((len / (2 * threads)).clamp(32 * KIB, largest_piece));
         let piece = 1 << piece.min(slab / 2).ilog2();
         // A ring that fits in the cores' own caches slows the bus down, and one that overflows the
         // shared cache slows an upload's threads down. A disk wants a deep queue.
@@ -70,11 +71,11 @@ mod tests {
         #![proptest_config(crate::seeded())]
 
         #[test]
-        fn pieces_tile_slabs_and_copies(digits in 0..40_u32, more in 0..1_usize << 20, threads in 1..=256_usize, slab_digits in 20..24_u32, is_upload: bool, from_disk: bool, is_file: bool) {
+        fn pieces_tile_slabs_and_copies(digits in 0..40_u32, more in 0..1_usize << 20, threads in 1..=256_usize, slab_digits in 20..24_u32, is_upload: bool, disk_piece in proptest::option::of(32 * KIB..=2 * MIB), is_file: bool) {
             let direction = if is_upload { Direction::ToDevice } else { Direction::FromDevice };
             let (len, slab) = ((1 << digits) + more, 1_usize << slab_digits);
-            let shape = Shape::new(len, direction, threads, slab, from_disk);
-            let Shape { piece, ring, largest_copy, tail, .. } = if is_upload && is_file && !from_disk { shape.for_cached_read(len, threads) } else { shape };
+            let shape = Shape::new(len, direction, threads, slab, disk_piece);
+            let Shape { piece, ring, largest_copy, tail, .. } = if is_upload && is_file && disk_piece.is_none() { shape.for_cached_read(len, threads) } else { shape };
             prop_assert!(piece.is_multiple_of(4096) && slab.is_multiple_of(2 * piece));
             prop_assert!(largest_copy >= piece && largest_copy.is_multiple_of(piece));
             prop_assert!((1..=len).contains(&ring) && tail <= len);

@@ -127,7 +127,7 @@ impl Prepared {
         self.buffer.as_ref().ok().map(Buffer::len)
     }
 
-    /// Scattered writes stay apart, since one request would take them to a direct descriptor one by one.
+    /// Scattered writes stay apart, since a batch overlaps even those that a request would write one by one.
     pub(super) fn can_join(&self, next: &Self) -> bool {
         let adjoins = self.len().is_some_and(|len| self.offset + len as u64 == next.offset);
         Arc::ptr_eq(&self.file, &next.file)
