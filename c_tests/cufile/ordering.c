@@ -71,6 +71,67 @@ TEST(a_program_that_does_not_synchronise_gets_the_right_bytes) {
     CHECK(in_a_batch(CUFILE_WRITE, SIZE) == SIZE && file_starts_with(5));
 }
 
+TEST(a_batch_follows_the_default_stream_of_the_thread_that_submits_it) {
+    void *on_second;
+    need_two_devices();
+    start(O_RDWR);
+    OK(DRIVER(cuMemHostAlloc)((void **)&memory, SIZE, CU_MEMHOSTALLOC_PORTABLE));
+    memset(memory, 1, SIZE);
+    OK(gpushim_set_device(1) || gpushim_alloc(1, SIZE, &on_second) ||
+       gpushim_memset(on_second, 2, SIZE, NULL));
+    OK(DRIVER(cuLaunchHostFunc)(NULL, sleep_for, (void *)100));
+    OK(DRIVER(cuMemcpyDtoHAsync)(memory, (CUdeviceptr)on_second, SIZE, NULL));
+    CHECK(in_a_batch(CUFILE_WRITE, SIZE) == SIZE && file_starts_with(2));
+}
+
+enum { ENTRIES = 12 };
+
+/* More entries than run at once, which do not join. */
+static CUfileBatchHandle_t submit_scattered_writes(void) {
+    CUfileBatchHandle_t batch;
+    CUfileIOParams_t entries[ENTRIES];
+    for (size_t i = 0; i < ENTRIES; i++)
+        entries[i] = request(CUFILE_WRITE, i * 8 * KIB, 4 * KIB, i);
+    GOOD(cuFileBatchIOSetUp(&batch, ENTRIES));
+    GOOD(cuFileBatchIOSubmit(batch, ENTRIES, entries, 0));
+    return batch;
+}
+
+static void await_scattered_writes(CUfileBatchHandle_t batch) {
+    CUfileIOEvents_t events[ENTRIES];
+    unsigned count = ENTRIES;
+    GOOD(cuFileBatchIOGetStatus(batch, ENTRIES, &count, events, NULL));
+    CHECK_EQ(count, ENTRIES);
+    for (size_t i = 0; i < ENTRIES; i++)
+        CHECK_EQ(events[i].ret, 4 * KIB);
+    cuFileBatchIODestroy(batch);
+}
+
+TEST(a_batch_does_not_wait_for_work_that_is_queued_after_it) {
+    /* A GPU may put the library's streams on the held stream's hardware queue. */
+    need_simulator();
+    setenv("GPUSHIM_CUFILE_WAIT", "always", 1);
+    start(O_RDWR);
+    fill_later(100, 6);
+    CUfileBatchHandle_t batch = submit_scattered_writes();
+    hold_default_stream();
+    await_scattered_writes(batch);
+    release_default_stream();
+    CHECK(file_starts_with(6));
+}
+
+TEST(a_waiting_batch_holds_up_no_other) {
+    setenv("GPUSHIM_CUFILE_WAIT", "always", 1);
+    start(O_RDWR);
+    hold_default_stream();
+    CUfileBatchHandle_t waiting = submit_scattered_writes();
+    usleep(50 * 1000);
+    memory = (char *)bytes;
+    CHECK_EQ(in_a_batch(CUFILE_READ, MIB), MIB);
+    release_default_stream();
+    await_scattered_writes(waiting);
+}
+
 TEST(the_wait_can_be_turned_off) {
     setenv("GPUSHIM_CUFILE_WAIT", "off", 1);
     start(O_RDWR);

@@ -110,6 +110,17 @@ TEST(one_that_its_stream_has_not_reached_is_cancelled_at_once) {
     }
 }
 
+TEST(ordinary_memory_can_be_saved_after_a_fault_that_nobody_has_seen) {
+    need_simulator();
+    start();
+    hold(NULL);
+    OK(((CUresult(*)(CUstream, CUresult))driver_symbol("gpushim_sim_fault"))(NULL,
+                                                                             CUDA_ERROR_ILLEGAL_ADDRESS));
+    OK(gpushim_submit_write(file, &(file_range){bytes + 1, MIB, 0}, 1, 0, NULL, &request));
+    is_held = false;
+    CHECK(finish(GPUSHIM_OK, 1)->count == MIB && file_holds("data", 0, bytes + 1, MIB));
+}
+
 TEST(a_fault_of_the_gpu_ends_it) {
     gpushim_request requests[2];
     need_simulator();

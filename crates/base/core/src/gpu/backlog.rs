@@ -3,6 +3,7 @@
 //! Any call on the default stream itself would ruin a capture that another thread has begun on a blocking
 //! stream. An event on a blocking stream of our own follows the same work, and disturbs nobody.
 
+use std::sync::Arc;
 use std::thread;
 use std::time::Duration;
 
@@ -19,10 +20,15 @@ const FIRST_PAUSE: Duration = Duration::from_micros(20);
 const LONGEST_PAUSE: Duration = Duration::from_micros(500);
 
 /// At most one for each context. Nobody waits for later work there until it has passed.
-static ABANDONED: Mutex<Vec<Mark>> = Mutex::new(Vec::new());
+static ABANDONED: Mutex<Vec<Arc<Mark>>> = Mutex::new(Vec::new());
 
 /// The work that was on a stream at some moment, or on the default streams of several contexts.
-pub(crate) struct Backlog(Vec<Mark>);
+#[derive(Clone, Default)]
+pub(crate) struct Backlog {
+    marks: Vec<Arc<Mark>>,
+    /// Ordinary memory does not depend on a default stream that is out of service.
+    is_dispensable: bool,
+}
 
 struct Mark {
     context: Context,
@@ -35,12 +41,10 @@ impl Backlog {
     /// memory has no owner, and no backlog.
     pub(super) fn now(owners: &[Context]) -> Result<Self> {
         if owners.is_empty() {
-            return Ok(Self(Vec::new()));
+            return Ok(Self::default());
         }
-        with_callers(owners)?
-            .filter_map(|context| Mark::place(context).transpose())
-            .collect::<Result<_>>()
-            .map(Self)
+        let marks = with_callers(owners)?.filter_map(|context| Mark::place(context).transpose());
+        Self::of(marks, false)
     }
 
     /// On `stream`, for memory of `owners`. This never starts CUDA.
@@ -50,17 +54,27 @@ impl Backlog {
         } else {
             Vec::from_iter(stream.context()?)
         };
-        match contexts.into_iter().filter_map(|context| Mark::on(stream, context).transpose()).collect() {
-            Err(error) if owners.is_empty() && stream.is_default() && is_out_of_service(&error) => {
-                Ok(Self(Vec::new()))
-            }
-            marks => marks.map(Self),
+        let marks = contexts.into_iter().filter_map(|context| Mark::on(stream, context).transpose());
+        Self::of(marks, owners.is_empty() && stream.is_default())
+    }
+
+    fn of(marks: impl Iterator<Item = Result<Mark>>, is_dispensable: bool) -> Result<Self> {
+        match marks.map(|mark| mark.map(Arc::new)).collect() {
+            Err(error) if is_dispensable && is_out_of_service(&error) => Ok(Self::default()),
+            marks => Ok(Self { marks: marks?, is_dispensable }),
         }
     }
 
     /// True once the work is done, or false once `gives_up`, which is first asked after a short spin.
-    pub(crate) fn wait(&self, mut gives_up: impl FnMut() -> bool) -> Result<bool> {
-        for mark in &self.0 {
+    pub(crate) fn wait(&self, gives_up: impl FnMut() -> bool) -> Result<bool> {
+        match self.poll(gives_up) {
+            Err(error) if self.is_dispensable && is_out_of_service(&error) => Ok(true),
+            outcome => outcome,
+        }
+    }
+
+    fn poll(&self, mut gives_up: impl FnMut() -> bool) -> Result<bool> {
+        for mark in &self.marks {
             let _relaxed = RelaxedCapture::begin();
             let (mut has_passed, mut pause) = (Ok(false), FIRST_PAUSE);
             spin_until(|| {
@@ -79,11 +93,11 @@ impl Backlog {
     }
 
     /// Spares later callers the same vain wait.
-    pub(crate) fn abandon(self) {
+    pub(crate) fn abandon(&self) {
         let mut abandoned = ABANDONED.lock();
-        for mark in self.0 {
+        for mark in &self.marks {
             if abandoned.iter().all(|earlier| earlier.context != mark.context) {
-                abandoned.push(mark);
+                abandoned.push(Arc::clone(mark));
             }
         }
     }

@@ -123,6 +123,11 @@ impl<'memory> Buffer<'memory> {
         }
     }
 
+    /// Whether [`Buffer::backlog`] would watch the same streams for both.
+    pub(crate) fn has_same_owner(&self, other: &Buffer) -> bool {
+        self.owner() == other.owner()
+    }
+
     /// The default stream's work that may still be using the memory.
     pub(crate) fn backlog(&self) -> Result<Backlog> {
         Backlog::now(self.owner().as_slice())

@@ -7,14 +7,22 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::thread_pool::{Submission, Task};
 use super::workers;
-use crate::sync::Mutex;
+use crate::sync::{Mutex, PerProcess};
 
-/// Has up to `threads` workers call `work`, `times` times in all. If none can be started, this thread does.
+/// The most workers that background work starts.
+const MOST_WORKERS: usize = 32;
+
+/// Calls that are queued or running. Each may hold a worker for long, as when it waits for a stream.
+static UNFINISHED: PerProcess<AtomicUsize> = PerProcess::new();
+
+/// Has workers call `work`, `times` times in all. Up to `threads` are found for it, besides those that earlier
+/// calls may be holding. If none can be started, this thread does the work.
 pub(crate) fn in_background(times: usize, threads: usize, work: impl Fn() + Send + Sync + 'static) {
     let task = Arc::new(Repeated { work, remaining: times.into(), submission: Mutex::default() });
+    let earlier = UNFINISHED.get().fetch_add(times, Relaxed);
     let has_helper = {
         let mut submission = task.submission.lock();
-        *submission = workers::submit(task.clone(), threads.min(times));
+        *submission = workers::submit(task.clone(), MOST_WORKERS.min(earlier + threads.min(times)));
         submission.as_ref().is_some_and(Submission::has_helper)
     };
     while !has_helper && task.work() {}
@@ -41,6 +49,7 @@ impl<F: Fn() + Send + Sync> Task for Repeated<F> {
             self.submission.lock().take();
         }
         drop(panic::catch_unwind(AssertUnwindSafe(&self.work)));
+        UNFINISHED.get().fetch_sub(1, Relaxed);
         true
     }
 }

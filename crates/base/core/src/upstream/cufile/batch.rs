@@ -124,7 +124,8 @@ impl Batch {
     /// # Safety
     /// Host memory that a request names stays valid until that request is reported.
     pub unsafe fn submit(self: Arc<Self>, parameters: &[CUfileIOParams_t]) -> Outcome {
-        let prepare = |&CUfileIOParams_t { mode, u: range, fh, opcode, cookie }| {
+        let mut requests = Group::new();
+        for &CUfileIOParams_t { mode, u: range, fh, opcode, cookie } in parameters {
             valid(mode == CUFILE_BATCH)?;
             let BatchRange { devPtr_base, file_offset, devPtr_offset: memory_offset, size } = range;
             let request = Request {
@@ -136,9 +137,9 @@ impl Batch {
                 memory_offset,
             };
             // SAFETY: the caller's promise.
-            Ok((cookie as Cookie, unsafe { request.prepare() }?))
-        };
-        let mut requests = parameters.iter().map(prepare).collect::<Outcome<Vec<_>>>()?;
+            let request = unsafe { request.prepare(requests.iter().map(|(_, other)| other)) }?;
+            requests.push((cookie as Cookie, request));
+        }
         let is_quick = matches!(&requests[..], [(_, only)] if self.can_do_at_once(only));
         let mut state = self.state.lock();
         if state.unfinished() + state.finished.len() + requests.len() > self.capacity {

@@ -16,34 +16,42 @@ use crate::settings::{self, CufileWait};
 
 const LIMIT: Duration = Duration::from_secs(1);
 
-/// Waits as the setting says. False if `is_cancelled` ended the wait.
-pub(super) fn give_way(
-    backlog: impl FnOnce() -> Result<Backlog>,
-    is_cancelled: impl Fn() -> bool,
-) -> Result<bool> {
-    if setting() == CufileWait::Never {
-        return Ok(true);
+/// The work that a transfer lets go first: what was on the default stream when the caller asked for it.
+#[derive(Clone)]
+pub(super) struct EarlierWork {
+    backlog: Backlog,
+    since: Instant,
+}
+
+impl EarlierWork {
+    /// Must be called on the caller's thread, whose context has the default stream.
+    pub(super) fn note(backlog: impl FnOnce() -> Result<Backlog>) -> Result<Self> {
+        let backlog = if setting() == CufileWait::Never { Backlog::default() } else { backlog()? };
+        Ok(Self { backlog, since: Instant::now() })
     }
-    let (backlog, start) = (backlog()?, Instant::now());
-    if backlog.wait(|| is_cancelled() || start.elapsed() > LIMIT)? {
-        return Ok(true);
+
+    /// Waits as the setting says. False if `is_cancelled` ended the wait.
+    pub(super) fn give_way(&self, is_cancelled: impl Fn() -> bool) -> Result<bool> {
+        if self.backlog.wait(|| is_cancelled() || self.since.elapsed() > LIMIT)? {
+            return Ok(true);
+        }
+        if is_cancelled() {
+            return Ok(false);
+        }
+        // PyTorch queues far ahead of the GPU, and its GdsFile does not synchronise.
+        if setting() == CufileWait::Always || loader::is_loaded("libtorch_cuda.so") {
+            return self.backlog.wait(is_cancelled);
+        }
+        static HAS_WARNED: AtomicBool = AtomicBool::new(false);
+        if !HAS_WARNED.swap(true, Relaxed) {
+            log::warn!(
+                "a cuFile transfer goes ahead of the default stream, which is still busy after {LIMIT:?}; \
+                 set GPUSHIM_CUFILE_WAIT to always if the transfer needs that work, or to off if not"
+            );
+        }
+        self.backlog.abandon();
+        Ok(true)
     }
-    if is_cancelled() {
-        return Ok(false);
-    }
-    // PyTorch queues far ahead of the GPU, and its GdsFile does not synchronise.
-    if setting() == CufileWait::Always || loader::is_loaded("libtorch_cuda.so") {
-        return backlog.wait(is_cancelled);
-    }
-    static HAS_WARNED: AtomicBool = AtomicBool::new(false);
-    if !HAS_WARNED.swap(true, Relaxed) {
-        log::warn!(
-            "a cuFile transfer goes ahead of the default stream, which is still busy after {LIMIT:?}; \
-             set GPUSHIM_CUFILE_WAIT to always if the transfer needs that work, or to off if not"
-        );
-    }
-    backlog.abandon();
-    Ok(true)
 }
 
 fn setting() -> CufileWait {

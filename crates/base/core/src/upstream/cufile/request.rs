@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use gpushim_sys::cufile::*;
 
-use super::{Failure, Outcome, default_stream, required, session, valid};
+use super::default_stream::EarlierWork;
+use super::{Failure, Outcome, required, session, valid};
 use crate::error::Result;
 use crate::gpu::file::{Buffer, File};
 use crate::gpu::request::{self, MOST_RANGES, RangeState, RawRange};
@@ -32,6 +33,7 @@ pub(super) struct Prepared {
     offset: u64,
     /// Bad memory is a failure of the transfer, not of its submission.
     buffer: Result<Buffer<'static>>,
+    earlier_work: Result<EarlierWork>,
 }
 
 impl Request {
@@ -41,7 +43,7 @@ impl Request {
     /// Host memory that the request names is valid.
     pub unsafe fn run(&self) -> Outcome<usize> {
         // SAFETY: the caller's promise.
-        let request = unsafe { self.prepare() }?;
+        let request = unsafe { self.prepare(std::iter::empty()) }?;
         request.give_way(|| false)?;
         request.run()
     }
@@ -69,7 +71,7 @@ impl Request {
                 request::Request::from_raw(Some(Arc::clone(&file)), self.direction(), ranges, Stream::DEFAULT)
             };
             let run = |request: request::Request| {
-                default_stream::give_way(|| request.backlog(), || false)?;
+                EarlierWork::note(|| request.backlog())?.give_way(|| false)?;
                 let report = request.run_unordered();
                 report.result().map(|()| report.count())
             };
@@ -78,13 +80,31 @@ impl Request {
         Ok(total)
     }
 
+    /// Checks it, on the caller's thread. The `others` of the same call spare it watching their streams again.
+    ///
     /// # Safety
     /// Host memory that the request names stays valid for as long as the result.
-    pub(super) unsafe fn prepare(&self) -> Outcome<Prepared> {
+    pub(super) unsafe fn prepare<'a>(
+        &self,
+        mut others: impl Iterator<Item = &'a Prepared>,
+    ) -> Outcome<Prepared> {
         let (file, address) = self.check()?;
         // SAFETY: the caller's promise. All other memory is checked.
         let buffer = unsafe { Buffer::from_raw(address as u64, self.size) };
-        Ok(Prepared { file, direction: self.direction(), offset: self.file_offset as u64, buffer })
+        let earlier_work = buffer.as_ref().map_err(Clone::clone).and_then(|buffer| {
+            match others.find(|other| other.buffer.as_ref().is_ok_and(|theirs| theirs.has_same_owner(buffer)))
+            {
+                Some(other) => other.earlier_work.clone(),
+                None => EarlierWork::note(|| buffer.backlog()),
+            }
+        });
+        Ok(Prepared {
+            file,
+            direction: self.direction(),
+            offset: self.file_offset as u64,
+            buffer,
+            earlier_work,
+        })
     }
 
     pub(super) fn direction(&self) -> Direction {
@@ -107,12 +127,8 @@ impl Request {
 impl Prepared {
     /// Lets the default stream's earlier work go first. False if `is_cancelled` ended the wait.
     pub(super) fn give_way(&self, is_cancelled: impl Fn() -> bool) -> Outcome<bool> {
-        match &self.buffer {
-            Ok(buffer) if !buffer.is_empty() => {
-                default_stream::give_way(|| buffer.backlog(), is_cancelled).map_err(Failure::of_transfer)
-            }
-            _ => Ok(true),
-        }
+        let work = self.earlier_work.as_ref().map_err(Clone::clone);
+        work.and_then(|work| work.give_way(is_cancelled)).map_err(Failure::of_transfer)
     }
 
     /// Whether it is a small read from a local file.
@@ -141,14 +157,14 @@ impl Prepared {
     pub(super) fn run_together(all: &[&Self], is_cancelled: impl Fn() -> bool) -> Option<Vec<Option<usize>>> {
         let ranges = all.iter().filter_map(|one| Some((one.buffer.as_ref().ok()?.alias(), one.offset)));
         let request = request::Request::with_file(Arc::clone(&all[0].file), all[0].direction, ranges).ok()?;
-        default_stream::give_way(|| request.backlog(), is_cancelled).ok().filter(|&may_run| may_run)?;
+        all.iter().all(|one| matches!(one.give_way(&is_cancelled), Ok(true))).then_some(())?;
         let ranges = request.run_unordered().ranges;
         Some(ranges.iter().map(|range| (range.state == RangeState::Done).then_some(range.count)).collect())
     }
 
     /// Waits for no stream.
     pub(super) fn run(self) -> Outcome<usize> {
-        let Self { file, direction, offset, buffer } = self;
+        let Self { file, direction, offset, buffer, .. } = self;
         buffer
             .and_then(|buffer| file.transfer_unordered(direction, buffer, offset))
             .map_err(Failure::of_transfer)
