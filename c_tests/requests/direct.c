@@ -101,6 +101,21 @@ TEST(ragged_ranges_may_stand_among_them) {
     }
 }
 
+TEST(host_buffers_may_meet_inside_a_block) {
+    start_directly();
+    unsigned char *fresh = random_bytes(5 * MIB, 2);
+    file_range adjoining[] = {
+        {fresh + 4 * MIB, 100, 0}, {fresh, 3 * MIB, 100}, {fresh + 7, 5000, 3 * MIB + 100}};
+    for (size_t i = 0; i < COUNT(adjoining); i++)
+        memcpy(bytes + adjoining[i].offset, adjoining[i].memory, adjoining[i].size);
+    OK(gpushim_submit_write(file, adjoining, COUNT(adjoining), 0, stream, &request));
+    finish(GPUSHIM_OK, COUNT(adjoining));
+    CHECK(file_holds("data", 0, bytes, SIZE));
+    struct gpushim_route_info info;
+    OK(gpushim_file_get_route(file, &info, sizeof info));
+    CHECK_EQ(info.route, GPUSHIM_ROUTE_DIRECT);
+}
+
 TEST(a_read_that_meets_the_end_has_true_counts) {
     start_directly();
     scatter(memory);

@@ -45,6 +45,9 @@ impl FileSide<'_> {
     pub(super) fn move_part(&self, part: Part) -> Progress {
         // SAFETY: the part's buffers are host memory that is valid for the direction, and pieces do not overlap.
         let in_place = |piece: Part| unsafe {
+            if self.needs_packing(piece) {
+                return self.write_packed(piece).into();
+            }
             Progress::of_each(piece.blocks().map(|(_, block)| (block.len(), block)), |block| {
                 self.exchange(part.direction, block.host.start, block.device.start as *mut u8, block.len())
             })
@@ -54,6 +57,26 @@ impl FileSide<'_> {
             Some(_) => transfer::exchange(part, self, part.len() >= SMALLEST_PARALLEL).into(),
             None => transfer::in_parallel(part, self, &in_place),
         }
+    }
+
+    /// Whether it is a direct write in which one buffer ends, and the next begins, inside a block of the file.
+    fn needs_packing(&self, piece: Part) -> bool {
+        let mut later_starts = piece.blocks().skip(1).map(|(_, block)| block.host.start);
+        piece.direction == Direction::FromDevice
+            && self.file.is_direct()
+            && later_starts.any(|start| !start.is_multiple_of(BLOCK as u64))
+    }
+
+    /// # Safety
+    /// The piece's buffers are host memory that can be read.
+    unsafe fn write_packed(&self, piece: Part) -> Result<Progress> {
+        let mut bounce = Bounce::new(piece.len())?;
+        for (offset, block) in piece.blocks() {
+            let place = bounce.bytes()[offset..][..block.len()].as_mut_ptr();
+            // SAFETY: the caller's promise, and the bounce buffer is apart from any other.
+            unsafe { place.copy_from_nonoverlapping(block.device.start as *const u8, block.len()) };
+        }
+        Ok(self.consume(piece.span().start, bounce.bytes()))
     }
 
     /// Moves the layout's bytes at `offset` to or from `piece`, where they lie back to back.
