@@ -106,3 +106,14 @@ fn a_proxy_under_either_name_reaches_the_driver_by_the_other() {
         assert_eq!(output, "started with 0, version 12011\n");
     }
 }
+
+#[test]
+fn a_call_does_not_wait_for_another_threads_constructor() {
+    let machine = machine(&format!(
+        "cc -shared -fPIC '{source}' -o locking.so
+         cc -DHOST '{source}' {SIMULATOR}/libcuda.so.1 -rdynamic -Wl,-z,now -pthread -ldl -o locker",
+        source = fixture("locking_plugin.c").display()
+    ));
+    let output = unchanged(&machine, SIMULATOR, "./locker ./locking.so");
+    assert_eq!(output, "2 devices, a copy without a context gave 201\n");
+}
