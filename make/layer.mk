@@ -14,6 +14,6 @@ build/layer/ordinary: $(wildcard c_tests/layer/ordinary/*)
 $(LAYER_CLIENTS): $(NVIDIA)/cuda13/cuda.h | all
 	@mkdir -p $(@D)
 	$(CC) -std=gnu11 -D_GNU_SOURCE $(WARNINGS) -isystem $(NVIDIA)/cuda13 $(CFLAGS) -O1 $(filter %.c,$^) -o $@ \
-	  $(DRIVER_DROP_IN) -Wl,--allow-shlib-undefined -ldl
+	  $(DRIVER_DROP_IN) -Wl,--allow-shlib-undefined -pthread -ldl
 
 test-programs: $(LAYER_CLIENTS)

@@ -51,3 +51,19 @@ fn a_capture_forbids_the_same_calls_and_the_rest_get_mappable_memory() {
     assert_eq!(results("--mappable"), results(""));
     assert_eq!(shell(&machine, &format!("{RUN} --mappable $ordinary start map_from_capture")), "mapped\n");
 }
+
+#[test]
+fn each_buffer_has_an_id_of_its_own_and_a_fault_sticks() {
+    let machine = Machine::new();
+    for option in ["", "--mappable"] {
+        let output =
+            shell(&machine, &format!("{RUN} {option} $ordinary start compare_ids allocate_after_fault"));
+        assert_eq!(output, "the ids differ: 1 1 1\n700 700 700\n", "{option}");
+    }
+}
+
+#[test]
+fn a_save_from_a_thread_without_a_context_follows_the_owners_default_stream() {
+    let output = shell(&Machine::new(), &format!("{RUN} --mappable $ordinary start save_elsewhere"));
+    assert_eq!(output, "saved 7\n");
+}

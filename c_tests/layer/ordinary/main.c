@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -230,6 +231,59 @@ static void inspect(void) {
     printf("active after its last release: %d\n", is_active);
 }
 
+static unsigned long long allocate_for_id(CUdeviceptr *buffer) {
+    unsigned long long id;
+    MUST(cuMemAlloc(buffer, 4096) || cuPointerGetAttribute(&id, CU_POINTER_ATTRIBUTE_BUFFER_ID, *buffer + 8));
+    return id;
+}
+
+/* Registration caches tell by the id that an address has been freed and used again. */
+static void compare_ids(void) {
+    CUdeviceptr buffer;
+    unsigned long long neighbour = allocate_for_id(&buffer), freed = allocate_for_id(&buffer);
+    MUST(cuMemFree(buffer));
+    unsigned long long successor = allocate_for_id(&buffer);
+    printf("the ids differ: %d %d %d\n", neighbour != freed, freed != successor, successor != neighbour);
+}
+
+static void allocate_after_fault(void) {
+    CUdeviceptr buffer;
+    CUresult (*fault)(CUstream, CUresult) = dlsym(RTLD_DEFAULT, "gpushim_sim_fault");
+    MUST(cuMemAlloc(&buffer, 4096) || fault(NULL, CUDA_ERROR_ILLEGAL_ADDRESS));
+    printf("%d", cuCtxSynchronize());
+    printf(" %d %d\n", cuMemAlloc(&buffer, 4096), cuMemAlloc(&buffer, 8 * MIB));
+}
+
+static void take_a_while(void *unused) {
+    (void)unused;
+    usleep(100 * 1000);
+}
+
+static void *save(void *buffer) {
+    int (*open_file)(const char *, unsigned, uint64_t *) = dlsym(RTLD_DEFAULT, "gpushim_file_open");
+    int (*write_file)(uint64_t, void *, size_t, CUstream, size_t *) =
+        dlsym(RTLD_DEFAULT, "gpushim_file_write");
+    enum { FOR_WRITING = 2 };
+    uint64_t file;
+    size_t count;
+    MUST(open_file("saved", FOR_WRITING, &file) || write_file(file, buffer, 1, NULL, &count));
+    return NULL;
+}
+
+/* Through libgpushim's own API, which `gpushim run` has loaded. */
+static void save_elsewhere(void) {
+    CUcontext own;
+    CUdeviceptr buffer;
+    pthread_t thread;
+    char saved;
+    int fd = open("saved", O_RDONLY | O_CREAT, 0600);
+    MUST(cuCtxCreate(&own, NULL, 0, 0) || cuMemAlloc(&buffer, 4096) || cuMemsetD8(buffer, 1, 1));
+    MUST(cuLaunchHostFunc(NULL, take_a_while, NULL) || cuMemsetD8Async(buffer, 7, 1, NULL));
+    MUST(pthread_create(&thread, NULL, save, (void *)buffer) || pthread_join(thread, NULL));
+    MUST(read(fd, &saved, 1) != 1);
+    printf("saved %d\n", saved);
+}
+
 static void reach_peer(void) {
     CUdeviceptr earlier, later;
     CUcontext peer;
@@ -263,6 +317,9 @@ int main(int count, char **arguments) {
                    ACTION(map_from_capture),
                    ACTION(map_created),
                    ACTION(inspect),
+                   ACTION(compare_ids),
+                   ACTION(allocate_after_fault),
+                   ACTION(save_elsewhere),
                    ACTION(reach_peer)};
     setvbuf(stdout, NULL, _IONBF, 0);
     for (int index = 1; index < count; index++) {

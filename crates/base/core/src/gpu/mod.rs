@@ -3,6 +3,7 @@
 //! Every call runs on the device that owns the memory or that the argument names, from any thread.
 //! It leaves the thread's current context as it was, unless its job is to select a device.
 
+mod assigned;
 pub(crate) mod backlog;
 mod context;
 mod copies;

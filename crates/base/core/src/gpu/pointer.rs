@@ -7,7 +7,7 @@ use std::{fmt, ptr};
 use gpushim_sys::cuda::*;
 
 use super::context::Context;
-use super::{Device, Stream, host_memory};
+use super::{Device, Stream, assigned, host_memory};
 use crate::error::Result;
 use crate::vendor::cuda;
 
@@ -47,8 +47,9 @@ impl fmt::Display for MemoryKind {
 pub(super) struct Allocation {
     pub(super) kind: MemoryKind,
     pub(super) device: Device,
-    /// `None` for `cuMemMap` and memory-pool memory, which belong to no context.
+    /// `None` for `cuMemMap` and memory-pool memory, which belong to no context unless they are [`assigned`] one.
     pub(super) owner: Option<Context>,
+    has_native_owner: bool,
     /// For `cuMemMap` memory these two describe the whole reservation, holes included.
     pub(super) base: u64,
     pub(super) size: usize,
@@ -80,7 +81,8 @@ impl Allocation {
         };
         // Host memory from `cuMemCreate` has no device, and any device's context can reach it.
         let device = Device::from_driver(ordinal.max(0));
-        Ok(Some(Self { kind, device, owner: Context::from_driver(context), base, size }))
+        let owner = Context::from_driver(context).or_else(|| assigned::context_at(address));
+        Ok(Some(Self { kind, device, owner, has_native_owner: !context.is_null(), base, size }))
     }
 
     /// Whether CUDA is running in this process and knows `address`. This never starts it.
@@ -122,7 +124,7 @@ impl Allocation {
 
     /// Whether it is made of `cuMemMap` segments.
     pub(super) fn is_mapped_in_segments(&self, address: u64) -> Result<bool> {
-        if self.owner.is_some() {
+        if self.has_native_owner {
             return Ok(false);
         }
         let mut pool = ptr::null_mut::<c_void>();

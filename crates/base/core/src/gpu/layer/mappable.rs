@@ -10,12 +10,13 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use gpushim_sys::cuda::*;
 
 use super::reentry::Inside;
-use super::{Call, Queue, pause};
+use super::{Call, Queue};
 use crate::error::{Error, Result};
+use crate::gpu::assigned::Assignment;
 use crate::gpu::context::Context;
 use crate::gpu::mappable::MappableBuffer;
 use crate::gpu::stream::RelaxedCapture;
-use crate::gpu::{Device, DeviceRange, Provider};
+use crate::gpu::{Device, DeviceRange, Provider, pointer};
 use crate::sync::{Mutex, PerProcess};
 use crate::vendor::cuda;
 
@@ -27,12 +28,14 @@ struct State {
 }
 
 struct Owned {
+    /// Before the buffer, whose addresses may be reused once it is dropped.
+    assignment: Assignment,
     buffer: MappableBuffer,
     context: Context,
     syncs_memops: bool,
-    /// A byte from the driver's own allocator. Allocating and freeing it gives the driver's verdict on those
-    /// calls during a graph capture, which may forbid them.
-    witness: Option<CUdeviceptr>,
+    /// A byte from the driver's own allocator, which lends the buffer its id. Allocating and freeing it gives
+    /// the driver's verdict on those calls, which a graph capture may forbid and a fault makes fail.
+    witness: CUdeviceptr,
 }
 
 static STATE: PerProcess<Mutex<State>> = PerProcess::new();
@@ -55,17 +58,12 @@ pub unsafe fn allocate(call: Call, address: *mut CUdeviceptr, len: usize) -> CUr
     // SAFETY: the caller's promise.
     let address = unsafe { address.as_mut() };
     if let (Some(address), Some(context), Some(_inside)) = (address, context, Inside::enter()) {
-        let witness = match pause::is_paused().then(allocate_byte).transpose() {
-            Ok(witness) => witness,
-            Err(refusal) => return code_of(Err(refusal)),
-        };
-        // SAFETY: nothing has kept the byte.
-        let free_witness = |_: &Error| _ = witness.map(|byte| unsafe { cuda::cuMemFree(byte) });
-        match allocate_in(context, len, witness).inspect_err(free_witness) {
-            Ok(start) => {
+        match allocate_in(context, len) {
+            Ok(Ok(start)) => {
                 *address = start;
                 return CUDA_SUCCESS;
             }
+            Ok(Err(refusal)) => return code_of(Err(refusal)),
             Err(error) if HAS_WARNED.swap(true, Ordering::Relaxed) => log::debug!("{error}"),
             Err(error) => log::warn!("an allocation of {len} bytes will not be mappable: {error}"),
         }
@@ -73,20 +71,29 @@ pub unsafe fn allocate(call: Call, address: *mut CUdeviceptr, len: usize) -> CUr
     (call.forward)()
 }
 
-fn allocate_byte() -> Result<CUdeviceptr> {
-    let mut byte = 0;
-    cuda::cuMemAlloc(&mut byte, 1)?;
-    Ok(byte)
+/// The inner error is the driver's refusal of any allocation at this moment.
+fn allocate_in(context: Context, len: usize) -> Result<Result<CUdeviceptr>> {
+    // Before the witness, since freeing that waits for the device.
+    let device = RelaxedCapture::begin().and_then(|_relaxed| {
+        Device::implied().and_then(|device| Provider::Window.check(device).map(|()| device))
+    })?;
+    let mut witness = 0;
+    if let Err(refusal) = cuda::cuMemAlloc(&mut witness, 1) {
+        return Ok(Err(refusal.into()));
+    }
+    // SAFETY: nothing has kept the byte.
+    let free_witness = |_: &Error| _ = unsafe { cuda::cuMemFree(witness) };
+    add_buffer(context, device, len, witness).inspect_err(free_witness).map(Ok)
 }
 
-fn allocate_in(context: Context, len: usize, witness: Option<CUdeviceptr>) -> Result<CUdeviceptr> {
-    let (device, _relaxed) = (Device::implied()?, RelaxedCapture::begin()?);
-    Provider::Window.check(device)?;
+fn add_buffer(context: Context, device: Device, len: usize, witness: CUdeviceptr) -> Result<CUdeviceptr> {
+    let _relaxed = RelaxedCapture::begin()?;
     let buffer = MappableBuffer::new(device, len)?;
     let (start, mut state) = (buffer.address(), STATE.get().lock());
     let mut peers = state.peers.iter().filter(|(owner, _)| *owner == context);
     peers.try_for_each(|&(_, peer)| buffer.allow_access(peer))?;
-    state.buffers.insert(start, Owned { buffer, context, syncs_memops: false, witness });
+    let assignment = Assignment::new(start..start + len as u64, context);
+    state.buffers.insert(start, Owned { assignment, buffer, context, syncs_memops: false, witness });
     Ok(start)
 }
 
@@ -94,34 +101,29 @@ fn allocate_in(context: Context, len: usize, witness: Option<CUdeviceptr>) -> Re
 pub fn free(call: Call, address: CUdeviceptr, queue: Queue) -> CUresult {
     let is_ours = with_buffer(address, |owned| owned.buffer.address() == address) == Some(true);
     let Some(_inside) = is_ours.then(Inside::enter).flatten() else { return (call.forward)() };
-    let Some(mut owned) = STATE.get().lock().buffers.remove(&address) else {
+    let Some(owned) = STATE.get().lock().buffers.remove(&address) else {
         return CUDA_ERROR_INVALID_VALUE;
     };
-    if let Err(refusal) = free_witness(&mut owned, call, queue) {
+    if let Err(refusal) = free_witness(&owned, call, queue) {
         STATE.get().lock().buffers.insert(address, owned);
         return code_of(Err(refusal));
     }
     // Freeing waits for the work of the current context.
     let free = || {
         let (_entered, _relaxed) = (owned.context.enter()?, RelaxedCapture::begin()?);
+        drop(owned.assignment);
         owned.buffer.free()
     };
     code_of(free())
 }
 
-/// Makes the program's call on the witness, if there is one or a capture may be under way.
-fn free_witness(owned: &mut Owned, call: Call, queue: Queue) -> Result<()> {
-    if owned.witness.is_none() && pause::is_paused() {
-        let (_entered, _relaxed) = (owned.context.enter()?, RelaxedCapture::begin()?);
-        // A full device must not keep memory from being freed.
-        owned.witness = allocate_byte().ok();
-    }
+/// Makes the program's call on the witness.
+fn free_witness(owned: &Owned, call: Call, queue: Queue) -> Result<()> {
     // SAFETY: the byte is ours, and goes with the buffer if this succeeds.
     unsafe {
-        match owned.witness {
-            Some(byte) if queue.is_async() => queue.stream(call.entry).free(byte),
-            Some(byte) => Ok(cuda::cuMemFree(byte)?),
-            None => Ok(()),
+        match queue.is_async() {
+            true => queue.stream(call.entry).free(owned.witness),
+            false => Ok(cuda::cuMemFree(owned.witness)?),
         }
     }
 }
@@ -189,6 +191,7 @@ pub unsafe fn get_attributes(
                 CU_POINTER_ATTRIBUTE_CONTEXT => *value.cast() = owned.context.as_raw(),
                 CU_POINTER_ATTRIBUTE_RANGE_START_ADDR => *value.cast() = owned.buffer.address(),
                 CU_POINTER_ATTRIBUTE_RANGE_SIZE => *value.cast() = owned.buffer.len(),
+                id @ CU_POINTER_ATTRIBUTE_BUFFER_ID => _ = pointer::query(owned.witness, [(id, value)]),
                 // A boolean, for which callers pass either one byte or a zeroed int.
                 CU_POINTER_ATTRIBUTE_SYNC_MEMOPS => *value.cast() = owned.syncs_memops,
                 _ => {}

@@ -25,7 +25,7 @@ impl Copying {
     pub(super) fn begin() -> Option<Self> {
         let counts = COUNTS.get();
         counts.copies.fetch_add(1, SeqCst);
-        Some(Self(counts)).filter(|_| !is_paused())
+        Some(Self(counts)).filter(|_| counts.pauses.load(SeqCst) == 0)
     }
 }
 
@@ -33,10 +33,6 @@ impl Drop for Copying {
     fn drop(&mut self) {
         self.0.copies.fetch_sub(1, SeqCst);
     }
-}
-
-pub(super) fn is_paused() -> bool {
-    COUNTS.get().pauses.load(SeqCst) > 0
 }
 
 /// While it lives, no copy goes through the engine.
