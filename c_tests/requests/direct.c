@@ -88,6 +88,8 @@ TEST(whole_blocks_move_side_by_side) {
         scatter(buffers[i]);
         write_and_read_back(buffers[i], 2 + i);
     }
+    free(buffers[1]);
+    free(buffers[2] - 1);
 }
 
 TEST(ragged_ranges_may_stand_among_them) {
