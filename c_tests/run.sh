@@ -52,8 +52,14 @@ run_program() {
 }
 
 pattern=${3:-*}
+matching() {
+    while read -r name; do
+        # shellcheck disable=SC2053 # It is a glob, and may have alternatives: @(a|b).
+        [[ $name != $pattern ]] || echo "$name"
+    done
+}
 mapfile -t programs < <(find "$build/c_tests" -mindepth 2 -maxdepth 2 -type f -executable \
-    -path "*/c_tests/$pattern" "${left_out[@]}" -printf '%P\n' | sort)
+    "${left_out[@]}" -printf '%P\n' | sort | matching)
 ((${#programs[@]})) || { echo "FAILED no program matches $pattern" && exit 1; }
 running=0
 for program in "${programs[@]}"; do

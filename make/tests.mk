@@ -1,6 +1,6 @@
 # The C and C++ clients, and `make test`.
 
-.PHONY: test test-c test-programs sweep valgrind
+.PHONY: test test-c test-programs sweep valgrind valgrind-quick
 
 # Each c_tests/TOPIC/NAME.c or .cpp becomes build/c_tests/TOPIC/NAME. Deeper folders hold no programs.
 C_SOURCES := $(filter-out c_tests/support/harness.c,$(wildcard c_tests/*/*.c c_tests/*/*.cpp))
@@ -67,3 +67,6 @@ sweep: $(SWEEPS)
 
 valgrind: $(C_TESTS)
 	c_tests/run.sh --valgrind
+
+valgrind-quick: $(C_TESTS)
+	c_tests/run.sh --valgrind build '@(*/client|layer/*|requests/ending|requests/streams|transfer/engine)'
