@@ -110,12 +110,16 @@ TEST(one_that_its_stream_has_not_reached_is_cancelled_at_once) {
     }
 }
 
+static void queue_fault(CUstream on) {
+    CUresult (*fault)(CUstream, CUresult) = driver_symbol("gpushim_sim_fault");
+    OK(fault(on, CUDA_ERROR_ILLEGAL_ADDRESS));
+}
+
 TEST(ordinary_memory_can_be_saved_after_a_fault_that_nobody_has_seen) {
     need_simulator();
     start();
     hold(NULL);
-    OK(((CUresult(*)(CUstream, CUresult))driver_symbol("gpushim_sim_fault"))(NULL,
-                                                                             CUDA_ERROR_ILLEGAL_ADDRESS));
+    queue_fault(NULL);
     OK(gpushim_submit_write(file, &(file_range){bytes + 1, MIB, 0}, 1, 0, NULL, &request));
     is_held = false;
     CHECK(finish(GPUSHIM_OK, 1)->count == MIB && file_holds("data", 0, bytes + 1, MIB));
@@ -127,8 +131,7 @@ TEST(a_fault_of_the_gpu_ends_it) {
     start();
     warm_up();
     hold(stream);
-    OK(((CUresult(*)(CUstream, CUresult))driver_symbol("gpushim_sim_fault"))(stream,
-                                                                             CUDA_ERROR_ILLEGAL_ADDRESS));
+    queue_fault(stream);
     FOR_BOTH_ORDERS (flags)
         OK(gpushim_submit_read(file, &(file_range){memory, SIZE, 0}, 1, flags, stream, &requests[flags]));
     is_held = false;

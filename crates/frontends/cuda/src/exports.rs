@@ -14,6 +14,12 @@ struct Target {
 }
 
 impl Target {
+    #[inline(always)]
+    fn address(&self) -> *mut c_void {
+        let address = self.address.load(Ordering::Acquire);
+        if address.is_null() { self.bind_with_all_others() } else { address }
+    }
+
     /// Binding takes the dynamic linker's lock. A later call must not, since the program may then hold a lock
     /// that another thread's constructor is waiting for.
     #[cold]
@@ -49,20 +55,15 @@ macro_rules! export {
         #[allow(non_snake_case)]
         unsafe extern "C-unwind" fn $symbol($($parameter: $type),*) -> CUresult {
             type Function = unsafe extern "C-unwind" fn($($type),*) -> $result;
-            const SYMBOL: &CStr = c_name!($symbol);
-
-            let mut target = TARGETS[Index::$symbol as usize].address.load(Ordering::Acquire);
-            if target.is_null() {
-                target = TARGETS[Index::$symbol as usize].bind_with_all_others();
-            }
+            let target = &TARGETS[Index::$symbol as usize];
             // SAFETY: the target has this symbol's signature, and asks of the arguments what the driver does.
             unsafe {
-                let code = match std::mem::transmute::<*mut c_void, Option<Function>>(target) {
+                let code = match std::mem::transmute::<*mut c_void, Option<Function>>(target.address()) {
                     Some(function) => function($($parameter),*),
-                    None => crate::gpushim_private_layer_absent(SYMBOL.as_ptr()),
+                    None => crate::gpushim_private_layer_absent(target.symbol.as_ptr()),
                 };
                 if code != CUDA_SUCCESS && code != CUDA_ERROR_NOT_READY {
-                    crate::gpushim_private_layer_failed(SYMBOL.as_ptr(), code);
+                    crate::gpushim_private_layer_failed(target.symbol.as_ptr(), code);
                 }
                 code
             }

@@ -102,7 +102,7 @@ impl FileSide<'_> {
         let (mut count, mut bounce) = (0, None);
         while count < len {
             let (at, memory, len) = (start + count as u64, memory.wrapping_add(count), len - count);
-            let is_aligned = (at as usize | memory.addr() | len).is_multiple_of(BLOCK);
+            let is_aligned = is_whole_blocks(at, len) && memory.addr().is_multiple_of(BLOCK);
             // SAFETY: the caller's promise covers the rest of the memory.
             let outcome = unsafe {
                 if is_aligned || !self.file.is_direct() {

@@ -74,9 +74,9 @@ pub unsafe fn allocate(call: Call, address: *mut CUdeviceptr, len: usize) -> CUr
 /// The inner error is the driver's refusal of any allocation at this moment.
 fn allocate_in(context: Context, len: usize) -> Result<Result<CUdeviceptr>> {
     // Before the witness, since freeing that waits for the device.
-    let device = RelaxedCapture::begin().and_then(|_relaxed| {
-        Device::implied().and_then(|device| Provider::Window.check(device).map(|()| device))
-    })?;
+    let (device, relaxed) = (Device::implied()?, RelaxedCapture::begin()?);
+    Provider::Window.check(device)?;
+    drop(relaxed);
     let mut witness = 0;
     if let Err(refusal) = cuda::cuMemAlloc(&mut witness, 1) {
         return Ok(Err(refusal.into()));

@@ -32,8 +32,12 @@ pub(super) struct Prepared {
     direction: Direction,
     offset: u64,
     /// Bad memory is a failure of the transfer, not of its submission.
-    buffer: Result<Buffer<'static>>,
-    earlier_work: Result<EarlierWork>,
+    memory: Result<Memory>,
+}
+
+struct Memory {
+    buffer: Buffer<'static>,
+    earlier_work: EarlierWork,
 }
 
 impl Request {
@@ -84,27 +88,19 @@ impl Request {
     ///
     /// # Safety
     /// Host memory that the request names stays valid for as long as the result.
-    pub(super) unsafe fn prepare<'a>(
-        &self,
-        mut others: impl Iterator<Item = &'a Prepared>,
-    ) -> Outcome<Prepared> {
+    pub(super) unsafe fn prepare<'a>(&self, others: impl Iterator<Item = &'a Prepared>) -> Outcome<Prepared> {
         let (file, address) = self.check()?;
         // SAFETY: the caller's promise. All other memory is checked.
         let buffer = unsafe { Buffer::from_raw(address as u64, self.size) };
-        let earlier_work = buffer.as_ref().map_err(Clone::clone).and_then(|buffer| {
-            match others.find(|other| other.buffer.as_ref().is_ok_and(|theirs| theirs.has_same_owner(buffer)))
-            {
+        let memory = buffer.and_then(|buffer| {
+            let mut noted = others.filter_map(|other| other.memory.as_ref().ok());
+            let earlier_work = match noted.find(|other| other.buffer.has_same_owner(&buffer)) {
                 Some(other) => other.earlier_work.clone(),
-                None => EarlierWork::note(|| buffer.backlog()),
-            }
+                None => EarlierWork::note(|| buffer.backlog())?,
+            };
+            Ok(Memory { buffer, earlier_work })
         });
-        Ok(Prepared {
-            file,
-            direction: self.direction(),
-            offset: self.file_offset as u64,
-            buffer,
-            earlier_work,
-        })
+        Ok(Prepared { file, direction: self.direction(), offset: self.file_offset as u64, memory })
     }
 
     pub(super) fn direction(&self) -> Direction {
@@ -127,20 +123,20 @@ impl Request {
 impl Prepared {
     /// Lets the default stream's earlier work go first. False if `is_cancelled` ended the wait.
     pub(super) fn give_way(&self, is_cancelled: impl Fn() -> bool) -> Outcome<bool> {
-        let work = self.earlier_work.as_ref().map_err(Clone::clone);
-        work.and_then(|work| work.give_way(is_cancelled)).map_err(Failure::of_transfer)
+        let memory = self.memory.as_ref().map_err(Clone::clone);
+        memory.and_then(|memory| memory.earlier_work.give_way(is_cancelled)).map_err(Failure::of_transfer)
     }
 
     /// Whether it is a small read from a local file.
     pub(super) fn may_be_quick(&self) -> bool {
         self.direction == Direction::ToDevice
-            && self.buffer.as_ref().is_ok_and(|buffer| buffer.len() <= LARGEST_QUICK_READ)
+            && self.len().is_some_and(|len| len <= LARGEST_QUICK_READ)
             && !self.file.is_remote()
     }
 
     /// Its size, unless its memory is bad.
     pub(super) fn len(&self) -> Option<usize> {
-        self.buffer.as_ref().ok().map(Buffer::len)
+        self.memory.as_ref().ok().map(|memory| memory.buffer.len())
     }
 
     /// Scattered writes stay apart, since a batch overlaps even those that a request would write one by one.
@@ -148,14 +144,15 @@ impl Prepared {
         let adjoins = self.len().is_some_and(|len| self.offset + len as u64 == next.offset);
         Arc::ptr_eq(&self.file, &next.file)
             && self.direction == next.direction
-            && next.buffer.is_ok()
+            && next.memory.is_ok()
             && (self.direction == Direction::ToDevice || adjoins)
     }
 
     /// Moves requests that can join one another as one, and gives the count of each that was completed.
     /// The others have yet to be run, or cancelled.
     pub(super) fn run_together(all: &[&Self], is_cancelled: impl Fn() -> bool) -> Option<Vec<Option<usize>>> {
-        let ranges = all.iter().filter_map(|one| Some((one.buffer.as_ref().ok()?.alias(), one.offset)));
+        let ranges =
+            all.iter().filter_map(|one| Some((one.memory.as_ref().ok()?.buffer.alias(), one.offset)));
         let request = request::Request::with_file(Arc::clone(&all[0].file), all[0].direction, ranges).ok()?;
         all.iter().all(|one| matches!(one.give_way(&is_cancelled), Ok(true))).then_some(())?;
         let ranges = request.run_unordered().ranges;
@@ -164,9 +161,9 @@ impl Prepared {
 
     /// Waits for no stream.
     pub(super) fn run(self) -> Outcome<usize> {
-        let Self { file, direction, offset, buffer, .. } = self;
-        buffer
-            .and_then(|buffer| file.transfer_unordered(direction, buffer, offset))
+        let Self { file, direction, offset, memory } = self;
+        memory
+            .and_then(|memory| file.transfer_unordered(direction, memory.buffer, offset))
             .map_err(Failure::of_transfer)
     }
 }
