@@ -42,6 +42,14 @@ def expected_tensors() -> Tensors:
     return {f"t{index:02}": part for index, part in enumerate(words.view(torch.uint8).chunk(TENSORS))}
 
 
+def check_and_clear(expected: Tensors, loaded: Tensors) -> bool:
+    """The next load may get the same memory, and must not find the right bytes there."""
+    is_right = all(torch.equal(loaded[key], tensor) for key, tensor in expected.items())
+    for tensor in loaded.values():
+        tensor.zero_()
+    return is_right
+
+
 def through_one_buffer(path: str, fill: Callable[[torch.Tensor], object]) -> Tensors:
     """For readers of bytes. It allocates and reads the header, as the readers of tensors have to."""
     with open(path, "rb") as file:
@@ -153,10 +161,8 @@ def measure(name: str, path: str, state: str) -> dict[str, float]:
         loaded = load()
         torch.cuda.synchronize()
         elapsed = time.perf_counter() - start
-        if not all(torch.equal(loaded[key], tensor) for key, tensor in expected.items()):
+        if not check_and_clear(expected, loaded):
             raise UnsoundError(f"{name} loaded wrong bytes")
-        for tensor in loaded.values():
-            tensor.zero_()
         return SIZE / elapsed / 1e9
 
     if state == "cold":
@@ -194,8 +200,12 @@ def main() -> None:
         "--json", type=lambda name: Path(name).resolve(), help="also write every sample to this file"
     )
     parser.add_argument("--only", choices=["warm", "cold"], help="one state of the page cache")
+    parser.add_argument(
+        "--peer", choices=LOADERS, action="append", metavar="NAME", help="run this one; may be repeated"
+    )
     options = parser.parse_args()
-    samples: dict[str, dict[str, list[float]]] = {name: {} for name in LOADERS}
+    names = ["libgpushim", *(options.peer or LOADERS)]
+    samples: dict[str, dict[str, list[float]]] = {name: {} for name in names}
     with tempfile.TemporaryDirectory(dir=options.folder) as folder:
         os.chdir(folder)  # cuFile leaves its log in the working folder.
         path = os.path.abspath("model.safetensors")

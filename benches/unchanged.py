@@ -77,19 +77,20 @@ def take_turns(work: str, rounds: int, measure: Callable[[str], float]) -> Row:
     return row
 
 
-def time_workers(work: str, request: str, rounds: int, sides: dict[str, list[Worker]]) -> Row:
-    def ask_all(side: str, action: str) -> list[Any]:
-        for worker in sides[side]:
-            worker.ask(f"{action} {request}")
-        return [worker.answer() for worker in sides[side]]
+def slowest_time(work: str, side: str, workers: list[Worker]) -> float:
+    def ask_all(action: str) -> list[Any]:
+        for worker in workers:
+            worker.ask(f"{action} {work}")
+        return [worker.answer() for worker in workers]
 
-    def slowest(side: str) -> float:
-        seconds = max(ask_all(side, "time"))
-        if not all(ask_all(side, "check")):
-            sys.exit(f"{work}: the result on the side '{side}' is wrong")
-        return float(seconds)
+    seconds = max(ask_all("time"))
+    if not all(ask_all("check")):
+        sys.exit(f"{work}: the result on the side '{side}' is wrong")
+    return float(seconds)
 
-    return take_turns(work, rounds, slowest)
+
+def time_workers(title: str, work: str, rounds: int, sides: dict[str, list[Worker]]) -> Row:
+    return take_turns(title, rounds, lambda side: slowest_time(work, side, sides[side]))
 
 
 def frameworks(launchers: dict[str, list[str]], folder: str) -> Iterator[Row]:

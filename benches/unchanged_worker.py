@@ -1,4 +1,4 @@
-"""One side of unchanged.py. It knows nothing of libgpushim.
+"""One side of unchanged.py or drop_in.py. It never calls libgpushim.
 
 It prints the works that it offers, each with the rounds that it deserves. Then it answers a line
 "time WORK" with the seconds that the work took, and "check WORK" with whether its result was right.
@@ -10,6 +10,7 @@ import os
 import sys
 import time
 from collections.abc import Callable
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 MIB = 1 << 20
@@ -22,7 +23,11 @@ class Work(NamedTuple):
     before: Callable[[], Any] = lambda: None
 
 
-def frameworks(folder: str) -> tuple[dict[str, Work], Callable[[], Any]]:
+# The works by name, and how to wait for the GPU.
+Offer = tuple[dict[str, Work], Callable[[], Any]]
+
+
+def frameworks(folder: str) -> Offer:
     os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
     import cupy
     import jax
@@ -96,7 +101,22 @@ def frameworks(folder: str) -> tuple[dict[str, Work], Callable[[], Any]]:
     return works, torch.cuda.synchronize
 
 
-def driver() -> tuple[dict[str, Work], Callable[[], Any]]:
+def loaders(path: str) -> Offer:
+    import peers
+    import torch
+
+    expected = peers.expected_tensors()
+
+    def work(name: str, rounds: int) -> Work:
+        # A loader is first imported in its side's turn, so that it sees what drop_in.py shows that side.
+        prepare = cache(partial(peers.LOADERS[name], path))
+        return Work(rounds, lambda: prepare()(), partial(peers.check_and_clear, expected), prepare)
+
+    works = {"KvikIO": work("KvikIO", 21), "fastsafetensors": work("fastsafetensors", 5)}
+    return works, torch.cuda.synchronize
+
+
+def driver() -> Offer:
     """Plain driver calls, so that many processes start quickly. Each work moves the same 64 MiB four times."""
     cuda = ctypes.CDLL("libcuda.so.1")
     word = ctypes.c_uint64
@@ -177,8 +197,11 @@ def driver() -> tuple[dict[str, Work], Callable[[], Any]]:
     return works, lambda: call("cuCtxSynchronize")
 
 
+GROUPS: dict[str, Callable[..., Offer]] = {"frameworks": frameworks, "loaders": loaders, "driver": driver}
+
+
 def main() -> None:
-    works, synchronize = frameworks(sys.argv[2]) if sys.argv[1] == "frameworks" else driver()
+    works, synchronize = GROUPS[sys.argv[1]](*sys.argv[2:])
     print(json.dumps({name: work.rounds for name, work in works.items()}), flush=True)
     result = None
     for line in sys.stdin:
