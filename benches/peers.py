@@ -78,13 +78,13 @@ def gpushim(path: str) -> Callable[[], Tensors]:
     return lambda: through_one_buffer(path, fill)
 
 
-def kvikio(path: str, **settings: object) -> Callable[[], Tensors]:
+def kvikio(path: str, method: str = "read", **settings: object) -> Callable[[], Tensors]:
     os.environ.update({f"KVIKIO_{name.upper()}": str(value) for name, value in settings.items()})
     from kvikio import CuFile
 
     def fill(buffer: torch.Tensor) -> None:
         with CuFile(path, "r") as file:
-            file.read(buffer)
+            getattr(file, method)(buffer)
 
     return lambda: through_one_buffer(path, fill)
 
@@ -127,6 +127,7 @@ tuned_kvikio = partial(kvikio, compat_mode="ON", auto_direct_io_read=0)
 LOADERS: dict[str, Loader] = {
     "libgpushim": gpushim,
     "KvikIO": kvikio,
+    "KvikIO, raw_read": partial(kvikio, method="raw_read"),
     "KvikIO, 14 threads, buffered": partial(tuned_kvikio, nthreads=14),
     "KvikIO, 16 threads, buffered, 2 MiB": partial(
         tuned_kvikio, nthreads=16, task_size=2 << 20, bounce_buffer_size=2 << 20

@@ -112,8 +112,8 @@ def loaders(path: str) -> Offer:
         prepare = cache(partial(peers.LOADERS[name], path))
         return Work(rounds, lambda: prepare()(), partial(peers.check_and_clear, expected), prepare)
 
-    works = {"KvikIO": work("KvikIO", 21), "fastsafetensors": work("fastsafetensors", 5)}
-    return works, torch.cuda.synchronize
+    all_rounds = {"KvikIO": 21, "KvikIO, raw_read": 9, "fastsafetensors": 5}
+    return {name: work(name, rounds) for name, rounds in all_rounds.items()}, torch.cuda.synchronize
 
 
 def driver() -> Offer:
