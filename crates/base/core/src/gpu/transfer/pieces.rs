@@ -6,6 +6,8 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
 use std::sync::{Arc, PoisonError};
 
+use crossbeam_utils::CachePadded;
+
 use super::thread_pool::{Submission, Task};
 use super::{Progress, workers};
 use crate::error::{Error, Result};
@@ -43,7 +45,7 @@ pub(super) fn share<T>(
         // below, which cannot leave this function, ends the claiming and waits for them on drop.
         work: unsafe { std::mem::transmute::<*const Work<'_>, *const Work<'static>>(work) },
         opened: 0.into(),
-        claimed: 0.into(),
+        claimed: CachePadded::new(0.into()),
         finished: fallible::defaults(split.count())?,
         end: split.len.into(),
         failures: Mutex::default(),
@@ -75,9 +77,10 @@ pub(super) fn share_all(split: Split, work: &Work) -> Progress {
 struct Pieces {
     split: Split,
     work: *const Work<'static>,
-    /// How many pieces may be claimed, and how many have been.
+    /// How many pieces may be claimed.
     opened: AtomicUsize,
-    claimed: AtomicUsize,
+    /// How many have been. Each claim takes this cache line from all other threads.
+    claimed: CachePadded<AtomicUsize>,
     finished: Vec<AtomicBool>,
     /// The length, or where the earliest piece that fell short stopped.
     end: AtomicUsize,

@@ -25,8 +25,6 @@ pub(super) enum Preference {
     DoPiece,
     /// For pieces that keep a thread away for milliseconds.
     AwaitCopy,
-    /// For an upload so short that the bus should never wait for this thread's piece.
-    AwaitPiece,
 }
 
 /// The second stage follows the first, and the first stays less than one ring ahead of it.
@@ -53,11 +51,7 @@ pub(super) fn run(
         pieces.open(thread_limit);
         // SAFETY: by the two limits, the threads and the copier are never on the same place.
         unsafe { copier.advance(copier_limit, end) }?;
-        let has_waited = match preference {
-            Preference::DoPiece => false,
-            Preference::AwaitCopy => copier.wait()?,
-            Preference::AwaitPiece => pieces.wait(),
-        };
+        let has_waited = preference == Preference::AwaitCopy && copier.wait()?;
         if !has_waited && !pieces.work() {
             match direction {
                 Direction::ToDevice => _ = pieces.wait() || copier.wait()?,

@@ -51,13 +51,13 @@ impl Shape {
         Self { piece, ring: ring.min(len), largest_copy, worthwhile_copy: largest_copy, preference, tail }
     }
 
-    /// Loaders such as KvikIO read a few MiB at a time. The bus then has to follow the threads closely, and with
-    /// enough of them, one is better spent on that.
+    /// Loaders such as KvikIO read a few MiB at a time. With enough threads to keep up with the bus,
+    /// most of what can be saved is the time before its first copy and after the last piece.
     pub(super) fn for_cached_read(self, len: usize, threads: usize) -> Self {
         if threads < 12 || !(2 * MIB..=4 * MIB).contains(&len) {
             return self;
         }
-        Self { piece: 32 * KIB, worthwhile_copy: 256 * KIB, preference: Preference::AwaitPiece, ..self }
+        Self { piece: 32 * KIB, worthwhile_copy: 384 * KIB, ..self }
     }
 }
 

@@ -121,8 +121,8 @@ fn a_failed_piece_ends_the_transfer_there() {
 }
 
 #[test]
-fn a_caller_that_waits_for_pieces_first_still_finishes_an_upload() {
+fn a_caller_that_waits_for_copies_first_still_finishes_an_upload() {
     [1, usize::MAX]
         .into_iter()
-        .for_each(|failing| through_the_ring(Direction::ToDevice, Preference::AwaitPiece, failing));
+        .for_each(|failing| through_the_ring(Direction::ToDevice, Preference::AwaitCopy, failing));
 }
