@@ -108,6 +108,11 @@ impl Checked<'_> {
         }
     }
 
+    /// The same descriptor, for as long as this is borrowed.
+    pub(super) fn alias(&self) -> Checked<'_> {
+        Checked { source: Source::Held(self.descriptor()), flags: self.flags }
+    }
+
     pub(super) fn flags(&self) -> c_int {
         self.flags
     }
@@ -136,7 +141,7 @@ impl Checked<'_> {
     /// The file for reading and writing, which a shared mapping needs.
     pub(super) fn for_mapping(&self) -> Result<Checked<'_>> {
         if self.flags & libc::O_ACCMODE == libc::O_RDWR {
-            return Ok(Checked { source: Source::Held(self.descriptor()), flags: self.flags });
+            return Ok(self.alias());
         }
         self.check_unlocked()?;
         Ok(Checked { source: Source::Reopened(self.reopen(libc::O_RDWR)?), flags: libc::O_RDWR })
@@ -154,14 +159,13 @@ impl Checked<'_> {
 
     /// The file with or without `O_DIRECT`, and if possible without `O_APPEND`.
     pub(super) fn with_mode(&self, is_direct: bool, access: c_int) -> Result<Checked<'_>> {
-        let same = Checked { source: Source::Held(self.descriptor()), flags: self.flags };
         let reopen = || {
             let mode = access | if is_direct { libc::O_DIRECT } else { 0 };
             self.reopen(mode).map(|descriptor| Checked { source: Source::Reopened(descriptor), flags: mode })
         };
         match self.is_direct() == is_direct {
-            true if self.appends() && access != libc::O_RDONLY => Ok(reopen().unwrap_or(same)),
-            true => Ok(same),
+            true if self.appends() && access != libc::O_RDONLY => Ok(reopen().unwrap_or(self.alias())),
+            true => Ok(self.alias()),
             false => reopen().map_err(|error| {
                 error.while_doing(format_args!(
                     "cannot open it {} O_DIRECT",

@@ -31,7 +31,7 @@ pub(super) fn is_whole_blocks(offset: u64, len: usize) -> bool {
 
 /// The places in a file that a layout's host ends name.
 pub(super) struct FileSide<'a> {
-    pub(super) file: &'a Checked<'a>,
+    pub(super) file: Checked<'a>,
     pub(super) layout: &'a Layout,
     pub(super) most_threads: usize,
     /// What a thread takes at once if it has to wait for the disk.
@@ -42,7 +42,7 @@ pub(super) struct FileSide<'a> {
 
 impl FileSide<'_> {
     /// Moves the whole part, in parallel if it is large.
-    pub(super) fn move_part(&self, part: Part) -> Progress {
+    pub(super) fn move_part(self, part: Part) -> Progress {
         // SAFETY: the part's buffers are host memory that is valid for the direction, and pieces do not overlap.
         let in_place = |piece: Part| unsafe {
             if self.needs_packing(piece) {
@@ -55,7 +55,7 @@ impl FileSide<'_> {
         match part.context() {
             _ if part.len() == 0 => Progress::default(),
             Some(_) => transfer::exchange(part, self, part.len() >= SMALLEST_PARALLEL).into(),
-            None => transfer::in_parallel(part, self, &in_place),
+            None => transfer::in_parallel(part, &self, &in_place),
         }
     }
 

@@ -26,31 +26,31 @@ impl Transfer<'_> {
         if self.whole.direction == Direction::ToDevice { libc::O_RDONLY } else { libc::O_WRONLY }
     }
 
-    fn through(&self, file: &Checked, part: Part) -> Progress {
+    fn through(&self, file: Checked, part: Part) -> Progress {
         let wants_one_writer =
             self.written_storage.is_some_and(|storage| storage.wants_one_writer(file.is_direct()));
-        let may_map = wants_one_writer && self.written_storage == Some(Storage::Local);
-        let mapping = may_map
-            .then(|| WriteMapping::new(file, dense_span(part).filter(|_| thread_limit() > 1)?))
-            .flatten();
-        let most_threads = match mapping {
-            Some(_) => write_mapping::MOST_THREADS,
-            None if wants_one_writer => 1,
-            None => usize::MAX,
-        };
-        let (disk_piece, mapping) = (disk_piece(file, part), mapping.as_ref());
-        FileSide { file, layout: part.layout(), most_threads, disk_piece, mapping }.move_part(part)
+        let (layout, disk_piece) = (part.layout(), disk_piece(&file, part));
+        if wants_one_writer
+            && self.written_storage == Some(Storage::Local)
+            && let Some(span) = dense_span(part).filter(|_| thread_limit() > 1)
+            && let Some(mapping) = WriteMapping::new(&file, span)
+        {
+            let (most_threads, mapping) = (write_mapping::MOST_THREADS, Some(&mapping));
+            return FileSide { file: file.alias(), layout, most_threads, disk_piece, mapping }.move_part(part);
+        }
+        let most_threads = if wants_one_writer { 1 } else { usize::MAX };
+        FileSide { file, layout, most_threads, disk_piece, mapping: None }.move_part(part)
     }
 
     /// The same for less than a block. Only a write needs the page cache for that.
     fn ragged_end(&self, part: Part) -> Progress {
         if part.len() == 0 || part.direction == Direction::ToDevice {
-            return self.through(&self.file, part);
+            return self.through(self.file.alias(), part);
         }
         match self.file.with_mode(false, self.access()) {
-            Ok(cached) => self.through(&cached, part),
+            Ok(cached) => self.through(cached, part),
             Err(obstacle) => {
-                let Progress { count, failure } = self.through(&self.file, part);
+                let Progress { count, failure } = self.through(self.file.alias(), part);
                 let advice =
                     format!("a write that is not aligned to blocks needs the page cache, but {obstacle}");
                 Progress { count, failure: failure.map(|failure| failure.with_advice(advice)) }
@@ -125,7 +125,7 @@ impl File {
         // Neither a second descriptor nor a second attempt would survive an object store.
         if transfer.written_storage == Some(Storage::Fuse) {
             *self.last_choice.lock() = Some(choice);
-            return transfer.check_host_memory().map(|()| transfer.through(file, whole)).into();
+            return transfer.check_host_memory().map(|()| transfer.through(file.alias(), whole)).into();
         }
         let mut failed_directly = None;
         let (choice, progress) = loop {
@@ -135,7 +135,7 @@ impl File {
                 Route::Cufile => self.by_cufile(transfer).into(),
                 Route::Direct => self.by_direct_io(transfer).into(),
                 Route::Buffered => match file.for_speed(false, transfer.access()) {
-                    Ok(cached) => transfer.through(&cached, whole),
+                    Ok(cached) => transfer.through(cached, whole),
                     // The descriptor has O_DIRECT, and is all that we can have.
                     Err(obstacle) => {
                         break failed_directly.unwrap_or_else(|| {
@@ -184,7 +184,7 @@ impl File {
         if progress.falls_short_of(head) {
             return progress;
         }
-        let progress = transfer.through(direct, run.slice(head, blocks));
+        let progress = transfer.through(direct.alias(), run.slice(head, blocks));
         // A write also gets this code where a size limit cuts it off within a block.
         let is_refusal =
             |error: &&Error| run.direction == Direction::ToDevice && error.errno() == libc::EINVAL;

@@ -16,7 +16,6 @@ use crate::gpu::{Direction, Stream};
 /// A transfer that has all it needs.
 pub(super) struct Job<'a> {
     part: Part<'a>,
-    host: &'a dyn HostSide,
     threads: usize,
     shape: Shape,
     channel: Channel,
@@ -29,7 +28,7 @@ impl<'a> Job<'a> {
     /// this transfer at all. The part's context is current. With no `stream`, the copies go on a private one.
     pub(super) fn prepare(
         part: Part<'a>,
-        host: &'a dyn HostSide,
+        host: &dyn HostSide,
         stream: Option<Stream>,
     ) -> Result<Option<Self>> {
         let threads = cpus::thread_limit().min(host.most_threads());
@@ -43,11 +42,29 @@ impl<'a> Job<'a> {
         let _relaxed = RelaxedCapture::begin()?;
         let channel = Channel::lease(part.context().expect("only GPU memory is staged"), stream)?;
         let ring = Ring::lease(shape.ring, threads)?;
-        Ok(ring.map(|ring| Self { part, host, threads, shape, channel, ring, _relaxed }))
+        Ok(ring.map(|ring| Self { part, threads, shape, channel, ring, _relaxed }))
     }
 
-    pub(super) fn run(&self) -> Progress {
-        let &Self { part, host, threads, shape, ref channel, ref ring, .. } = self;
+    /// `host` is the one that the job was prepared for. It is dropped while an upload's last copies are still
+    /// under way, when closing a descriptor costs no time.
+    pub(super) fn run(&self, host: impl HostSide) -> Progress {
+        let mut bus = Bus::new(self.part, &self.ring, &self.channel, self.shape);
+        let shared = self.share_pieces(&host, &mut bus);
+        drop(host);
+        let finish = |(progress, outcome): (Progress, Result<()>)| {
+            // SAFETY: no piece is running any more, and the count covers only those that are done.
+            let drain = |()| unsafe { pipeline::drain(&mut bus, progress.count, |count| self.part.report(count)) };
+            match outcome.and_then(drain) {
+                Ok(()) => progress,
+                Err(error) => Progress { count: progress.count.min(bus.arrived()), failure: Some(error) },
+            }
+        };
+        shared.map(finish).into()
+    }
+
+    /// How far the pieces got, and how the bus fared meanwhile.
+    fn share_pieces(&self, host: &dyn HostSide, bus: &mut Bus) -> Result<(Progress, Result<()>)> {
+        let &Self { part, threads, shape, ref ring, .. } = self;
         let (len, direction, room) = (part.len(), part.direction, ring.len());
         log::debug!(
             "staging {len} bytes {} the device through {room} pinned bytes, on up to {threads} threads",
@@ -66,17 +83,9 @@ impl<'a> Job<'a> {
             };
             part.monitor.check().map(exchange).into()
         };
-        let mut bus = Bus::new(part, ring, channel, shape);
-        let split = Split { len, piece: shape.piece, threads };
         let dispatch = |pieces: &mut Dispatcher| {
-            pipeline::run(direction, room, shape.preference, pieces, &mut bus, |count| part.report(count))
+            pipeline::run(direction, room, shape.preference, pieces, bus, |count| part.report(count))
         };
-        match pieces::share(split, &work, dispatch) {
-            Ok((progress, Ok(()))) => progress,
-            Ok((progress, Err(error))) => {
-                Progress { count: progress.count.min(bus.arrived()), failure: Some(error) }
-            }
-            Err(error) => Err(error).into(),
-        }
+        pieces::share(Split { len, piece: shape.piece, threads }, &work, dispatch)
     }
 }

@@ -112,7 +112,7 @@ pub(super) unsafe fn copy_pageable(
         }
         // Earlier work may still be using either end, and the CPU is about to touch the host's.
         await_stream(stream, Some(range.context()))?;
-        stage(part, &host, range.len()).into_result().map(|_| true)
+        stage(part, host, range.len()).into_result().map(|_| true)
     };
     copy().map_err(|error| error.while_doing(format_args!("cannot copy {} {range}", direction.preposition())))
 }
@@ -142,7 +142,7 @@ pub(super) unsafe fn copy_layout(
         let Some(job) = Job::prepare(part, &host, Some(stream))? else {
             return Ok(false);
         };
-        counted(job.run(), &STAGED_BYTES).into_result().map(|_| true)
+        counted(job.run(host), &STAGED_BYTES).into_result().map(|_| true)
     }
 }
 
@@ -163,7 +163,7 @@ pub(super) unsafe fn copy_ranges(part: Part, is_pinned: bool) -> Result<Progress
         // SAFETY: the caller's promise.
         true => in_chunks(part, |chunk| unsafe { chunk.copy_pinned() }.map(|()| Progress::done(chunk.len()))),
         false if is_many || part.len() >= SMALLEST_STAGED_COPY && threads >= 2 => {
-            stage(part, &host, PLAIN_CHUNK)
+            stage(part, host, PLAIN_CHUNK)
         }
         false => in_chunks(part, |chunk| host.move_unstaged(chunk)),
     })
@@ -183,19 +183,19 @@ fn watched(step: Part, exchange: impl FnOnce(Part) -> Result<Progress>) -> Progr
 }
 
 /// Moves a part of GPU memory to or from any host end, and waits.
-pub(super) fn exchange(part: Part, host: &dyn HostSide, is_large: bool) -> Result<Progress> {
+pub(super) fn exchange(part: Part, host: impl HostSide, is_large: bool) -> Result<Progress> {
     let _entered = part.context().map(Context::enter).transpose()?;
     Ok(if is_large { stage(part, host, CHUNK) } else { watched(part, |part| host.move_unstaged(part)) })
 }
 
 /// While other transfers hold the whole pool, this one goes on in chunks without it, instead of waiting.
 /// If it cannot be staged at all, its chunks are `plain_chunk` long.
-fn stage(part: Part, host: &dyn HostSide, plain_chunk: usize) -> Progress {
+fn stage(part: Part, host: impl HostSide, plain_chunk: usize) -> Progress {
     let (mut offset, mut can_stage) = (0, true);
     while offset < part.len() {
         let rest = part.slice(offset, part.len() - offset);
-        match can_stage.then(|| Job::prepare(rest, host, None)) {
-            Some(Ok(Some(job))) => return counted(job.run(), &STAGED_BYTES).after(offset),
+        match can_stage.then(|| Job::prepare(rest, &host, None)) {
+            Some(Ok(Some(job))) => return counted(job.run(host), &STAGED_BYTES).after(offset),
             Some(Err(reason)) => {
                 let (len, preposition) = (rest.len(), part.direction.preposition());
                 log::debug!("copying {len} bytes {preposition} the device by the plain route: {reason}");

@@ -29,7 +29,8 @@ pub(super) enum Preference {
 
 /// The second stage follows the first, and the first stays less than one ring ahead of it.
 ///
-/// `report` is told how many bytes from the start have passed both stages.
+/// It ends with the last piece, so an upload's last copies are left to [`drain`]. `report` is told how many bytes
+/// from the start have passed both stages.
 pub(super) fn run(
     direction: Direction,
     ring_len: usize,
@@ -41,9 +42,6 @@ pub(super) fn run(
     loop {
         let (arrived, done, end) = (copier.poll()?, pieces.done(), pieces.end());
         report(arrived.min(done));
-        if arrived.min(done) >= end {
-            return Ok(());
-        }
         let (thread_limit, copier_limit) = match direction {
             Direction::ToDevice => (arrived + ring_len, done),
             Direction::FromDevice => (arrived, done + ring_len),
@@ -51,6 +49,9 @@ pub(super) fn run(
         pieces.open(thread_limit);
         // SAFETY: by the two limits, the threads and the copier are never on the same place.
         unsafe { copier.advance(copier_limit, end) }?;
+        if done >= end {
+            return Ok(());
+        }
         let has_waited = preference == Preference::AwaitCopy && copier.wait()?;
         if !has_waited && !pieces.work() {
             match direction {
@@ -58,5 +59,22 @@ pub(super) fn run(
                 Direction::FromDevice => _ = copier.wait()? || pieces.wait(),
             }
         }
+    }
+}
+
+/// Goes on until the first `end` bytes have arrived.
+///
+/// # Safety
+/// The pieces before `end` are done, and no other is running.
+pub(super) unsafe fn drain(copier: &mut impl Copier, end: usize, report: impl Fn(usize)) -> Result<()> {
+    loop {
+        let arrived = copier.poll()?;
+        report(arrived.min(end));
+        if arrived >= end {
+            return Ok(());
+        }
+        // SAFETY: the caller's promise.
+        unsafe { copier.advance(end, end) }?;
+        copier.wait()?;
     }
 }

@@ -96,6 +96,8 @@ fn through_the_ring(direction: Direction, preference: Preference, failing: usize
             let (progress, outcome) =
                 pieces::share(Split { len: LEN, piece: 1, threads: 2 }, &work, run).unwrap();
             outcome.unwrap();
+            // SAFETY: `share` has returned.
+            unsafe { pipeline::drain(&mut bus, progress.count, drop) }.unwrap();
             assert_eq!((progress.count, progress.failure.is_some()), (failing.min(LEN), failing < LEN));
             (0..progress.count).for_each(|at| assert_eq!(destination.get(at), at + 1));
             // The caller may reuse both at once, so no worker may still be at work.
