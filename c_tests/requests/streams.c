@@ -41,6 +41,27 @@ TEST(in_a_stream_the_later_work_waits_for_it) {
     CHECK(device_holds(memory + SIZE + 1, bytes + 1, SIZE - 1) && file_holds("data", SIZE, bytes, SIZE));
 }
 
+static void nap(void *unused) {
+    (void)unused;
+    usleep(50000);
+}
+
+TEST(a_plain_read_finds_what_an_earlier_write_in_the_stream_adds_to_the_file) {
+    size_t count, sizes[] = {100, 2 * MIB};
+    start();
+    warm_up();
+    OK(gpushim_memset(memory, 7, 2 * MIB, stream));
+    for (size_t i = 0, end = SIZE; i < COUNT(sizes); end += sizes[i++]) {
+        OK(DRIVER(cuLaunchHostFunc)(stream, nap, NULL));
+        OK(gpushim_submit_write(file, &(file_range){memory, sizes[i], end}, 1, GPUSHIM_REQUEST_IN_STREAM,
+                                stream, &request));
+        OK(gpushim_file_pread(file, memory + SIZE, sizes[i], end, stream, &count));
+        CHECK_EQ(count, sizes[i]);
+        CHECK(device_is_filled(memory + SIZE, 7, sizes[i]));
+        finish(GPUSHIM_OK, 1);
+    }
+}
+
 TEST(beside_a_stream_one_that_waits_holds_up_no_other) {
     gpushim_request waiting[20];
     start();

@@ -53,3 +53,16 @@ fn an_endless_or_ill_fitting_request_is_refused() {
     assert!(refusal(&mut std::iter::from_fn(|| Some(&[][..]))).contains(&MOST_RANGES.to_string()));
     assert!(refusal(&mut [&[0; 8][..], &[0; 9]].into_iter()).starts_with("range 1: 9 bytes"));
 }
+
+#[test]
+fn a_read_finds_what_an_earlier_write_in_the_stream_adds_to_the_file() {
+    const LEN: usize = 32 << 20;
+    let [saved, loaded] = [(); 2].map(|()| DeviceBuffer::new(device(0), LEN).unwrap());
+    let scratch = tempfile::tempdir().unwrap();
+    let access = Access { read: true, write: true, create: true, truncate: false };
+    let file = Arc::new(File::open(&scratch.path().join("model"), access).unwrap());
+    let save = Request::write(Arc::clone(&file), [(saved.range().into(), 0)]).unwrap();
+    let load = Request::read(file, [(loaded.range().into(), 0)]).unwrap();
+    let report = save.submit_scoped(Stream::DEFAULT, Order::InStream, |_| load.run(Stream::DEFAULT)).unwrap();
+    assert_eq!(report.count(), LEN);
+}

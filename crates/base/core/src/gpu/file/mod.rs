@@ -147,20 +147,21 @@ impl File {
     ) -> Progress {
         let attempt = || {
             self.check_range(direction, offset, buffer.len())?;
-            let len = self
-                .end_for(direction, offset, buffer.len())?
-                .saturating_sub(offset)
-                .min(buffer.len() as u64) as usize;
-            if len == 0 {
+            if buffer.is_empty() {
                 return Ok(Progress::default());
             }
             let turn = ordering::take_turn(after, buffer.owner(), buffer.gpu_context())?;
+            let file = self.descriptor.check()?;
+            let end =
+                if is_cut_to_size(direction, buffer.len()) { end_of_file(&file, offset)? } else { u64::MAX };
+            let len = end.saturating_sub(offset).min(buffer.len() as u64) as usize;
+            if len == 0 {
+                return Ok(Progress::default());
+            }
             let layout = Layout::from(Block::linear(offset, buffer.address(), len));
             // SAFETY: the layout is the start of the buffer.
-            self.exchange(
-                unsafe { Part::new(&layout, 0..len, direction, buffer.gpu_context(), turn.stream) },
-                false,
-            )
+            let whole = unsafe { Part::new(&layout, 0..len, direction, buffer.gpu_context(), turn.stream) };
+            Ok(self.exchange_checked(file, whole, false))
         };
         let Progress { count, failure } = attempt().into();
         Progress { count, failure: failure.map(|error| self.explain(error, direction, offset, buffer.len())) }
@@ -182,17 +183,24 @@ impl File {
         }
     }
 
-    /// Where a transfer of `len` bytes from `offset` on has to stop. A large read is cut to the file's size,
-    /// so that its route suits what it moves.
-    pub(super) fn end_for(&self, direction: Direction, offset: u64, len: usize) -> Result<u64> {
-        if direction == Direction::FromDevice || len < SMALLEST_PARALLEL {
-            return Ok(u64::MAX);
-        }
-        match self.size()? {
-            // A file in /proc has contents, but no size.
-            0 if matches!(self.descriptor.check()?.read_at(&mut [0], offset), Ok(1)) => Ok(u64::MAX),
-            size => Ok(size),
-        }
+    /// Where a read from `offset` on has to stop.
+    pub(super) fn end(&self, offset: u64) -> Result<u64> {
+        let end = self.descriptor.check().and_then(|file| end_of_file(&file, offset));
+        end.map_err(|error| error.while_doing(format_args!("cannot get the size of {}", self.name)))
+    }
+}
+
+/// A large read is cut to the file's size, so that its route suits what it moves. That size is taken after the
+/// stream's earlier work, which may be making the file longer.
+pub(super) fn is_cut_to_size(direction: Direction, len: usize) -> bool {
+    direction == Direction::ToDevice && len >= SMALLEST_PARALLEL
+}
+
+fn end_of_file(file: &Checked, offset: u64) -> Result<u64> {
+    match size_of_file(file)? {
+        // A file in /proc has contents, but no size.
+        0 if matches!(file.read_at(&mut [0], offset), Ok(1)) => Ok(u64::MAX),
+        size => Ok(size),
     }
 }
 

@@ -36,7 +36,8 @@ impl Transfer<'_> {
             && let Some(mapping) = WriteMapping::new(&file, span)
         {
             let (most_threads, mapping) = (write_mapping::MOST_THREADS, Some(&mapping));
-            return FileSide { file: file.alias(), layout, most_threads, disk_piece, mapping }.move_part(part);
+            return FileSide { file: file.alias(), layout, most_threads, disk_piece, mapping }
+                .move_part(part);
         }
         let most_threads = if wants_one_writer { 1 } else { usize::MAX };
         FileSide { file, layout, most_threads, disk_piece, mapping: None }.move_part(part)
@@ -110,9 +111,12 @@ fn direct_steps(part: Part) -> impl Iterator<Item = (u64, Part)> {
 impl File {
     /// Moves a part whose ranges have passed [`File::check_range`], in the order of their offsets.
     pub(in crate::gpu) fn exchange(&self, whole: Part, will_be_flushed: bool) -> Result<Progress> {
-        let file = self.descriptor.check()?;
+        Ok(self.exchange_checked(self.descriptor.check()?, whole, will_be_flushed))
+    }
+
+    pub(super) fn exchange_checked(&self, file: Checked, whole: Part, will_be_flushed: bool) -> Progress {
         let written_storage = (whole.direction == Direction::FromDevice).then(|| self.storage(&file));
-        Ok(self.by_best_route(&Transfer { file, whole, written_storage, will_be_flushed }))
+        self.by_best_route(&Transfer { file, whole, written_storage, will_be_flushed })
     }
 
     fn by_best_route(&self, transfer: &Transfer) -> Progress {

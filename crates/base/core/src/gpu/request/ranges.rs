@@ -7,7 +7,7 @@ use super::report::{RangeState, Report};
 use crate::error::{Error, Result, bail, error};
 use crate::fallible;
 use crate::gpu::context::Context;
-use crate::gpu::file::{Buffer, File};
+use crate::gpu::file::{self, Buffer, File};
 use crate::gpu::transfer::{self, Layout, Monitor, Part, Progress};
 use crate::gpu::{Direction, Stream, ordering};
 
@@ -144,6 +144,21 @@ impl Ranges {
         report
     }
 
+    /// The offset at which the ranges are cut off.
+    fn end(&self, after: Option<Stream>) -> Result<u64> {
+        let Some(file) = self.file.as_ref().filter(|_| file::is_cut_to_size(self.direction, self.len()))
+        else {
+            return Ok(u64::MAX);
+        };
+        if after.is_some() {
+            let mut owners = self.owners().into_iter();
+            for owner in [owners.next()].into_iter().chain(owners.map(Some)) {
+                ordering::take_turn(after, owner, None)?;
+            }
+        }
+        file.end(self.entries.iter().map(|entry| entry.other).min().unwrap_or(0))
+    }
+
     pub(super) fn transfer(
         &self,
         after: Option<Stream>,
@@ -151,12 +166,7 @@ impl Ranges {
         report: &mut Report,
     ) -> Result<()> {
         let mut order = self.order()?;
-        let first = self.entries.iter().map(|entry| entry.other).min().unwrap_or(0);
-        let end = self
-            .file
-            .as_ref()
-            .map_or(Ok(u64::MAX), |file| file.end_for(self.direction, first, self.len()))?;
-        let plan = Plan { ranges: self, end };
+        let plan = Plan { ranges: self, end: self.end(after)? };
         order.retain(|&index| {
             let is_empty = plan.entry(index).len == 0;
             report.ranges[index as usize].state =

@@ -53,7 +53,8 @@ impl<'a> Job<'a> {
         drop(host);
         let finish = |(progress, outcome): (Progress, Result<()>)| {
             // SAFETY: no piece is running any more, and the count covers only those that are done.
-            let drain = |()| unsafe { pipeline::drain(&mut bus, progress.count, |count| self.part.report(count)) };
+            let drain =
+                |()| unsafe { pipeline::drain(&mut bus, progress.count, |count| self.part.report(count)) };
             match outcome.and_then(drain) {
                 Ok(()) => progress,
                 Err(error) => Progress { count: progress.count.min(bus.arrived()), failure: Some(error) },
