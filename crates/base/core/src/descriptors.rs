@@ -91,7 +91,12 @@ pub(crate) struct Identity {
 impl Identity {
     /// `None` if `fd` is not open.
     pub(crate) fn of(fd: RawFd) -> Option<Self> {
-        let can_write = status_flags(fd)? & libc::O_ACCMODE != libc::O_RDONLY;
+        Self::with_flags(fd, status_flags(fd)?)
+    }
+
+    /// The same for a caller who knows the descriptor's access mode.
+    pub(crate) fn with_flags(fd: RawFd, flags: c_int) -> Option<Self> {
+        let can_write = flags & libc::O_ACCMODE != libc::O_RDONLY;
         let (mut status, mut old_status) =
             (MaybeUninit::<libc::statx>::zeroed(), MaybeUninit::<libc::stat>::zeroed());
         let (flags, wanted) =

@@ -60,15 +60,15 @@ pub(super) fn has_record_lock(file: &File) -> bool {
     let mut lock = libc::flock { l_type: libc::F_WRLCK as _, l_whence: 0, l_start: 0, l_len: 0, l_pid: 0 };
     // Unlike F_GETLK, this also reports the caller's own locks.
     // SAFETY: the command fills one record.
-    if unsafe { libc::fcntl(file.as_raw_fd(), libc::F_OFD_GETLK, &raw mut lock) } != 0 {
+    let is_answered = unsafe { libc::fcntl(file.as_raw_fd(), libc::F_OFD_GETLK, &raw mut lock) } == 0;
+    if !is_answered || c_int::from(lock.l_type) == libc::F_UNLCK {
         return false;
     }
     // It reports only the first, behind which one of ours may lie.
     let (process, inode) = (std::process::id(), || file.metadata().map(|metadata| metadata.ino()));
     let is_listed =
         || inode().and_then(|inode| Ok(lists_lock(&fs::read_to_string("/proc/locks")?, process, inode)));
-    c_int::from(lock.l_type) != libc::F_UNLCK
-        && (lock.l_pid as u32 == process || is_listed().unwrap_or(false))
+    lock.l_pid as u32 == process || is_listed().unwrap_or(false)
 }
 
 /// A line of the table reads `1: POSIX ADVISORY READ 1234 08:01:5678 0 EOF`.

@@ -41,7 +41,7 @@ impl Descriptor {
             .write(access != libc::O_RDONLY)
             .custom_flags(flags | libc::O_NONBLOCK | libc::O_NOCTTY)
             .open(path);
-        opened.map(|file| Self::new(Mark::private(&file), file)).map_err(Error::from_io)
+        opened.map(|file| Self::new(Mark::private(&file, flags), file)).map_err(Error::from_io)
     }
 
     pub(super) fn duplicate(original: &Checked) -> Result<Self> {
@@ -69,7 +69,7 @@ impl Descriptor {
     /// The descriptor as it is now, if it still names our file.
     pub(super) fn check(&self) -> Result<Checked<'_>> {
         let fd = self.file.as_raw_fd();
-        match status_flags(fd).filter(|_| Identity::of(fd) == self.mark.identity) {
+        match status_flags(fd).filter(|&flags| Identity::with_flags(fd, flags) == self.mark.identity) {
             Some(flags) => Ok(Checked { source: Source::Held(self), flags }),
             None => Err(error!(
                 InvalidState,

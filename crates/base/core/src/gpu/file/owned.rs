@@ -21,11 +21,11 @@ pub(super) struct Mark {
 }
 
 impl Mark {
-    /// For a file that we have just opened.
-    pub(super) fn private(file: &File) -> Self {
+    /// For a file that we have just opened with these flags.
+    pub(super) fn private(file: &File, flags: c_int) -> Self {
         // SAFETY: the command touches no memory.
         let is_private = unsafe { libc::fcntl(file.as_raw_fd(), F_SETSIG, libc::SIGURG) } == 0;
-        Self { identity: Identity::of(file.as_raw_fd()), is_private }
+        Self { identity: Identity::with_flags(file.as_raw_fd(), flags), is_private }
     }
 
     /// For a duplicate. All that could be marked is the host's too.
