@@ -156,7 +156,10 @@ impl Dispatcher<'_> {
     pub(super) fn open(&self, limit: usize) {
         let split = self.pieces.split;
         let count = if limit >= split.len { split.count() } else { limit / split.piece };
-        self.pieces.opened.store(count, Release);
+        // Even a store that changes nothing would take the cache line from all workers.
+        if self.pieces.opened.load(Relaxed) != count {
+            self.pieces.opened.store(count, Release);
+        }
     }
 
     /// Does one open piece on this thread, if there is any.

@@ -3,6 +3,8 @@
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release, SeqCst};
 use std::sync::{Arc, PoisonError};
 
+use crossbeam_utils::CachePadded;
+
 use crate::sync::primitives::{
     AtomicBool, AtomicU8, AtomicUsize, Condvar, Mutex, RwLock, Thread, fence, spin_until,
 };
@@ -19,7 +21,8 @@ pub(super) trait Task: Send + Sync {
 }
 
 pub(super) struct Pool {
-    queue: RwLock<Vec<Arc<QueuedTask>>>,
+    /// All workers lock it at the same moment, so nothing that they poll shares its cache line.
+    queue: CachePadded<RwLock<Vec<Arc<QueuedTask>>>>,
     /// Counts the changes to `queue`, so that workers can watch it without a lock.
     queue_version: AtomicUsize,
     workers: Box<[Worker]>,
@@ -44,7 +47,7 @@ pub(super) struct Submission {
 impl Pool {
     pub(super) fn new(most_workers: usize) -> Self {
         Self {
-            queue: RwLock::default(),
+            queue: CachePadded::default(),
             queue_version: AtomicUsize::new(0),
             workers: (0..most_workers).map(|_| Worker::default()).collect(),
             threads: Mutex::default(),
