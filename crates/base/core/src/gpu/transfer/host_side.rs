@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Part, Progress, caches};
+use super::{Part, Progress, Source, caches};
 use crate::error::Result;
 
 /// The host end of a transfer. Offsets are those of its layout, and no two calls overlap.
@@ -28,6 +28,11 @@ pub(in crate::gpu) trait HostSide: Sync {
 
     fn is_file(&self) -> bool {
         false
+    }
+
+    /// Where `part` is read from, if the engine may read ahead of it.
+    fn source(&self, _part: Part) -> Option<Source<'_>> {
+        None
     }
 
     /// Where each piece waits for a disk, which wants many requests at once: the size that suits it.

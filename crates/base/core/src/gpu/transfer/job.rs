@@ -6,6 +6,8 @@ use std::ops::Range;
 
 use super::bus::{Bus, Channel};
 use super::pieces::{self, Dispatcher, Split};
+use super::pipeline::Preference;
+use super::read_ahead::ReadAhead;
 use super::ring::Ring;
 use super::shape::Shape;
 use super::{HostSide, Part, Progress, cpus, pipeline, staging};
@@ -47,46 +49,87 @@ impl<'a> Job<'a> {
 
     /// `host` is the one that the job was prepared for. It is dropped while an upload's last copies are still
     /// under way, when closing a descriptor costs no time.
-    pub(super) fn run(&self, host: impl HostSide) -> Progress {
-        let mut bus = Bus::new(self.part, &self.ring, &self.channel, self.shape);
-        let shared = self.share_pieces(&host, &mut bus);
+    pub(super) fn run(mut self, host: impl HostSide) -> Progress {
+        let new_bus = || Bus::new(self.part, &self.ring, &self.channel, self.shape);
+        let (mut bus, read_ahead) = (new_bus(), self.read_ahead(&host));
+        let mut shared = self.share_pieces(&host, read_ahead.as_ref(), &mut bus);
+        if read_ahead.as_ref().is_some_and(|read_ahead| !read_ahead.is_confirmed()) {
+            log::debug!(
+                "reading {} bytes again, since what was read ahead may be out of date",
+                self.part.len()
+            );
+            bus = new_bus();
+            shared = self.share_pieces(&host, None, &mut bus);
+        }
+        let bookmark = read_ahead.as_ref().map(ReadAhead::bookmark);
         drop(host);
-        let finish = |(progress, outcome): (Progress, Result<()>)| {
-            // SAFETY: no piece is running any more, and the count covers only those that are done.
-            let drain =
-                |()| unsafe { pipeline::drain(&mut bus, progress.count, |count| self.part.report(count)) };
-            match outcome.and_then(drain) {
-                Ok(()) => progress,
-                Err(error) => Progress { count: progress.count.min(bus.arrived()), failure: Some(error) },
-            }
-        };
-        shared.map(finish).into()
+        let progress = shared.map(|(progress, outcome)| self.finish(progress, outcome, bus)).into();
+        bookmark.into_iter().for_each(|bookmark| self.ring.leave(bookmark));
+        progress
     }
 
-    /// How far the pieces got, and how the bus fared meanwhile.
-    fn share_pieces(&self, host: &dyn HostSide, bus: &mut Bus) -> Result<(Progress, Result<()>)> {
+    /// A watcher would be told of bytes that may yet have to be read again.
+    fn read_ahead<'host>(&self, host: &'host dyn HostSide) -> Option<ReadAhead<'host>> {
+        let Self { part, shape, .. } = *self;
+        let source = (shape.read_ahead > 0 && !part.monitor.is_watched()).then(|| host.source(part))??;
+        Some(ReadAhead::new(source, part.len(), shape.read_ahead, self.ring.bookmark()))
+    }
+
+    /// How far the pieces got, and how the bus fared meanwhile. Those of `read_ahead` follow the part's own.
+    fn share_pieces(
+        &self,
+        host: &dyn HostSide,
+        read_ahead: Option<&ReadAhead>,
+        bus: &mut Bus,
+    ) -> Result<(Progress, Result<()>)> {
         let &Self { part, threads, shape, ref ring, .. } = self;
-        let (len, direction, room) = (part.len(), part.direction, ring.len());
+        let (len, direction) = (part.len(), part.direction);
         log::debug!(
-            "staging {len} bytes {} the device through {room} pinned bytes, on up to {threads} threads",
-            direction.preposition()
+            "staging {len} bytes {} the device through {} pinned bytes, on up to {threads} threads",
+            direction.preposition(),
+            ring.len()
         );
         if direction == Direction::FromDevice {
             host.prepare_to_consume(part.span());
         }
+        let (held, window) = read_ahead.map_or((0, 0), |read_ahead| (read_ahead.held(), read_ahead.window()));
+        // The extra pieces wrap around to the start, as they would in a ring of the part's length.
+        let (room, preference) = if window > 0 {
+            (len, Preference::DoPieceBefore(len - window))
+        } else {
+            (ring.len(), shape.preference)
+        };
         let work = |piece: Range<usize>| {
+            let start = piece.start % len;
             // SAFETY: the pipeline opens a piece only while neither the bus nor another piece uses its place.
-            let (place, offset) = (unsafe { &mut *ring.place(&piece) }, part.span().start + piece.start);
-            let exchange = |()| match direction {
-                Direction::ToDevice if piece.start >= shape.tail => host.produce_last(offset, place),
-                Direction::ToDevice => host.produce(offset, place),
-                Direction::FromDevice => host.consume(offset, place),
+            let place = unsafe { &mut *ring.place(&(start..start + piece.len())) };
+            let offset = part.span().start + start;
+            let exchange = |()| match (direction, read_ahead) {
+                (_, Some(read_ahead)) if piece.start >= len => {
+                    read_ahead.renew(start, place);
+                    Progress::done(piece.len())
+                }
+                (Direction::ToDevice, _) if start >= shape.tail => host.produce_last(offset, place),
+                (Direction::ToDevice, _) => host.produce(offset, place),
+                (Direction::FromDevice, _) => host.consume(offset, place),
             };
             part.monitor.check().map(exchange).into()
         };
         let dispatch = |pieces: &mut Dispatcher| {
-            pipeline::run(direction, room, shape.preference, pieces, bus, |count| part.report(count))
+            pieces.skip_to(held);
+            pipeline::run(direction, room, preference, pieces, bus, |count| part.report(count))
         };
-        pieces::share(Split { len, piece: shape.piece, threads }, &work, dispatch)
+        pieces::share(Split { len: len + window, piece: shape.piece, threads }, &work, dispatch)
+    }
+
+    /// Waits for the bus, once no piece is running.
+    fn finish(&self, Progress { count, failure }: Progress, outcome: Result<()>, mut bus: Bus) -> Progress {
+        let count = count.min(self.part.len());
+        // SAFETY: the count covers only pieces that are done.
+        let drain = |()| unsafe { pipeline::drain(&mut bus, count, |count| self.part.report(count)) };
+        match outcome.and_then(drain) {
+            Ok(()) => Progress { count, failure },
+            Err(error) => Progress { count: count.min(bus.arrived()), failure: Some(error) },
+        }
     }
 }

@@ -162,6 +162,12 @@ impl Dispatcher<'_> {
         }
     }
 
+    /// Counts the pieces before `offset` as done. None has been opened yet.
+    pub(super) fn skip_to(&mut self, offset: usize) {
+        self.finished = offset / self.pieces.split.piece;
+        self.pieces.claimed.store(self.finished, Relaxed);
+    }
+
     /// Does one open piece on this thread, if there is any.
     pub(super) fn work(&self) -> bool {
         self.submission.as_ref().map_or_else(|| self.pieces.work(), Submission::work)
@@ -172,6 +178,11 @@ impl Dispatcher<'_> {
         let later = &self.pieces.finished[self.finished..];
         self.finished += later.iter().take_while(|finished| finished.load(Acquire)).count();
         self.end().min(self.finished * self.pieces.split.piece)
+    }
+
+    /// How many bytes from the start have been claimed.
+    pub(super) fn claimed(&self) -> usize {
+        self.pieces.claimed.load(Relaxed) * self.pieces.split.piece
     }
 
     /// Where the work ends, as far as is known. Up to [`Dispatcher::done`] this is final.

@@ -12,7 +12,8 @@ pub(super) trait Copier {
     /// Waits for the oldest copy. False if none is under way.
     fn wait(&mut self) -> Result<bool>;
 
-    /// Queues copies of what lies before `limit`, out of `end` bytes in all.
+    /// Queues copies of what lies before `limit`, out of `end` bytes in all. Pieces past the end of the
+    /// device's memory are not copied.
     ///
     /// # Safety
     /// No thread uses the ring's places from the last limit up to this one, until they have arrived.
@@ -25,6 +26,8 @@ pub(super) enum Preference {
     DoPiece,
     /// For pieces that keep a thread away for milliseconds.
     AwaitCopy,
+    /// The same before this offset. From there on, the copies must not wait for this thread.
+    DoPieceBefore(usize),
 }
 
 /// The second stage follows the first, and the first stays less than one ring ahead of it.
@@ -52,7 +55,11 @@ pub(super) fn run(
         if done >= end {
             return Ok(());
         }
-        let has_waited = preference == Preference::AwaitCopy && copier.wait()?;
+        let has_waited = match preference {
+            Preference::DoPiece => false,
+            Preference::AwaitCopy => copier.wait()?,
+            Preference::DoPieceBefore(offset) => pieces.claimed() >= offset && pieces.wait(),
+        };
         if !has_waited && !pieces.work() {
             match direction {
                 Direction::ToDevice => _ = pieces.wait() || copier.wait()?,

@@ -19,6 +19,8 @@ pub(super) struct Shape {
     pub(super) preference: Preference,
     /// The offset from which pieces are their threads' last ones.
     pub(super) tail: usize,
+    /// How much of the next read is worth fetching at the end of this one.
+    pub(super) read_ahead: usize,
 }
 
 impl Shape {
@@ -48,7 +50,15 @@ impl Shape {
         };
         let tail = if from_disk { len } else { len.saturating_sub(threads * CACHED_PER_THREAD) };
         let preference = if from_disk { Preference::AwaitCopy } else { Preference::DoPiece };
-        Self { piece, ring: ring.min(len), largest_copy, worthwhile_copy: largest_copy, preference, tail }
+        Self {
+            piece,
+            ring: ring.min(len),
+            largest_copy,
+            worthwhile_copy: largest_copy,
+            preference,
+            tail,
+            read_ahead: 0,
+        }
     }
 
     /// Loaders such as KvikIO read a few MiB at a time. With enough threads to keep up with the bus,
@@ -57,7 +67,11 @@ impl Shape {
         if threads < 12 || !(2 * MIB..=4 * MIB).contains(&len) {
             return self;
         }
-        Self { piece: 32 * KIB, worthwhile_copy: 384 * KIB, ..self }
+        // A worker has time for one piece while the last bytes cross the bus.
+        let piece = 32 * KIB;
+        let is_tiled = len.is_multiple_of(piece) && len <= self.largest_copy;
+        let read_ahead = if is_tiled { ((threads - 1) * piece).min(MIB) } else { 0 };
+        Self { piece, worthwhile_copy: 384 * KIB, read_ahead, ..self }
     }
 }
 
@@ -71,14 +85,15 @@ mod tests {
         #![proptest_config(crate::seeded())]
 
         #[test]
-        fn pieces_tile_slabs_and_copies(digits in 0..40_u32, more in 0..1_usize << 20, threads in 1..=256_usize, slab_digits in 20..24_u32, is_upload: bool, disk_piece in proptest::option::of(32 * KIB..=2 * MIB), is_file: bool) {
+        fn pieces_tile_slabs_and_copies(digits in 0..40_u32, more in prop_oneof![Just(0), 0..1_usize << 20], threads in 1..=256_usize, slab_digits in 20..24_u32, is_upload: bool, disk_piece in proptest::option::of(32 * KIB..=2 * MIB), is_file: bool) {
             let direction = if is_upload { Direction::ToDevice } else { Direction::FromDevice };
             let (len, slab) = ((1 << digits) + more, 1_usize << slab_digits);
             let shape = Shape::new(len, direction, threads, slab, disk_piece);
-            let Shape { piece, ring, largest_copy, tail, .. } = if is_upload && is_file && disk_piece.is_none() { shape.for_cached_read(len, threads) } else { shape };
+            let Shape { piece, ring, largest_copy, tail, read_ahead, .. } = if is_upload && is_file && disk_piece.is_none() { shape.for_cached_read(len, threads) } else { shape };
             prop_assert!(piece.is_multiple_of(4096) && slab.is_multiple_of(2 * piece));
             prop_assert!(largest_copy >= piece && largest_copy.is_multiple_of(piece));
             prop_assert!((1..=len).contains(&ring) && tail <= len);
+            prop_assert!(read_ahead == 0 || read_ahead < len && len <= slab && (read_ahead | len).is_multiple_of(piece));
         }
     }
 }
