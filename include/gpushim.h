@@ -480,7 +480,8 @@ gpushim_status gpushim_file_seek(gpushim_file file, int64_t offset, int whence, 
 
 // Reads up to `size` bytes at `offset` into memory of any kind and alignment, after the stream's earlier
 // work, and returns when that is done. `*count` is short only at the end of the file. After a failure it
-// is 0, and the buffer's contents are undefined. The caller keeps `dst`.
+// is 0, and the buffer's contents are undefined. So are those past the count if the file shrinks during
+// the call. The caller keeps `dst`.
 // Returns `GPUSHIM_OK`, or a failure such as `GPUSHIM_ERROR_IO`. Thread-safe, also on one file.
 gpushim_status gpushim_file_pread(gpushim_file file,
                                   void *dst,

@@ -8,7 +8,7 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
-#include <sys/vfs.h>
+#include <sys/uio.h>
 
 #define STEP (2 * MIB)
 #define STEPS 8
@@ -22,28 +22,36 @@ static char *memory;
 static gpushim_file file;
 static int writer;
 static size_t count;
-static bool is_on_network, refuses_threads;
+static bool is_uncached, refuses_threads;
 static _Atomic size_t read_of_step[STEPS + 1];
-static _Atomic bool was_read[(SIZE + STEP) / PIECE];
-static _Atomic off_t bad_offset = -1;
+static _Atomic bool was_fetched[(SIZE + STEP) / PIECE];
+static _Atomic off_t bad_offset = -1, shrunk_size;
+static _Atomic int bad_reads, calls_until_fault;
+static const char *failed_call;
 
 /* The library's calls resolve to these three. The simulator's own file has no links. */
 ssize_t pread64(int fd, void *destination, size_t size, off_t offset) {
     struct stat status;
     if (fstat(fd, &status) == 0 && status.st_nlink > 0 && status.st_size >= (off_t)STEP) {
-        if (offset == bad_offset)
+        if (offset == bad_offset) {
+            bad_reads++;
             return errno = EIO, -1;
+        }
+        if (shrunk_size)
+            OK(ftruncate(writer, shrunk_size));
         read_of_step[offset / STEP] += size;
-        was_read[offset / PIECE] = true;
     }
     return syscall(SYS_pread64, fd, destination, size, offset);
 }
 
-int fstatfs(int fd, struct statfs *status) {
-    enum { NFS = 0x6969, EXT4 = 0xef53 };
-    int outcome = syscall(SYS_fstatfs, fd, status);
-    status->f_type = is_on_network ? NFS : EXT4;
-    return outcome;
+/* It does without the flag, which the file system under the test may not take. */
+ssize_t preadv2(int fd, const struct iovec *vectors, int vector_count, off_t offset, int flags) {
+    CHECK(vector_count == 1 && flags == RWF_NOWAIT);
+    if (is_uncached)
+        return errno = EAGAIN, -1;
+    ssize_t done = pread64(fd, vectors->iov_base, vectors->iov_len, offset);
+    was_fetched[offset / PIECE] = done == PIECE;
+    return done;
 }
 
 int pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*body)(void *),
@@ -52,20 +60,27 @@ int pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*
     return refuses_threads ? EAGAIN : create(thread, attributes, body, argument);
 }
 
+int gpushim_sim_hook(const char *function) {
+    if (calls_until_fault == 0 || --calls_until_fault > 0)
+        return 0;
+    failed_call = function;
+    return CUDA_ERROR_UNKNOWN;
+}
+
 static void start(void) {
     setenv("GPUSHIM_THREADS", "12", 1);
     writer = open(scratch_file("data", bytes = random_bytes(SIZE, 1), SIZE), O_RDWR);
-    OK(gpushim_alloc(0, STEP, (void **)&memory) || gpushim_file_open("data", GPUSHIM_FILE_READ, &file));
+    OK(gpushim_alloc(0, 2 * STEP, (void **)&memory) || gpushim_file_open("data", GPUSHIM_FILE_READ, &file));
 }
 
 /* Reads one step, checks it, and returns how much of the next one's start that has fetched. */
 static size_t read_step(size_t step) {
     size_t fetched = 0;
     memset(read_of_step, 0, sizeof read_of_step);
-    memset(was_read, 0, sizeof was_read);
+    memset(was_fetched, 0, sizeof was_fetched);
     OK(gpushim_file_pread(file, memory, STEP, step * STEP, NULL, &count));
     CHECK(count == STEP && device_holds(memory, bytes + step * STEP, STEP));
-    while (was_read[((step + 1) * STEP + fetched) / PIECE])
+    while (was_fetched[((step + 1) * STEP + fetched) / PIECE])
         fetched += PIECE;
     return fetched;
 }
@@ -111,8 +126,8 @@ TEST(reads_that_jump_fetch_nothing) {
     read_plainly(2);
 }
 
-TEST(nothing_is_fetched_over_a_network) {
-    is_on_network = true;
+TEST(no_read_waits_for_a_disk_to_fetch_ahead) {
+    is_uncached = true;
     start();
     for (size_t step = 0; step < 3; step++)
         read_plainly(step);
@@ -133,13 +148,12 @@ TEST(a_change_between_two_reads_is_seen_and_ends_the_fetching) {
     }
 }
 
-TEST(a_file_that_has_shrunk_gives_only_what_it_still_has) {
+TEST(a_file_that_shrinks_meanwhile_gives_only_what_it_still_has) {
     start();
     get_ahead();
-    OK(ftruncate(writer, 2 * STEP + 5) || gpushim_memset(memory, 0, STEP, NULL));
+    shrunk_size = 2 * STEP + 5;
     OK(gpushim_file_pread(file, memory, STEP, 2 * STEP, NULL, &count));
-    memset(bytes + 2 * STEP + 5, 0, STEP);
-    CHECK(count == 5 && device_holds(memory, bytes + 2 * STEP, STEP));
+    CHECK(count == 5 && device_holds(memory, bytes + 2 * STEP, 5));
 }
 
 TEST(what_another_transfer_has_left_in_the_ring_is_never_sent) {
@@ -162,11 +176,33 @@ TEST(a_bad_sector_fails_only_the_read_that_needs_it) {
     FAILS(gpushim_file_pread(file, memory, STEP, 2 * STEP, NULL, &count), GPUSHIM_ERROR_IO,
           "Input/output error");
 
-    bad_offset = -1;
-    get_ahead();
-    bad_offset = 2 * STEP;
-    FAILS(gpushim_file_pread(file, memory, STEP, 2 * STEP, NULL, &count), GPUSHIM_ERROR_IO,
-          "Input/output error");
+    for (size_t place = 0; place < STEP; place += MIB) {
+        bad_offset = -1;
+        get_ahead();
+        bad_offset = 2 * STEP + place;
+        bad_reads = 0;
+        FAILS(gpushim_file_pread(file, memory, STEP, 2 * STEP, NULL, &count), GPUSHIM_ERROR_IO,
+              "Input/output error");
+        CHECK(place == 0 || bad_reads == 1);
+    }
+}
+
+TEST(a_fault_in_any_driver_call_gives_the_right_bytes_or_an_error) {
+    need_simulator();
+    need_native_execution();
+    start();
+    for (int call = 1; call == 1 || failed_call; call++) {
+        get_ahead();
+        bytes[2 * STEP] += call % 2;
+        CHECK_EQ(pwrite(writer, bytes + 2 * STEP, 1, 2 * STEP), 1);
+        failed_call = NULL;
+        calls_until_fault = call;
+        gpushim_status status = gpushim_file_pread(file, memory, STEP, 2 * STEP, NULL, &count);
+        calls_until_fault = 0;
+        CHECK(status != GPUSHIM_OK || (count == STEP && device_holds(memory, bytes + 2 * STEP, STEP)));
+        CHECK(status != GPUSHIM_OK || !failed_call || !strstr(failed_call, "cuMemcpy"));
+        read_step(3);
+    }
 }
 
 TEST(a_request_counts_only_bytes_that_are_final_so_it_takes_no_part) {
@@ -182,13 +218,16 @@ TEST(seeded_reads_and_writes_agree_with_a_copy_in_memory) {
     unsigned seed = 1;
     need_native_execution();
     start();
-    for (size_t turn = 0, step = 0; turn < 150; turn++) {
-        step = rand_r(&seed) % 8 ? (step + 1) % STEPS : (size_t)rand_r(&seed) % STEPS;
+    for (size_t turn = 0, at = 0; turn < 150; turn++, at += count) {
+        size_t size = STEP + rand_r(&seed) % 65 * PIECE;
+        if (at + size > SIZE)
+            at = rand_r(&seed) % 5000;
         if (rand_r(&seed) % 4 == 0) {
-            size_t at = step * STEP + rand_r(&seed) % (2 * WINDOW);
-            bytes[at]++;
-            CHECK_EQ(pwrite(writer, bytes + at, 1, at), 1);
+            size_t changed = at + rand_r(&seed) % (2 * PIECE);
+            bytes[changed]++;
+            CHECK_EQ(pwrite(writer, bytes + changed, 1, changed), 1);
         }
-        read_step(step);
+        OK(gpushim_file_pread(file, memory, size, at, NULL, &count));
+        CHECK(count == size && device_holds(memory, bytes + at, size));
     }
 }

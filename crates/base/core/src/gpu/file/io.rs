@@ -3,15 +3,13 @@
 use std::io;
 use std::os::fd::AsRawFd;
 
-use super::File;
 use super::descriptor::Checked;
-use super::storage::Storage;
 use super::write_mapping::WriteMapping;
 use crate::descriptors::status_flags;
 use crate::error::{Error, Result, error};
 use crate::fallible;
 use crate::gpu::Direction;
-use crate::gpu::transfer::{self, HostSide, Layout, Part, Progress, Source};
+use crate::gpu::transfer::{self, FileOffset, HostSide, Layout, Part, Progress};
 
 /// From this size on, a transfer is shared among threads.
 pub(crate) const SMALLEST_PARALLEL: usize = 1 << 20;
@@ -33,7 +31,6 @@ pub(super) fn is_whole_blocks(offset: u64, len: usize) -> bool {
 
 /// The places in a file that a layout's host ends name.
 pub(super) struct FileSide<'a> {
-    pub(super) owner: &'a File,
     pub(super) file: Checked<'a>,
     pub(super) layout: &'a Layout,
     pub(super) most_threads: usize,
@@ -273,10 +270,9 @@ impl HostSide for FileSide<'_> {
         true
     }
 
-    fn source(&self, part: Part) -> Option<Source<'_>> {
+    fn start_in_file(&self, part: Part) -> Option<FileOffset<'_>> {
         let (offset, _) = part.runs().next().filter(|(_, run)| run.len() == part.len())?;
-        let is_local = self.owner.storage(&self.file) == Storage::Local;
-        is_local.then_some(Source { file: &self.file, identity: self.file.identity()?, offset })
+        Some(FileOffset { file: &self.file, identity: self.file.identity()?, offset })
     }
 
     fn disk_piece(&self) -> Option<usize> {

@@ -6,6 +6,7 @@ use std::ops::Range;
 use std::os::fd::AsRawFd;
 use std::{io, ptr};
 
+use crate::descriptors::read_if_cached;
 use crate::gpu::page_size;
 
 const SAMPLES: u64 = 16;
@@ -57,11 +58,8 @@ fn count_not_resident(file: &File, part: Range<u64>, samples: impl Iterator<Item
 }
 
 fn is_ready(file: &File, offset: u64) -> Option<bool> {
-    let mut byte = 0_u8;
-    let vector = libc::iovec { iov_base: (&raw mut byte).cast(), iov_len: 1 };
-    // SAFETY: the vector describes the one byte above.
-    match unsafe { libc::preadv2(file.as_raw_fd(), &vector, 1, offset as i64, libc::RWF_NOWAIT) } {
-        0.. => Some(true),
-        _ => (io::Error::last_os_error().kind() == io::ErrorKind::WouldBlock).then_some(false),
+    match read_if_cached(file.as_raw_fd(), &mut [0], offset) {
+        Ok(_) => Some(true),
+        Err(error) => (error.kind() == io::ErrorKind::WouldBlock).then_some(false),
     }
 }

@@ -14,7 +14,6 @@ use crate::gpu::{Direction, host_memory};
 
 /// A checked read or write, whose stream has been waited for. Its ranges are in the order of the file.
 struct Transfer<'a> {
-    owner: &'a File,
     file: Checked<'a>,
     whole: Part<'a>,
     /// `None` for a read.
@@ -30,18 +29,18 @@ impl Transfer<'_> {
     fn through(&self, file: Checked, part: Part) -> Progress {
         let wants_one_writer =
             self.written_storage.is_some_and(|storage| storage.wants_one_writer(file.is_direct()));
-        let (owner, layout, disk_piece) = (self.owner, part.layout(), disk_piece(&file, part));
+        let (layout, disk_piece) = (part.layout(), disk_piece(&file, part));
         if wants_one_writer
             && self.written_storage == Some(Storage::Local)
             && let Some(span) = dense_span(part).filter(|_| thread_limit() > 1)
             && let Some(mapping) = WriteMapping::new(&file, span)
         {
             let (most_threads, mapping) = (write_mapping::MOST_THREADS, Some(&mapping));
-            return FileSide { owner, file: file.alias(), layout, most_threads, disk_piece, mapping }
+            return FileSide { file: file.alias(), layout, most_threads, disk_piece, mapping }
                 .move_part(part);
         }
         let most_threads = if wants_one_writer { 1 } else { usize::MAX };
-        FileSide { owner, file, layout, most_threads, disk_piece, mapping: None }.move_part(part)
+        FileSide { file, layout, most_threads, disk_piece, mapping: None }.move_part(part)
     }
 
     /// The same for less than a block. Only a write needs the page cache for that.
@@ -117,7 +116,7 @@ impl File {
 
     pub(super) fn exchange_checked(&self, file: Checked, whole: Part, will_be_flushed: bool) -> Progress {
         let written_storage = (whole.direction == Direction::FromDevice).then(|| self.storage(&file));
-        self.by_best_route(&Transfer { owner: self, file, whole, written_storage, will_be_flushed })
+        self.by_best_route(&Transfer { file, whole, written_storage, will_be_flushed })
     }
 
     fn by_best_route(&self, transfer: &Transfer) -> Progress {

@@ -151,6 +151,7 @@ impl Ranges {
             return Ok(u64::MAX);
         };
         if after.is_some() {
+            // A default stream is that of each owner's context. With no owner, it is the caller's.
             let mut owners = self.owners().into_iter();
             for owner in [owners.next()].into_iter().chain(owners.map(Some)) {
                 ordering::take_turn(after, owner, None)?;

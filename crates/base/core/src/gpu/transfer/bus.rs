@@ -3,12 +3,13 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
+use super::Progress;
 use super::layout::{Block, Rows};
 use super::part::Part;
 use super::pipeline::Copier;
 use super::ring::Ring;
 use super::shape::Shape;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::gpu::Stream;
 use crate::gpu::context::Context;
 use crate::gpu::copies::Copies;
@@ -69,9 +70,9 @@ impl<'a> Bus<'a> {
         }
     }
 
-    /// How many bytes from the start are known to have arrived.
-    pub(super) fn arrived(&self) -> usize {
-        self.arrived
+    /// What is left of the `count` bytes that the threads have done, after the bus has failed.
+    pub(super) fn cut_short(&self, count: usize, failure: Error) -> Progress {
+        Progress { count: count.min(self.arrived), failure: Some(failure) }
     }
 
     /// # Safety

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Part, Progress, Source, caches};
+use super::{FileOffset, Part, Progress, caches};
 use crate::error::Result;
 
 /// The host end of a transfer. Offsets are those of its layout, and no two calls overlap.
@@ -30,8 +30,8 @@ pub(in crate::gpu) trait HostSide: Sync {
         false
     }
 
-    /// Where `part` is read from, if the engine may read ahead of it.
-    fn source(&self, _part: Part) -> Option<Source<'_>> {
+    /// `None` unless `part` is one range of a file.
+    fn start_in_file(&self, _part: Part) -> Option<FileOffset<'_>> {
         None
     }
 

@@ -52,18 +52,26 @@ impl<'a> Job<'a> {
     pub(super) fn run(mut self, host: impl HostSide) -> Progress {
         let new_bus = || Bus::new(self.part, &self.ring, &self.channel, self.shape);
         let (mut bus, read_ahead) = (new_bus(), self.read_ahead(&host));
-        let mut shared = self.share_pieces(&host, read_ahead.as_ref(), &mut bus);
+        let mut progress = self.share_pieces(&host, read_ahead.as_ref(), &mut bus);
         if read_ahead.as_ref().is_some_and(|read_ahead| !read_ahead.is_confirmed()) {
-            log::debug!(
-                "reading {} bytes again, since what was read ahead may be out of date",
-                self.part.len()
-            );
             bus = new_bus();
-            shared = self.share_pieces(&host, None, &mut bus);
+            progress = match progress.failure {
+                Some(failure) => Err(failure).into(),
+                None => {
+                    log::debug!("reading again, since the file has changed after it was read ahead");
+                    self.share_pieces(&host, None, &mut bus)
+                }
+            };
         }
         let bookmark = read_ahead.as_ref().map(ReadAhead::bookmark);
         drop(host);
-        let progress = shared.map(|(progress, outcome)| self.finish(progress, outcome, bus)).into();
+        // SAFETY: no piece is running any more, and the count covers only those that are done.
+        if let Err(error) =
+            unsafe { pipeline::drain(&mut bus, progress.count, |count| self.part.report(count)) }
+        {
+            progress = bus.cut_short(progress.count, error);
+        }
+        drop(bus);
         bookmark.into_iter().for_each(|bookmark| self.ring.leave(bookmark));
         progress
     }
@@ -71,17 +79,13 @@ impl<'a> Job<'a> {
     /// A watcher would be told of bytes that may yet have to be read again.
     fn read_ahead<'host>(&self, host: &'host dyn HostSide) -> Option<ReadAhead<'host>> {
         let Self { part, shape, .. } = *self;
-        let source = (shape.read_ahead > 0 && !part.monitor.is_watched()).then(|| host.source(part))??;
-        Some(ReadAhead::new(source, part.len(), shape.read_ahead, self.ring.bookmark()))
+        let start =
+            (shape.read_ahead > 0 && !part.monitor.is_watched()).then(|| host.start_in_file(part))??;
+        Some(ReadAhead::new(start, part.len(), shape.read_ahead, self.ring.bookmark()))
     }
 
-    /// How far the pieces got, and how the bus fared meanwhile. Those of `read_ahead` follow the part's own.
-    fn share_pieces(
-        &self,
-        host: &dyn HostSide,
-        read_ahead: Option<&ReadAhead>,
-        bus: &mut Bus,
-    ) -> Result<(Progress, Result<()>)> {
+    /// How far the pieces got. An upload's last ones have yet to cross the bus.
+    fn share_pieces(&self, host: &dyn HostSide, read_ahead: Option<&ReadAhead>, bus: &mut Bus) -> Progress {
         let &Self { part, threads, shape, ref ring, .. } = self;
         let (len, direction) = (part.len(), part.direction);
         log::debug!(
@@ -92,7 +96,7 @@ impl<'a> Job<'a> {
         if direction == Direction::FromDevice {
             host.prepare_to_consume(part.span());
         }
-        let (held, window) = read_ahead.map_or((0, 0), |read_ahead| (read_ahead.held(), read_ahead.window()));
+        let (held, window) = read_ahead.map_or((0, 0), |read_ahead| (read_ahead.held, read_ahead.window));
         // The extra pieces wrap around to the start, as they would in a ring of the part's length.
         let (room, preference) = if window > 0 {
             (len, Preference::DoPieceBefore(len - window))
@@ -119,17 +123,10 @@ impl<'a> Job<'a> {
             pieces.skip_to(held);
             pipeline::run(direction, room, preference, pieces, bus, |count| part.report(count))
         };
-        pieces::share(Split { len: len + window, piece: shape.piece, threads }, &work, dispatch)
-    }
-
-    /// Waits for the bus, once no piece is running.
-    fn finish(&self, Progress { count, failure }: Progress, outcome: Result<()>, mut bus: Bus) -> Progress {
-        let count = count.min(self.part.len());
-        // SAFETY: the count covers only pieces that are done.
-        let drain = |()| unsafe { pipeline::drain(&mut bus, count, |count| self.part.report(count)) };
-        match outcome.and_then(drain) {
-            Ok(()) => Progress { count, failure },
-            Err(error) => Progress { count: count.min(bus.arrived()), failure: Some(error) },
+        match pieces::share(Split { len: len + window, piece: shape.piece, threads }, &work, dispatch) {
+            Ok((progress, Ok(()))) => Progress { count: progress.count.min(len), ..progress },
+            Ok((progress, Err(error))) => bus.cut_short(progress.count, error),
+            Err(error) => Err(error).into(),
         }
     }
 }

@@ -35,7 +35,7 @@ use self::pageable::Pageable;
 pub(super) use self::part::{Monitor, Part};
 use self::pieces::{Dispatcher, Split};
 pub(super) use self::progress::Progress;
-pub(super) use self::read_ahead::Source;
+pub(super) use self::read_ahead::FileOffset;
 pub(super) use self::workers::keep_workers;
 use super::context::Context;
 use super::ordering::await_stream;

@@ -12,8 +12,8 @@ pub(super) trait Copier {
     /// Waits for the oldest copy. False if none is under way.
     fn wait(&mut self) -> Result<bool>;
 
-    /// Queues copies of what lies before `limit`, out of `end` bytes in all. Pieces past the end of the
-    /// device's memory are not copied.
+    /// Queues copies of what lies before `limit`, out of `end` bytes in all. The extra pieces of a
+    /// read-ahead count towards both, but are not copied.
     ///
     /// # Safety
     /// No thread uses the ring's places from the last limit up to this one, until they have arrived.
@@ -24,10 +24,10 @@ pub(super) trait Copier {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Preference {
     DoPiece,
+    /// Past this offset it waits for the workers' pieces instead, so that the last copies are queued at once.
+    DoPieceBefore(usize),
     /// For pieces that keep a thread away for milliseconds.
     AwaitCopy,
-    /// The same before this offset. From there on, the copies must not wait for this thread.
-    DoPieceBefore(usize),
 }
 
 /// The second stage follows the first, and the first stays less than one ring ahead of it.

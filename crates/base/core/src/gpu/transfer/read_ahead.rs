@@ -1,21 +1,29 @@
 //! Overlapping short reads that follow one another in a file.
 //!
 //! The bus idles while such a read's first pieces are read, and the workers idle while its last ones cross
-//! the bus. So the workers end each read by putting the start of the next into the ring, and the next read
+//! the bus. So the workers end each read by fetching the start of the next into the ring, and the next read
 //! sends that at once. The file may have changed in between, which no timestamp reliably tells. Those bytes are
 //! therefore read again and compared before the call returns.
+//!
+//! This is done by extra pieces, which wrap around to the start of the ring once the bus has passed it:
+//!
+//! ```text
+//! 0          held                         len            len + window
+//! | skipped  | read as usual              | compare, then fetch |
+//! ```
 
 use std::fs::File;
+use std::os::fd::AsRawFd;
 use std::os::unix::fs::FileExt;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::caches;
-use crate::descriptors::Identity;
+use crate::descriptors::{Identity, read_if_cached};
 use crate::fallible;
 
-/// Where a read of one range starts, in a file that is cheap and harmless to read twice.
+/// Where a read of one range starts.
 #[derive(Clone, Copy)]
-pub(in crate::gpu) struct Source<'a> {
+pub(in crate::gpu) struct FileOffset<'a> {
     pub(in crate::gpu) file: &'a File,
     pub(in crate::gpu) identity: Identity,
     pub(in crate::gpu) offset: u64,
@@ -26,17 +34,21 @@ pub(in crate::gpu) struct Source<'a> {
 pub(super) struct Bookmark {
     identity: Identity,
     offset: u64,
-    /// How many bytes from there on are at the start of the slab. `None` once such bytes have been wrong,
-    /// since a file that is being written would have every read done twice.
-    held: Option<usize>,
+    /// How many bytes from there on are at the start of the slab.
+    held: usize,
+    /// Held bytes have been wrong before. A file that is being written would have every read done twice.
+    has_changed: bool,
 }
 
-/// One read's part in this. It works on the start of the ring, in pieces, once the bus has passed them.
+/// One read's part in this.
 pub(super) struct ReadAhead<'a> {
-    source: Source<'a>,
+    start: FileOffset<'a>,
     len: usize,
-    held: Option<usize>,
-    window: usize,
+    /// How many bytes of this read are in the ring already.
+    pub(super) held: usize,
+    /// The length of the extra pieces.
+    pub(super) window: usize,
+    has_changed: bool,
     /// Bytes that have been through [`ReadAhead::renew`], and those of them that it found to be right.
     renewed: AtomicUsize,
     confirmed: AtomicUsize,
@@ -45,42 +57,37 @@ pub(super) struct ReadAhead<'a> {
 }
 
 impl<'a> ReadAhead<'a> {
-    /// For a read of `len` bytes into a slab that came with `bookmark`. It fetches `window` bytes or none.
-    pub(super) fn new(source: Source<'a>, len: usize, window: usize, bookmark: Option<Bookmark>) -> Self {
-        let (held, window) = match bookmark {
-            Some(Bookmark { identity, offset, held })
-                if (identity, offset) == (source.identity, source.offset) =>
-            {
-                (held.map(|held| held.min(window)), held.map_or(0, |_| window))
-            }
-            _ => (Some(0), 0),
-        };
-        Self { source, len, held, window, renewed: 0.into(), confirmed: 0.into(), gap: window.into() }
+    /// For a read of `len` bytes into a slab that came with `bookmark`. It fetches `most` bytes or fewer.
+    pub(super) fn new(start: FileOffset<'a>, len: usize, most: usize, bookmark: Option<Bookmark>) -> Self {
+        let earlier = bookmark.filter(|mark| (mark.identity, mark.offset) == (start.identity, start.offset));
+        let has_changed = earlier.is_some_and(|earlier| earlier.has_changed);
+        let window = if earlier.is_some() && !has_changed { most } else { 0 };
+        let held = earlier.map_or(0, |earlier| earlier.held.min(window));
+        Self {
+            start,
+            len,
+            held,
+            window,
+            has_changed,
+            renewed: 0.into(),
+            confirmed: 0.into(),
+            gap: window.into(),
+        }
     }
 
-    /// How many bytes of this read are in the ring already.
-    pub(super) fn held(&self) -> usize {
-        self.held.unwrap_or(0)
-    }
-
-    /// How much of the ring [`ReadAhead::renew`] should be given.
-    pub(super) fn window(&self) -> usize {
-        self.window
-    }
-
-    /// Checks the piece at `offset` if it was held, and replaces it with the same piece of the next read.
+    /// Checks the ring's piece at `offset` if it was held, and replaces it with the same piece of the next read.
     ///
     /// A failure is left for the read that really needs those bytes to find.
     pub(super) fn renew(&self, offset: usize, piece: &mut [u8]) {
-        // Only a thread's first piece is done in spare time. On a crowded machine, few threads get that far.
+        // The spare time is over once one such piece is done. On a crowded machine, few have begun by then.
         let has_time = self.renewed.load(Relaxed) == 0;
-        let Source { file, offset: start, .. } = self.source;
-        let read = |bytes: &mut [u8], offset: usize| file.read_exact_at(bytes, start + offset as u64).is_ok();
-        let is_same = |mut fresh: Vec<u8>| read(&mut fresh, offset) && fresh == piece;
-        if offset < self.held() && fallible::defaults(piece.len()).is_ok_and(is_same) {
+        let (file, at) = (self.start.file, self.start.offset + offset as u64);
+        let is_same = |mut fresh: Vec<u8>| file.read_exact_at(&mut fresh, at).is_ok() && fresh == piece;
+        if offset < self.held && fallible::defaults(piece.len()).is_ok_and(is_same) {
             self.confirmed.fetch_add(piece.len(), Relaxed);
         }
-        if has_time && read(piece, self.len + offset) {
+        if has_time && read_if_cached(file.as_raw_fd(), piece, at + self.len as u64).ok() == Some(piece.len())
+        {
             caches::demote(piece);
         } else {
             self.gap.fetch_min(offset, Relaxed);
@@ -88,15 +95,18 @@ impl<'a> ReadAhead<'a> {
         self.renewed.fetch_add(piece.len(), Relaxed);
     }
 
-    /// Whether all that was held is known to be the file's. If not, the read has to be done again.
+    /// Whether all that was held is known to be the file's.
     pub(super) fn is_confirmed(&self) -> bool {
-        self.confirmed.load(Relaxed) == self.held()
+        self.confirmed.load(Relaxed) == self.held
     }
 
     /// For the slab, once no piece is running.
     pub(super) fn bookmark(&self) -> Bookmark {
-        let fetched = if self.renewed.load(Relaxed) == self.window { self.gap.load(Relaxed) } else { 0 };
-        let held = self.held.filter(|_| self.is_confirmed()).map(|_| fetched);
-        Bookmark { identity: self.source.identity, offset: self.source.offset + self.len as u64, held }
+        Bookmark {
+            identity: self.start.identity,
+            offset: self.start.offset + self.len as u64,
+            held: if self.renewed.load(Relaxed) == self.window { self.gap.load(Relaxed) } else { 0 },
+            has_changed: self.has_changed || !self.is_confirmed(),
+        }
     }
 }

@@ -31,7 +31,7 @@ impl Ring {
 
     /// What the last user of the first slab left with it.
     pub(super) fn bookmark(&self) -> Option<Bookmark> {
-        self.slabs[0].bookmark
+        self.slabs[0].found
     }
 
     pub(super) fn leave(&mut self, bookmark: Bookmark) {

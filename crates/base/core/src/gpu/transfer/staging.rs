@@ -63,7 +63,7 @@ pub(in crate::gpu) fn lease(wanted: usize) -> Result<Vec<Slab>> {
     let mut slabs = Vec::with_capacity(count);
     while slabs.len() < count {
         match pool.idle.pop().map_or_else(Pages::map, Ok) {
-            Ok(mut pages) => slabs.push(Slab { bookmark: pages.bookmark.take(), pages: Some(pages) }),
+            Ok(mut pages) => slabs.push(Slab { found: pages.bookmark.take(), pages: Some(pages) }),
             Err(error) if slabs.is_empty() => return Err(error),
             Err(_) => break,
         }
@@ -76,7 +76,7 @@ pub(in crate::gpu) fn lease(wanted: usize) -> Result<Vec<Slab>> {
 pub(in crate::gpu) struct Slab {
     pages: Option<Pages>,
     /// What its last user left. The next one gets only what this one leaves.
-    pub(super) bookmark: Option<Bookmark>,
+    pub(super) found: Option<Bookmark>,
 }
 
 impl Slab {
