@@ -14,8 +14,8 @@
 #define STEPS 8
 #define SIZE (STEPS * STEP)
 #define PIECE (32 * KIB)
-/* The most that 11 workers fetch. How much they do depends on their timing. */
-#define WINDOW (11 * PIECE)
+/* The most that a read fetches. How much it does depends on its threads' timing. */
+#define WINDOW (STEP / 4)
 
 static unsigned char *bytes;
 static char *memory;
@@ -110,12 +110,12 @@ TEST(from_the_second_read_on_each_fetches_the_start_of_the_next) {
     }
 }
 
-TEST(a_thread_that_gets_no_help_fetches_one_piece) {
+TEST(a_thread_that_gets_no_help_fetches_only_about_half) {
     start();
     refuses_threads = true;
     read_plainly(0);
     for (size_t step = 1; step < 4; step++)
-        CHECK(read_step(step) == PIECE && read_of_step[step + 1] == PIECE);
+        CHECK(read_step(step) == WINDOW / 2 + PIECE && read_of_step[step + 1] == WINDOW / 2 + PIECE);
 }
 
 TEST(reads_that_jump_fetch_nothing) {

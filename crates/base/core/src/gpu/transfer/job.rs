@@ -6,7 +6,6 @@ use std::ops::Range;
 
 use super::bus::{Bus, Channel};
 use super::pieces::{self, Dispatcher, Split};
-use super::pipeline::Preference;
 use super::read_ahead::ReadAhead;
 use super::ring::Ring;
 use super::shape::Shape;
@@ -98,11 +97,7 @@ impl<'a> Job<'a> {
         }
         let (held, window) = read_ahead.map_or((0, 0), |read_ahead| (read_ahead.held, read_ahead.window));
         // The extra pieces wrap around to the start, as they would in a ring of the part's length.
-        let (room, preference) = if window > 0 {
-            (len, Preference::DoPieceBefore(len - window))
-        } else {
-            (ring.len(), shape.preference)
-        };
+        let room = if window > 0 { len } else { ring.len() };
         let work = |piece: Range<usize>| {
             let start = piece.start % len;
             // SAFETY: the pipeline opens a piece only while neither the bus nor another piece uses its place.
@@ -121,7 +116,7 @@ impl<'a> Job<'a> {
         };
         let dispatch = |pieces: &mut Dispatcher| {
             pieces.skip_to(held);
-            pipeline::run(direction, room, preference, pieces, bus, |count| part.report(count))
+            pipeline::run(direction, room, shape.preference, pieces, bus, |count| part.report(count))
         };
         match pieces::share(Split { len: len + window, piece: shape.piece, threads }, &work, dispatch) {
             Ok((progress, Ok(()))) => Progress { count: progress.count.min(len), ..progress },

@@ -180,11 +180,6 @@ impl Dispatcher<'_> {
         self.end().min(self.finished * self.pieces.split.piece)
     }
 
-    /// How many bytes from the start have been claimed.
-    pub(super) fn claimed(&self) -> usize {
-        self.pieces.claimed.load(Relaxed) * self.pieces.split.piece
-    }
-
     /// Where the work ends, as far as is known. Up to [`Dispatcher::done`] this is final.
     pub(super) fn end(&self) -> usize {
         self.pieces.end.load(Relaxed)

@@ -24,8 +24,6 @@ pub(super) trait Copier {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Preference {
     DoPiece,
-    /// Past this offset it waits for the workers' pieces instead, so that the last copies are queued at once.
-    DoPieceBefore(usize),
     /// For pieces that keep a thread away for milliseconds.
     AwaitCopy,
 }
@@ -55,11 +53,7 @@ pub(super) fn run(
         if done >= end {
             return Ok(());
         }
-        let has_waited = match preference {
-            Preference::DoPiece => false,
-            Preference::AwaitCopy => copier.wait()?,
-            Preference::DoPieceBefore(offset) => pieces.claimed() >= offset && pieces.wait(),
-        };
+        let has_waited = preference == Preference::AwaitCopy && copier.wait()?;
         if !has_waited && !pieces.work() {
             match direction {
                 Direction::ToDevice => _ = pieces.wait() || copier.wait()?,

@@ -79,15 +79,15 @@ impl<'a> ReadAhead<'a> {
     ///
     /// A failure is left for the read that really needs those bytes to find.
     pub(super) fn renew(&self, offset: usize, piece: &mut [u8]) {
-        // The spare time is over once one such piece is done. On a crowded machine, few have begun by then.
-        let has_time = self.renewed.load(Relaxed) == 0;
+        // Threads that run side by side have begun all pieces when half are done. A crowded machine fetches less.
+        let has_time = self.renewed.load(Relaxed) <= self.window / 2;
         let (file, at) = (self.start.file, self.start.offset + offset as u64);
         let is_same = |mut fresh: Vec<u8>| file.read_exact_at(&mut fresh, at).is_ok() && fresh == piece;
         if offset < self.held && fallible::defaults(piece.len()).is_ok_and(is_same) {
             self.confirmed.fetch_add(piece.len(), Relaxed);
         }
-        if has_time && read_if_cached(file.as_raw_fd(), piece, at + self.len as u64).ok() == Some(piece.len())
-        {
+        let next = at + self.len as u64;
+        if has_time && read_if_cached(file.as_raw_fd(), piece, next).ok() == Some(piece.len()) {
             caches::demote(piece);
         } else {
             self.gap.fetch_min(offset, Relaxed);

@@ -67,10 +67,10 @@ impl Shape {
         if threads < 12 || !(2 * MIB..=4 * MIB).contains(&len) {
             return self;
         }
-        // A worker has time for one piece while the last bytes cross the bus.
         let piece = 32 * KIB;
         let is_tiled = len.is_multiple_of(piece) && len <= self.largest_copy;
-        let read_ahead = if is_tiled { ((threads - 1) * piece).min(MIB) } else { 0 };
+        // A worker has time for two pieces while the last bytes cross the bus. What it fetches is read twice.
+        let read_ahead = if is_tiled { (2 * (threads - 1)).min(len / piece / 4) * piece } else { 0 };
         Self { piece, worthwhile_copy: 384 * KIB, read_ahead, ..self }
     }
 }

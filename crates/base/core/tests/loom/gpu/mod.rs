@@ -146,7 +146,7 @@ fn reading_ahead_waits_until_the_bus_has_passed() {
                 Bus { len: 2, copy: &|at| destination.set(at, ring.get(at)), queued: 0, arrived: 0 };
             let run = |pieces: &mut pieces::Dispatcher| {
                 pieces.skip_to(1);
-                pipeline::run(Direction::ToDevice, 2, Preference::DoPieceBefore(1), pieces, &mut bus, drop)
+                pipeline::run(Direction::ToDevice, 2, Preference::DoPiece, pieces, &mut bus, drop)
             };
             pieces::share(Split { len: 3, piece: 1, threads: 2 }, &work, run).unwrap().1.unwrap();
             // SAFETY: `share` has returned.
