@@ -65,9 +65,8 @@ impl<'a> Job<'a> {
         let bookmark = read_ahead.as_ref().map(ReadAhead::bookmark);
         drop(host);
         // SAFETY: no piece is running any more, and the count covers only those that are done.
-        if let Err(error) =
-            unsafe { pipeline::drain(&mut bus, progress.count, |count| self.part.report(count)) }
-        {
+        let drained = unsafe { pipeline::drain(&mut bus, progress.count, |count| self.part.report(count)) };
+        if let Err(error) = drained {
             progress = bus.cut_short(progress.count, error);
         }
         drop(bus);
