@@ -81,6 +81,17 @@ fn requests_can_be_timed_alone() {
 }
 
 #[test]
+fn without_a_terminal_the_log_shows_progress_if_asked() {
+    let logged = |level| {
+        let mut command = bench(Path::new("/dev/shm"));
+        command.args(["--max-size=1M", "--requests-only"]).env("GPUSHIM_LOG", level);
+        String::from_utf8(command.output().unwrap().stderr).unwrap()
+    };
+    assert_has(&logged("info"), "gpushim info: timing save and flush, 1.00 MiB\n");
+    assert_eq!(logged("warn"), "");
+}
+
+#[test]
 fn a_file_in_memory_is_not_called_cold() {
     let text = run(bench(Path::new("/dev/shm")).arg("--max-size=1M"));
     assert_has(&text, "no cold load is timed: the file cannot be dropped from the page cache");

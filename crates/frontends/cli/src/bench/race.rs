@@ -69,6 +69,9 @@ impl Race<'_> {
         let Self { work, bytes, rounds, ways } = *self;
         let name = format!("{work}, {}", BinaryBytes(bytes as u64));
         progress.set_message(name.clone());
+        if progress.is_hidden() {
+            log::info!("timing {name}");
+        }
         let mut samples = BTreeMap::<Way, Vec<f64>>::new();
         for round in 0..rounds {
             // Each round starts with another way, so that none always runs in the same one's wake.
