@@ -67,14 +67,6 @@ pub(crate) fn status_flags(fd: c_int) -> Option<c_int> {
     Some(unsafe { libc::fcntl(fd, libc::F_GETFL) }).filter(|&flags| flags >= 0)
 }
 
-/// Like `pread`, but it fails with `WouldBlock` instead of waiting for a disk. Not every file system can.
-pub(crate) fn read_if_cached(fd: RawFd, bytes: &mut [u8], offset: u64) -> std::io::Result<usize> {
-    let vector = libc::iovec { iov_base: bytes.as_mut_ptr().cast(), iov_len: bytes.len() };
-    // SAFETY: the vector describes the borrowed bytes.
-    let count = unsafe { libc::preadv2(fd, &vector, 1, offset as i64, libc::RWF_NOWAIT) };
-    usize::try_from(count).map_err(|_| std::io::Error::last_os_error())
-}
-
 /// Whether `path` could be opened for `access`, such as `W_OK`, found without opening it.
 pub(crate) fn check_access(path: &Path, access: c_int) -> std::io::Result<()> {
     let path = CString::new(path.as_os_str().as_bytes())?;

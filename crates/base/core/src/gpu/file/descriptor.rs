@@ -113,10 +113,6 @@ impl Checked<'_> {
         Checked { source: Source::Held(self.descriptor()), flags: self.flags }
     }
 
-    pub(super) fn identity(&self) -> Option<Identity> {
-        self.descriptor().mark.identity
-    }
-
     pub(super) fn flags(&self) -> c_int {
         self.flags
     }

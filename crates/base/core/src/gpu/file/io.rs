@@ -9,7 +9,7 @@ use crate::descriptors::status_flags;
 use crate::error::{Error, Result, error};
 use crate::fallible;
 use crate::gpu::Direction;
-use crate::gpu::transfer::{self, FileOffset, HostSide, Layout, Part, Progress};
+use crate::gpu::transfer::{self, HostSide, Layout, Part, Progress};
 
 /// From this size on, a transfer is shared among threads.
 pub(crate) const SMALLEST_PARALLEL: usize = 1 << 20;
@@ -264,15 +264,6 @@ impl HostSide for FileSide<'_> {
 
     fn most_threads(&self) -> usize {
         self.most_threads
-    }
-
-    fn is_file(&self) -> bool {
-        true
-    }
-
-    fn start_in_file(&self, part: Part) -> Option<FileOffset<'_>> {
-        let (offset, _) = part.runs().next().filter(|(_, run)| run.len() == part.len())?;
-        Some(FileOffset { file: &self.file, identity: self.file.identity()?, offset })
     }
 
     fn disk_piece(&self) -> Option<usize> {

@@ -120,13 +120,6 @@ impl File {
         self.transfer(direction, &buffer, offset, None).into_result()
     }
 
-    /// Whether it is on a network or FUSE mount.
-    pub(crate) fn is_remote(&self) -> bool {
-        let storage =
-            self.storage.get().copied().or_else(|| Some(self.storage(&self.descriptor.check().ok()?)));
-        storage.is_some_and(storage::Storage::is_remote)
-    }
-
     /// Asks for a route, or for the automatic choice. A route that fails still gives way.
     pub fn prefer(&self, route: Option<Route>) {
         *self.preference.lock() = route;

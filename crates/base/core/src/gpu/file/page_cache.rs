@@ -6,7 +6,6 @@ use std::ops::Range;
 use std::os::fd::AsRawFd;
 use std::{io, ptr};
 
-use crate::descriptors::read_if_cached;
 use crate::gpu::page_size;
 
 const SAMPLES: u64 = 16;
@@ -57,9 +56,13 @@ fn count_not_resident(file: &File, part: Range<u64>, samples: impl Iterator<Item
     Some(missing)
 }
 
+/// A trial read, which fails instead of waiting for the disk. Not every file system takes one.
 fn is_ready(file: &File, offset: u64) -> Option<bool> {
-    match read_if_cached(file.as_raw_fd(), &mut [0], offset) {
-        Ok(_) => Some(true),
-        Err(error) => (error.kind() == io::ErrorKind::WouldBlock).then_some(false),
+    let mut byte = 0_u8;
+    let vector = libc::iovec { iov_base: (&raw mut byte).cast(), iov_len: 1 };
+    // SAFETY: the vector describes the byte.
+    match unsafe { libc::preadv2(file.as_raw_fd(), &vector, 1, offset as i64, libc::RWF_NOWAIT) } {
+        0.. => Some(true),
+        _ => (io::Error::last_os_error().kind() == io::ErrorKind::WouldBlock).then_some(false),
     }
 }

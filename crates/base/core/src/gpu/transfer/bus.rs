@@ -128,7 +128,6 @@ impl Copier for Bus<'_> {
 
     /// Each copy costs driver calls and a gap on the bus, so a small one goes only to a bus that is idle.
     unsafe fn advance(&mut self, limit: usize, end: usize) -> Result<()> {
-        let end = end.min(self.whole.len());
         while self.queued < limit.min(end)
             && let Some(&event) = self.idle_events.last()
         {

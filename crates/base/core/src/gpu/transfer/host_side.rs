@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{FileOffset, Part, Progress, caches};
+use super::{Part, Progress, caches};
 use crate::error::Result;
 
 /// The host end of a transfer. Offsets are those of its layout, and no two calls overlap.
@@ -25,15 +25,6 @@ pub(in crate::gpu) trait HostSide: Sync {
 
     /// Moves `part` without pinned memory, and waits for it.
     fn move_unstaged(&self, part: Part) -> Result<Progress>;
-
-    fn is_file(&self) -> bool {
-        false
-    }
-
-    /// `None` unless `part` is one range of a file.
-    fn start_in_file(&self, _part: Part) -> Option<FileOffset<'_>> {
-        None
-    }
 
     /// Where each piece waits for a disk, which wants many requests at once: the size that suits it.
     fn disk_piece(&self) -> Option<usize> {

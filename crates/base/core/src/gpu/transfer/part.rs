@@ -32,10 +32,6 @@ pub(in crate::gpu) struct Monitor<'a> {
 }
 
 impl Monitor<'_> {
-    pub(in crate::gpu) fn is_watched(self) -> bool {
-        self.is_cancelled.is_some() || self.reached.is_some()
-    }
-
     pub(in crate::gpu) fn check(self) -> Result<()> {
         if self.is_cancelled.is_some_and(|is_cancelled| is_cancelled.load(Relaxed)) {
             bail!(Cancelled, "the request was cancelled");

@@ -162,12 +162,6 @@ impl Dispatcher<'_> {
         }
     }
 
-    /// Counts the pieces before `offset` as done. None has been opened yet.
-    pub(super) fn skip_to(&mut self, offset: usize) {
-        self.finished = offset / self.pieces.split.piece;
-        self.pieces.claimed.store(self.finished, Relaxed);
-    }
-
     /// Does one open piece on this thread, if there is any.
     pub(super) fn work(&self) -> bool {
         self.submission.as_ref().map_or_else(|| self.pieces.work(), Submission::work)

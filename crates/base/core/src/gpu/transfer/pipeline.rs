@@ -12,8 +12,7 @@ pub(super) trait Copier {
     /// Waits for the oldest copy. False if none is under way.
     fn wait(&mut self) -> Result<bool>;
 
-    /// Queues copies of what lies before `limit`, out of `end` bytes in all. The extra pieces of a
-    /// read-ahead count towards both, but are not copied.
+    /// Queues copies of what lies before `limit`, out of `end` bytes in all.
     ///
     /// # Safety
     /// No thread uses the ring's places from the last limit up to this one, until they have arrived.

@@ -4,7 +4,6 @@ use std::ops::Range;
 
 use super::Progress;
 use super::pieces::{self, Split};
-use super::read_ahead::Bookmark;
 use super::staging::{self, HUGE_PAGE, Slab};
 use crate::error::Result;
 
@@ -27,15 +26,6 @@ impl Ring {
 
     pub(super) fn len(&self) -> usize {
         self.slabs.len() * staging::slab_size()
-    }
-
-    /// What the last user of the first slab left with it.
-    pub(super) fn bookmark(&self) -> Option<Bookmark> {
-        self.slabs[0].found
-    }
-
-    pub(super) fn leave(&mut self, bookmark: Bookmark) {
-        self.slabs[0].leave(bookmark);
     }
 
     /// Where the run of adjoining bytes that starts at `offset` ends.

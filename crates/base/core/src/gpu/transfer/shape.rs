@@ -19,8 +19,6 @@ pub(super) struct Shape {
     pub(super) preference: Preference,
     /// The offset from which pieces are their threads' last ones.
     pub(super) tail: usize,
-    /// How much of the next read is worth fetching at the end of this one.
-    pub(super) read_ahead: usize,
 }
 
 impl Shape {
@@ -34,7 +32,7 @@ impl Shape {
         let from_disk = disk_piece.is_some();
         // Small pieces let the bus start early, but few threads would spend too much on handing them over.
         let largest_piece = (2 * MIB / threads).clamp(128 * KIB, 512 * KIB);
-        let piece = disk_piece.unwrap_or((len / (2 * threads)).clamp(32 * KIB, largest_piece));
+        let piece = disk_piece.unwrap_or((len / (8 * threads)).clamp(32 * KIB, largest_piece));
         let piece = 1 << piece.min(slab / 2).ilog2();
         // A ring that fits in the cores' own caches slows the bus down, and one that overflows the
         // shared cache slows an upload's threads down. A disk wants a deep queue.
@@ -50,28 +48,12 @@ impl Shape {
         };
         let tail = if from_disk { len } else { len.saturating_sub(threads * CACHED_PER_THREAD) };
         let preference = if from_disk { Preference::AwaitCopy } else { Preference::DoPiece };
-        Self {
-            piece,
-            ring: ring.min(len),
-            largest_copy,
-            worthwhile_copy: largest_copy,
-            preference,
-            tail,
-            read_ahead: 0,
-        }
-    }
-
-    /// Loaders such as KvikIO read a few MiB at a time. With enough threads to keep up with the bus,
-    /// most of what can be saved is the time before its first copy and after the last piece.
-    pub(super) fn for_cached_read(self, len: usize, threads: usize) -> Self {
-        if threads < 12 || !(2 * MIB..=4 * MIB).contains(&len) {
-            return self;
-        }
-        let piece = 32 * KIB;
-        let is_tiled = len.is_multiple_of(piece) && len <= self.largest_copy;
-        // A worker has time for two pieces while the last bytes cross the bus. What it fetches is read twice.
-        let read_ahead = if is_tiled { (2 * (threads - 1)).min(len / piece / 4) * piece } else { 0 };
-        Self { piece, worthwhile_copy: 384 * KIB, read_ahead, ..self }
+        // The bus idles until the first copy, and the threads during the last, so even a short upload gets several.
+        let worthwhile_copy = match direction {
+            Direction::ToDevice => (len / 8).max(384 * KIB).min(largest_copy),
+            Direction::FromDevice => largest_copy,
+        };
+        Self { piece, ring: ring.min(len), largest_copy, worthwhile_copy, preference, tail }
     }
 }
 
@@ -85,15 +67,13 @@ mod tests {
         #![proptest_config(crate::seeded())]
 
         #[test]
-        fn pieces_tile_slabs_and_copies(digits in 0..40_u32, more in prop_oneof![Just(0), 0..1_usize << 20], threads in 1..=256_usize, slab_digits in 20..24_u32, is_upload: bool, disk_piece in proptest::option::of(32 * KIB..=2 * MIB), is_file: bool) {
+        fn pieces_tile_slabs_and_copies(digits in 0..40_u32, more in prop_oneof![Just(0), 0..1_usize << 20], threads in 1..=256_usize, slab_digits in 20..24_u32, is_upload: bool, disk_piece in proptest::option::of(32 * KIB..=2 * MIB)) {
             let direction = if is_upload { Direction::ToDevice } else { Direction::FromDevice };
             let (len, slab) = ((1 << digits) + more, 1_usize << slab_digits);
-            let shape = Shape::new(len, direction, threads, slab, disk_piece);
-            let Shape { piece, ring, largest_copy, tail, read_ahead, .. } = if is_upload && is_file && disk_piece.is_none() { shape.for_cached_read(len, threads) } else { shape };
+            let Shape { piece, ring, largest_copy, tail, .. } = Shape::new(len, direction, threads, slab, disk_piece);
             prop_assert!(piece.is_multiple_of(4096) && slab.is_multiple_of(2 * piece));
             prop_assert!(largest_copy >= piece && largest_copy.is_multiple_of(piece));
             prop_assert!((1..=len).contains(&ring) && tail <= len);
-            prop_assert!(read_ahead == 0 || read_ahead < len && len <= slab && (read_ahead | len).is_multiple_of(piece));
         }
     }
 }

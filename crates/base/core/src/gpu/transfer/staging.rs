@@ -12,7 +12,6 @@ use gpushim_sys::cuda::CU_MEMHOSTREGISTER_PORTABLE;
 use once_cell::race::OnceBox;
 use parking_lot::Mutex;
 
-use super::read_ahead::Bookmark;
 use crate::error::{Error, Result, bail};
 use crate::gpu::MemoryKind;
 use crate::settings::{self, Limit};
@@ -63,7 +62,7 @@ pub(in crate::gpu) fn lease(wanted: usize) -> Result<Vec<Slab>> {
     let mut slabs = Vec::with_capacity(count);
     while slabs.len() < count {
         match pool.idle.pop().map_or_else(Pages::map, Ok) {
-            Ok(mut pages) => slabs.push(Slab { found: pages.bookmark.take(), pages: Some(pages) }),
+            Ok(pages) => slabs.push(Slab { pages: Some(pages) }),
             Err(error) if slabs.is_empty() => return Err(error),
             Err(_) => break,
         }
@@ -75,17 +74,11 @@ pub(in crate::gpu) fn lease(wanted: usize) -> Result<Vec<Slab>> {
 /// Staging memory. On drop it goes back to the pool if it was pinned, and else to the system.
 pub(in crate::gpu) struct Slab {
     pages: Option<Pages>,
-    /// What its last user left. The next one gets only what this one leaves.
-    pub(super) found: Option<Bookmark>,
 }
 
 impl Slab {
     fn pages(&self) -> &Pages {
         self.pages.as_ref().expect("present until dropped")
-    }
-
-    pub(super) fn leave(&mut self, bookmark: Bookmark) {
-        self.pages.iter_mut().for_each(|pages| pages.bookmark = Some(bookmark));
     }
 
     pub(in crate::gpu) fn start(&self) -> *mut u8 {
@@ -125,7 +118,6 @@ struct Pages {
     start: NonNull<u8>,
     mapping: *mut libc::c_void,
     was_pinned: AtomicBool,
-    bookmark: Option<Bookmark>,
 }
 
 // SAFETY: the value owns its mapping, and gives out only raw pointers into it.
@@ -152,7 +144,7 @@ impl Pages {
             // SAFETY: the range is inside the new mapping, whose contents neither advice changes.
             unsafe { libc::madvise(start.as_ptr(), slab_size(), advice) };
         }
-        Ok(Self { start: start.cast(), mapping, was_pinned: false.into(), bookmark: None })
+        Ok(Self { start: start.cast(), mapping, was_pinned: false.into() })
     }
 }
 

@@ -3,8 +3,8 @@
 use std::collections::VecDeque;
 use std::ffi::c_void;
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::{Arc, Condvar, MutexGuard, PoisonError};
-use std::time::{Duration, Instant};
+use std::sync::{Arc, Condvar, PoisonError};
+use std::time::Duration;
 
 use gpushim_sys::cufile::*;
 
@@ -39,32 +39,6 @@ struct State {
     finished: VecDeque<(Cookie, CUfileStatus_t, isize)>,
     /// Threads that are in `cancel`.
     cancelling: usize,
-    pace: Pace,
-}
-
-/// Keeps lone reads off the submitting thread while they wait for a disk, so that they can overlap.
-#[derive(Default)]
-struct Pace {
-    was_slow: bool,
-    /// Submissions that must still go to the workers.
-    to_hand_over: usize,
-}
-
-impl Pace {
-    /// One slow read may only have lost its CPU, so it takes two in a row.
-    fn record(&mut self, read: Duration) {
-        const SLOW: Duration = Duration::from_micros(75);
-        const HANDED_OVER: usize = 16;
-        *self = match read > SLOW {
-            true if self.was_slow => Self { was_slow: false, to_hand_over: HANDED_OVER },
-            was_slow => Self { was_slow, ..*self },
-        };
-    }
-
-    /// Whether the next lone read may be done by the thread that submits it.
-    fn allows_one(&mut self) -> bool {
-        self.to_hand_over.checked_sub(1).map(|fewer| self.to_hand_over = fewer).is_none()
-    }
 }
 
 impl State {
@@ -140,17 +114,9 @@ impl Batch {
             let request = unsafe { request.prepare(requests.iter().map(|(_, other)| other)) }?;
             requests.push((cookie as Cookie, request));
         }
-        let is_quick = matches!(&requests[..], [(_, only)] if self.can_do_at_once(only));
         let mut state = self.state.lock();
         if state.unfinished() + state.finished.len() + requests.len() > self.capacity {
             return Err(CU_FILE_BATCH_FULL.into());
-        }
-        if let Some((cookie, request)) = requests.pop_if(|_| is_quick) {
-            state.running += 1;
-            drop(state);
-            let start = Instant::now();
-            self.record(cookie, || request.run().map(Some)).pace.record(start.elapsed());
-            return Ok(());
         }
         let groups = into_groups(requests);
         let count = groups.len();
@@ -158,12 +124,6 @@ impl Batch {
         drop(state);
         transfer::in_background(count, MOST_AT_ONCE, move || self.run_next());
         Ok(())
-    }
-
-    /// Whether the submitting thread would be done sooner than it could wake a worker.
-    fn can_do_at_once(&self, request: &Prepared) -> bool {
-        let is_allowed = request.may_be_quick() && self.state.lock().pace.allows_one();
-        is_allowed && matches!(request.give_way(|| true), Ok(true))
     }
 
     fn run_next(&self) {
@@ -181,19 +141,15 @@ impl Batch {
         // Each request succeeds or fails on its own, so those that a failure has stopped get their own turn.
         for (index, (cookie, request)) in group.into_iter().enumerate() {
             let count = counts.as_ref().and_then(|counts| counts[index]);
-            drop(self.record(cookie, move || match count {
+            self.record(cookie, move || match count {
                 None if !is_cancelled() => request.give_way(is_cancelled)?.then(|| request.run()).transpose(),
                 count => Ok(count),
-            }));
+            });
         }
     }
 
     /// Calls `transfer` for a running request, and records its count. It has none if it was cancelled.
-    fn record(
-        &self,
-        cookie: Cookie,
-        transfer: impl FnOnce() -> Outcome<Option<usize>>,
-    ) -> MutexGuard<'_, State> {
+    fn record(&self, cookie: Cookie, transfer: impl FnOnce() -> Outcome<Option<usize>>) {
         let run = || {
             transfer().inspect_err(|failure| {
                 failure.cause.iter().for_each(|cause| log::error!("cuFileBatchIOSubmit: {cause}"))
@@ -211,7 +167,6 @@ impl Batch {
         state.running -= 1;
         state.finished.push_back((cookie, status, result));
         self.progressed.notify_all();
-        state
     }
 
     /// Takes up to `most` results, once `least` requests have finished, none is left to, or the time is up.
@@ -243,15 +198,4 @@ impl Batch {
         state.finished.clear();
         self.progressed.notify_all();
     }
-}
-
-#[test]
-fn only_two_slow_reads_in_a_row_send_the_next_ones_to_the_workers() {
-    let (mut pace, quick, slow) = (Pace::default(), Duration::from_micros(10), Duration::from_millis(1));
-    for read in [slow, quick, slow] {
-        pace.record(read);
-        assert!(pace.allows_one());
-    }
-    pace.record(slow);
-    assert_eq!((0..100).position(|_| pace.allows_one()), Some(16));
 }

@@ -11,9 +11,6 @@ use crate::gpu::file::{Buffer, File};
 use crate::gpu::request::{self, MOST_RANGES, RangeState, RawRange};
 use crate::gpu::{Direction, Stream};
 
-/// Up to this size, a cached read takes less time than handing it to a worker.
-const LARGEST_QUICK_READ: usize = 64 << 10;
-
 /// A transfer as the caller describes it.
 #[derive(Clone, Copy, Debug, Default)]
 #[allow(missing_docs)]
@@ -125,13 +122,6 @@ impl Prepared {
     pub(super) fn give_way(&self, is_cancelled: impl Fn() -> bool) -> Outcome<bool> {
         let memory = self.memory.as_ref().map_err(Clone::clone);
         memory.and_then(|memory| memory.earlier_work.give_way(is_cancelled)).map_err(Failure::of_transfer)
-    }
-
-    /// Whether it is a small read from a local file.
-    pub(super) fn may_be_quick(&self) -> bool {
-        self.direction == Direction::ToDevice
-            && self.len().is_some_and(|len| len <= LARGEST_QUICK_READ)
-            && !self.file.is_remote()
     }
 
     /// Its size, unless its memory is bad.

@@ -44,7 +44,6 @@ impl Memory {
 
 /// A copy may touch the ring from when it is queued until it is seen to be done, so this one does at both times.
 struct Bus<'a> {
-    len: usize,
     copy: &'a dyn Fn(usize),
     queued: usize,
     arrived: usize,
@@ -65,7 +64,7 @@ impl pipeline::Copier for Bus<'_> {
     }
 
     unsafe fn advance(&mut self, limit: usize, end: usize) -> Result<()> {
-        let limit = limit.min(end).min(self.len);
+        let limit = limit.min(end);
         (self.queued..limit).for_each(self.copy);
         self.queued = self.queued.max(limit);
         Ok(())
@@ -91,7 +90,7 @@ fn through_the_ring(direction: Direction, preference: Preference, failing: usize
                     Progress::done(1)
                 }
             };
-            let mut bus = Bus { len: LEN, copy: on_bus, queued: 0, arrived: 0 };
+            let mut bus = Bus { copy: on_bus, queued: 0, arrived: 0 };
             let run = |pieces: &mut pieces::Dispatcher| {
                 pipeline::run(direction, 2, preference, pieces, &mut bus, drop)
             };
@@ -129,29 +128,4 @@ fn a_caller_that_waits_for_copies_first_still_finishes_an_upload() {
     [1, usize::MAX]
         .into_iter()
         .for_each(|failing| through_the_ring(Direction::ToDevice, Preference::AwaitCopy, failing));
-}
-
-/// The ring holds the first of two pieces already, and an extra piece then takes that one's place.
-#[test]
-fn reading_ahead_waits_until_the_bus_has_passed() {
-    model(2, || {
-        workers::with_worker(|| {
-            let (ring, destination) = (Memory::new([1, 0]), Memory::new([0; 2]));
-            let work = |piece: Range<usize>| {
-                assert!(piece.start > 0);
-                ring.set(piece.start, piece.start + 1);
-                Progress::done(1)
-            };
-            let mut bus =
-                Bus { len: 2, copy: &|at| destination.set(at, ring.get(at)), queued: 0, arrived: 0 };
-            let run = |pieces: &mut pieces::Dispatcher| {
-                pieces.skip_to(1);
-                pipeline::run(Direction::ToDevice, 2, Preference::DoPiece, pieces, &mut bus, drop)
-            };
-            pieces::share(Split { len: 3, piece: 1, threads: 2 }, &work, run).unwrap().1.unwrap();
-            // SAFETY: `share` has returned.
-            unsafe { pipeline::drain(&mut bus, 2, drop) }.unwrap();
-            assert_eq!([destination.get(0), destination.get(1), ring.get(0)], [1, 2, 3]);
-        });
-    });
 }
