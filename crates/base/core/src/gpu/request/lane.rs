@@ -16,7 +16,7 @@ use crate::gpu::stream::Event;
 use crate::gpu::transfer::staging::{self, Slab};
 use crate::vendor::cuda;
 
-/// For each context. That is half of the default pool.
+/// For each context. That is half of the pinned memory that it has by default.
 const MOST_LANES: usize = 4;
 /// The end of each slab holds the kernel's list.
 const LIST: usize = 64 << 10;
@@ -49,7 +49,7 @@ pub(super) struct Slot {
 impl Lane {
     /// The stream's own lane, or else a new one, or else the one that was chosen longest ago. `context` is current.
     pub(super) fn choose(context: Context, stream: Stream) -> Result<Arc<Self>> {
-        let (context, stream) = (context.generation()?, stream.identity());
+        let (owner, context, stream) = (context, context.generation()?, stream.identity());
         let mut lanes = LANES.lock();
         lanes.retain(|chosen| chosen.lane.strong_count() > 0);
         let has_room = lanes.iter().filter(|chosen| chosen.context == context).count() < MOST_LANES;
@@ -58,7 +58,7 @@ impl Lane {
             lanes.remove(index).lane.upgrade()
         };
         let lane = match take(&|chosen| chosen.stream == stream) {
-            None if has_room => Self::new()?,
+            None if has_room => Self::new(owner)?,
             own => own,
         };
         let lane = lane
@@ -68,8 +68,8 @@ impl Lane {
         Ok(lane)
     }
 
-    fn new() -> Result<Option<Arc<Self>>> {
-        let slots = [staging::lease(1)?, staging::lease(1)?]
+    fn new(context: Context) -> Result<Option<Arc<Self>>> {
+        let slots = [staging::lease(context, 1)?, staging::lease(context, 1)?]
             .into_iter()
             .flatten()
             .map(Slot::new)

@@ -37,8 +37,9 @@ impl<'a> Job<'a> {
         }
         let shape = Shape::new(part.len(), part.direction, threads, staging::slab_size(), host.disk_piece());
         let _relaxed = RelaxedCapture::begin()?;
-        let channel = Channel::lease(part.context().expect("only GPU memory is staged"), stream)?;
-        let ring = Ring::lease(shape.ring, threads)?;
+        let context = part.context().expect("only GPU memory is staged");
+        let channel = Channel::lease(context, stream)?;
+        let ring = Ring::lease(context, shape.ring, threads)?;
         Ok(ring.map(|ring| Self { part, threads, shape, channel, ring, _relaxed }))
     }
 

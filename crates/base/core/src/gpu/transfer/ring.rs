@@ -6,6 +6,7 @@ use super::Progress;
 use super::pieces::{self, Split};
 use super::staging::{self, HUGE_PAGE, Slab};
 use crate::error::Result;
+use crate::gpu::context::Context;
 
 /// Pinned memory in which offset `n` of a transfer shares its place with `n + len()`.
 pub(super) struct Ring {
@@ -13,11 +14,11 @@ pub(super) struct Ring {
 }
 
 impl Ring {
-    /// Up to `wanted` bytes, or `None` if the whole pool is in use. A context is current.
+    /// Up to `wanted` bytes, or `None` if the whole pool is in use. `context` is current.
     ///
     /// Only the first slab is pinned here. The others are pinned while the first pieces move.
-    pub(super) fn lease(wanted: usize, threads: usize) -> Result<Option<Self>> {
-        let slabs = staging::lease(wanted.div_ceil(staging::slab_size()))?;
+    pub(super) fn lease(context: Context, wanted: usize, threads: usize) -> Result<Option<Self>> {
+        let slabs = staging::lease(context, wanted.div_ceil(staging::slab_size()))?;
         let Some(first) = slabs.first() else { return Ok(None) };
         first.pin()?;
         fault_in(&slabs, threads);

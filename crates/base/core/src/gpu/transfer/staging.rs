@@ -1,4 +1,6 @@
-//! The capped pool of pinned memory, shared by all devices.
+//! The capped pool of pinned memory.
+//!
+//! A slab is unpinned when the context that pinned it ends, so only that context's transfers use it until then.
 //!
 //! Slabs are our own pages, registered with the driver. That pins twice as fast as `cuMemHostAlloc`
 //! where there are huge pages, and the pages stay valid if the host resets the device. They are
@@ -14,60 +16,80 @@ use parking_lot::Mutex;
 
 use crate::error::{Error, Result, bail};
 use crate::gpu::MemoryKind;
+use crate::gpu::context::Context;
 use crate::settings::{self, Limit};
 use crate::vendor::cuda;
 
 const MIB: usize = 1 << 20;
-const DEFAULT_CAP: usize = 128 * MIB;
+const DEFAULT_FOR_A_CONTEXT: usize = 128 * MIB;
+const DEFAULT_FOR_ALL: usize = 1024 * MIB;
 /// No copy can span two slabs, and each copy leaves the bus idle for some 3 µs.
 const LARGEST_SLAB: usize = 8 * MIB;
 pub(super) const HUGE_PAGE: usize = 2 * MIB;
 
 /// parking_lot's locks are safe here: a child that was forked after their first use is refused before it gets here.
-static POOL: Mutex<Pool> = Mutex::new(Pool { idle: Vec::new(), leased: 0 });
+static POOL: Mutex<Pool> = Mutex::new(Pool { idle: Vec::new(), leased: Vec::new() });
 static PINNED_BYTES: AtomicUsize = AtomicUsize::new(0);
 
 struct Pool {
     idle: Vec<Pages>,
-    leased: usize,
+    /// The context of each slab that is in use.
+    leased: Vec<Context>,
 }
 
-fn cap() -> usize {
+impl Pool {
+    /// The context's own idle pages, or else those of a context that has ended, or else new ones.
+    fn take(&mut self, context: Context) -> Result<Option<Pages>> {
+        let own = self.idle.iter().rposition(|pages| pages.context == context);
+        let ownerless = || self.idle.iter().rposition(|pages| matches!(pages.is_pinned(), Ok(false)));
+        let has_room = self.idle.len() + self.leased.len() < cap(DEFAULT_FOR_ALL) / slab_size();
+        let mut pages = match own.or_else(ownerless) {
+            Some(index) => self.idle.remove(index),
+            None if has_room => Pages::map(context)?,
+            None => return Ok(None),
+        };
+        pages.context = context;
+        self.leased.push(context);
+        Ok(Some(pages))
+    }
+}
+
+fn cap(default: usize) -> usize {
     static SETTING: OnceBox<Limit> = OnceBox::new();
     match *SETTING.get_or_init(|| settings::STAGING.get_or_default().into()) {
-        Limit::Automatic => DEFAULT_CAP,
+        Limit::Automatic => default,
         Limit::AtMost(bytes) => bytes,
     }
 }
 
 /// A power of two.
 pub(in crate::gpu) fn slab_size() -> usize {
-    1 << (cap() / 4).clamp(MIB, LARGEST_SLAB).ilog2()
+    1 << (cap(DEFAULT_FOR_A_CONTEXT) / 4).clamp(MIB, LARGEST_SLAB).ilog2()
 }
 
-/// The most slabs that can exist.
+/// The most slabs that one context can have.
 pub(super) fn slab_limit() -> usize {
-    cap() / slab_size()
+    cap(DEFAULT_FOR_A_CONTEXT) / slab_size()
 }
 
 pub(super) fn pinned_bytes() -> usize {
     PINNED_BYTES.load(Relaxed)
 }
 
-/// Up to `wanted` slabs. Beside other transfers, one gets at most a quarter of the pool.
-pub(in crate::gpu) fn lease(wanted: usize) -> Result<Vec<Slab>> {
+/// Up to `wanted` slabs. Beside the context's other transfers, one gets at most a quarter of what they can have.
+pub(in crate::gpu) fn lease(context: Context, wanted: usize) -> Result<Vec<Slab>> {
     let mut pool = POOL.lock();
-    let share = if pool.leased == 0 { wanted } else { wanted.min(slab_limit().div_ceil(4)) };
-    let count = share.min(slab_limit() - pool.leased);
+    let in_use = pool.leased.iter().filter(|&&user| user == context).count();
+    let share = if in_use == 0 { wanted } else { wanted.min(slab_limit().div_ceil(4)) };
+    let count = share.min(slab_limit() - in_use);
     let mut slabs = Vec::with_capacity(count);
     while slabs.len() < count {
-        match pool.idle.pop().map_or_else(Pages::map, Ok) {
-            Ok(pages) => slabs.push(Slab { pages: Some(pages) }),
+        match pool.take(context) {
+            Ok(Some(pages)) => slabs.push(Slab { pages: Some(pages) }),
             Err(error) if slabs.is_empty() => return Err(error),
-            Err(_) => break,
+            Ok(None) | Err(_) => break,
         }
     }
-    pool.leased += slabs.len();
     Ok(slabs)
 }
 
@@ -89,9 +111,9 @@ impl Slab {
         !self.pages().was_pinned.load(Relaxed)
     }
 
-    /// Pins it if it is fresh, or if a reset of the context that pinned it has unpinned it.
+    /// Pins it if it is fresh, or if the end of a context has unpinned it. Its context is current.
     pub(in crate::gpu) fn pin(&self) -> Result<()> {
-        if !self.is_fresh() && MemoryKind::at(self.start() as u64)? == MemoryKind::Pinned {
+        if !self.is_fresh() && self.pages().is_pinned()? {
             return Ok(());
         }
         // SAFETY: the range is our own mapping, which is never unmapped once this has worked.
@@ -106,9 +128,12 @@ impl Slab {
 
 impl Drop for Slab {
     fn drop(&mut self) {
+        let context = self.pages().context;
         let kept = self.pages.take().filter(|pages| pages.was_pinned.load(Relaxed));
         let mut pool = POOL.lock();
-        pool.leased -= 1;
+        if let Some(index) = pool.leased.iter().position(|&user| user == context) {
+            pool.leased.swap_remove(index);
+        }
         pool.idle.extend(kept);
     }
 }
@@ -118,6 +143,7 @@ struct Pages {
     start: NonNull<u8>,
     mapping: *mut libc::c_void,
     was_pinned: AtomicBool,
+    context: Context,
 }
 
 // SAFETY: the value owns its mapping, and gives out only raw pointers into it.
@@ -131,7 +157,11 @@ impl Pages {
         slab_size() + HUGE_PAGE
     }
 
-    fn map() -> Result<Self> {
+    fn is_pinned(&self) -> Result<bool> {
+        Ok(MemoryKind::at(self.start.as_ptr() as u64)? == MemoryKind::Pinned)
+    }
+
+    fn map(context: Context) -> Result<Self> {
         let (access, flags) = (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_PRIVATE | libc::MAP_ANONYMOUS);
         // SAFETY: a new anonymous mapping aliases nothing.
         let mapping = unsafe { libc::mmap(ptr::null_mut(), Self::mapping_size(), access, flags, -1, 0) };
@@ -144,7 +174,7 @@ impl Pages {
             // SAFETY: the range is inside the new mapping, whose contents neither advice changes.
             unsafe { libc::madvise(start.as_ptr(), slab_size(), advice) };
         }
-        Ok(Self { start: start.cast(), mapping, was_pinned: false.into() })
+        Ok(Self { start: start.cast(), mapping, was_pinned: false.into(), context })
     }
 }
 
