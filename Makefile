@@ -32,7 +32,7 @@ LINK := -Lbuild/lib -lgpushim -Wl,-rpath,'$$ORIGIN/../lib' -pthread
 
 # ---- The staged tree
 
-MANUAL := README.md LICENSE-APACHE LICENSE-MIT $(wildcard docs/* examples/*)
+MANUAL := README.md CHANGELOG.md LICENSE-APACHE LICENSE-MIT $(wildcard docs/* examples/*)
 SOURCES := Makefile make packaging Cargo.toml Cargo.lock build.rs src crates include $(MANUAL)
 STAGED := build/.staged
 DOC := build/share/doc/gpushim

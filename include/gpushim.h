@@ -103,10 +103,10 @@ struct CUstream_st;
 // No route in particular: each transfer picks its own.
 #define GPUSHIM_ROUTE_AUTO 0
 
-// Parallel reads and writes through the page cache.
+// Through the page cache.
 #define GPUSHIM_ROUTE_BUFFERED 1
 
-// Parallel `O_DIRECT` reads and writes.
+// Past the page cache, with `O_DIRECT`.
 #define GPUSHIM_ROUTE_DIRECT 2
 
 // NVIDIA's cuFile, for GPUDirect Storage.
@@ -288,7 +288,8 @@ struct gpushim_copy_range {
 
 // What a request did with one range.
 struct gpushim_range_result {
-  // This many bytes from its start were moved. Unless it is done, any of the others may have been too.
+  // This many bytes from its start were moved. In a read or a copy that is not done, any of the
+  // others may have been too.
   size_t count;
   // `GPUSHIM_STATE_DONE`, `GPUSHIM_STATE_FAILED` if the request failed here, or `GPUSHIM_STATE_CANCELLED` if it
   // stopped for another reason.
@@ -462,8 +463,10 @@ gpushim_status gpushim_file_open(const char *path, uint32_t flags, gpushim_file 
 // Returns `GPUSHIM_OK`, or a failure with `*file` set to 0. Thread-safe.
 gpushim_status gpushim_file_adopt(int fd, gpushim_file *file);
 
-// Closes a file; transfers that other threads have begun still finish. 0 is accepted.
-// Returns `GPUSHIM_OK`, or a failure such as `GPUSHIM_ERROR_INVALID_ARGUMENT` for a released handle.
+// Closes a file, and releases the handle whatever it returns. 0 is accepted. Requests and other threads' calls
+// that have begun still finish; the last of them then closes the file, and fails if that does.
+// Returns `GPUSHIM_OK`, `GPUSHIM_ERROR_IO` for a lost write that the file system reports only now, as NFS
+// may, or `GPUSHIM_ERROR_INVALID_ARGUMENT` for a released handle.
 // Thread-safe.
 gpushim_status gpushim_file_close(gpushim_file file);
 
@@ -491,8 +494,8 @@ gpushim_status gpushim_file_pread(gpushim_file file,
                                   size_t *count);
 
 // Writes `size` bytes from memory of any kind and alignment at `offset`, after the stream's earlier work,
-// and returns when that is done. After a failure the first `*count` bytes are in the file, and any of the
-// others may be. The caller keeps `src`.
+// and returns when that is done. The bytes are written in order, so after a failure the first `*count` are
+// in the file. The caller keeps `src`.
 // Returns `GPUSHIM_OK`, or a failure such as `GPUSHIM_ERROR_IO`. Thread-safe, also on one file.
 gpushim_status gpushim_file_pwrite(gpushim_file file,
                                    const void *src,

@@ -28,7 +28,7 @@ $(C_TESTS): $(HARNESS)
 $(SWEEPS): $(SWEEP_RIG)
 
 # Clients of the cuFile drop-in, its benchmark among them. The vector calls are only in CUDA 13's cufile.h.
-DROP_IN_TESTS := $(filter build/c_tests/cufile/%,$(C_TESTS))
+DROP_IN_TESTS := $(filter build/c_tests/cufile/% %/files/saving %/files/model,$(C_TESTS))
 $(DROP_IN_TESTS) build/benches/cufile_batch: $(NVIDIA)/cuda13/cuda.h
 $(DROP_IN_TESTS) build/benches/cufile_batch: private DROP_IN = -isystem $(NVIDIA)/cuda13 \
   -Wl,--no-as-needed $(PRELOAD)/libcufile.so.0 -Wl,--disable-new-dtags,-rpath,'$$ORIGIN/../../lib/gpushim/preload:$$ORIGIN/../lib/gpushim/preload'

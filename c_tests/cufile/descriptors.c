@@ -49,9 +49,12 @@ TEST(registration_takes_no_descriptor) {
     CUfileHandle_t handle = register_file(fd);
     CHECK_EQ(count_entries("/proc/self/fd"), before);
     CHECK_EQ(cuFileRead(handle, bytes, SIZE - 1, 1, 0), SIZE - 1);
-    CHECK_EQ(cuFileWrite(handle, bytes, SIZE - 1, 1, 0), SIZE - 1);
+    CHECK_EQ(cuFileWrite(handle, bytes, 8 * KIB, 0, 0), 8 * KIB);
     CHECK_EQ(count_entries("/proc/self/fd"), before);
+    /* This may need one without O_DIRECT. */
+    CHECK_EQ(cuFileWrite(handle, bytes, SIZE - 1, 1, 0), SIZE - 1);
     cuFileHandleDeregister(handle);
+    CHECK_EQ(count_entries("/proc/self/fd"), before);
     CHECK(fcntl(fd, F_GETFL) & O_DIRECT);
 }
 

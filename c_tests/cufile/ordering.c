@@ -142,24 +142,36 @@ TEST(the_wait_can_be_turned_off) {
     OK(DRIVER(cuStreamSynchronize)(NULL));
 }
 
-static void save_after_long_work(void) {
+TEST(the_wait_can_be_unlimited) {
+    setenv("GPUSHIM_CUFILE_WAIT", "always", 1);
     start(O_RDWR);
     fill_later(1300, 9);
     CHECK(cuFileWrite(handle, memory, SIZE, 0, 0) == SIZE && file_starts_with(9));
 }
 
-TEST(the_wait_can_be_unlimited) {
-    setenv("GPUSHIM_CUFILE_WAIT", "always", 1);
-    save_after_long_work();
+static void read_behind_work_that_waits_for_it(void) {
+    start(O_RDWR);
+    _Atomic uint32_t *flag;
+    OK(gpushim_alloc_pinned(0, sizeof *flag, (void **)&flag));
+    *flag = 0;
+    OK(DRIVER(cuStreamWaitValue32)(NULL, (CUdeviceptr)flag, 1, CU_STREAM_WAIT_VALUE_EQ));
+    CHECK_EQ(cuFileRead(handle, memory, SIZE, 0, 0), SIZE);
+    *flag = 1;
+    CHECK(device_holds(memory, bytes, SIZE));
 }
 
-TEST(the_wait_is_unlimited_under_pytorch) {
+TEST(the_wait_ends_under_pytorch_too) {
     Dl_info any_library;
     CHECK(dladdr(library_symbol("libcufile.so.0", "cuFileRead"), &any_library));
     int original = open(any_library.dli_fname, O_RDONLY), copy = creat("libtorch_cuda.so", 0700);
     CHECK(sendfile(copy, original, NULL, 64 * MIB) > 0 && close(copy) == 0);
     CHECK(dlopen("./libtorch_cuda.so", RTLD_NOW));
-    save_after_long_work();
+    read_behind_work_that_waits_for_it();
+}
+
+TEST(the_wait_ends_with_a_driver_from_before_cuda_12) {
+    simulate("GPUSHIM_SIM_CUDA", "11.8");
+    read_behind_work_that_waits_for_it();
 }
 
 TEST(ordinary_memory_never_waits) {

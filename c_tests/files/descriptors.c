@@ -235,12 +235,21 @@ TEST(a_descriptor_of_ours_that_the_host_closes_and_reuses) {
     CHECK(size_of("other") == 0 && fcntl(ours, F_GETFD) >= 0);
 }
 
-TEST(a_file_holds_one_descriptor_whatever_its_routes) {
+TEST(a_file_holds_a_second_descriptor_only_for_writes_in_the_other_mode) {
     int fd = open_data(O_RDWR | O_DIRECT), before = descriptors();
-    for (int files = 1; files <= 4; files++) {
-        OK(files % 2 ? gpushim_file_adopt(fd, &file) : gpushim_file_open("data", READ_WRITE, &file));
+    for (int is_adopted = 0; is_adopted <= 1; is_adopted++) {
+        OK(is_adopted ? gpushim_file_adopt(fd, &file) : gpushim_file_open("data", READ_WRITE, &file));
+        OK(gpushim_file_pwrite(file, bytes, 8 * KIB, 0, NULL, &count));
+        for (int route = GPUSHIM_ROUTE_BUFFERED; route <= GPUSHIM_ROUTE_DIRECT; route++) {
+            OK(gpushim_file_set_route(file, route));
+            check_contents();
+        }
+        CHECK_EQ(descriptors(), before + 1);
         write_and_read_by_each_route();
-        CHECK_EQ(descriptors(), before + files);
+        write_and_read_by_each_route();
+        CHECK_EQ(descriptors(), before + 2);
+        OK(gpushim_file_close(file));
+        CHECK_EQ(descriptors(), before);
     }
 }
 

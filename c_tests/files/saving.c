@@ -1,39 +1,59 @@
-/* Large writes to new parts of a file, and flushing. */
-#include "support/harness.h"
+/* A save is as safe as pwrite, whichever way it is asked for. model.c has the concurrent writers. */
+#include "savers.h"
+#include "support/locks.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <pthread.h>
 #include <sched.h>
+#include <signal.h>
+#include <sys/inotify.h>
+#include <sys/ioctl.h>
 #include <sys/mount.h>
-#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
 #include <sys/vfs.h>
 
 #define SIZE (24 * MIB + 77)
-#define START 1000
+#define RANGES 3
+#define NEVER INT64_MAX
 
-static _Atomic size_t mapped_bytes, flushes;
-static void (*mishap)(void);
-static int stores_until_mishap, store_error, flush_error;
+enum { NFS = 0x6969 };
 
-/* These take the place of libc's. */
-ssize_t process_vm_readv(pid_t process, const struct iovec *to, unsigned long to_count,
-                         const struct iovec *from, unsigned long from_count, unsigned long flags) {
-    static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
-    /* The library also checks pointers this way, a byte at a time. */
-    if (from->iov_len == 1)
-        return syscall(SYS_process_vm_readv, process, to, to_count, from, from_count, flags);
-    OK(pthread_mutex_lock(&turn));
-    if (--stores_until_mishap == 0)
-        mishap();
-    OK(pthread_mutex_unlock(&turn));
-    if (store_error)
-        return errno = store_error, -1;
-    ssize_t count = syscall(SYS_process_vm_readv, process, to, to_count, from, from_count, flags);
-    mapped_bytes += count > 0 ? count : 0;
+/* What the functions below do to the file with this inode. They take the place of libc's. */
+static _Atomic ino_t watched;
+static _Atomic off_t written, written_back, fails_once_at = NEVER, dies_at = NEVER;
+static _Atomic int flushes, flush_error, close_error, mount_kind;
+
+static bool is_watched(int fd) {
+    struct stat status;
+    return watched && fstat(fd, &status) == 0 && status.st_ino == watched && S_ISREG(status.st_mode);
+}
+
+ssize_t pwritev2(int fd, const struct iovec *vector, int vectors, off_t offset, int flags) {
+    if (!is_watched(fd))
+        return syscall(SYS_pwritev2, fd, vector, vectors, offset, 0, flags);
+    /* Another writer would overtake the first. */
+    if (offset == 0)
+        usleep(5000);
+    CHECK(offset >= written && size_of(fd) == written);
+    if (offset + (off_t)vector->iov_len > dies_at)
+        raise(SIGKILL);
+    if (offset + (off_t)vector->iov_len > fails_once_at) {
+        fails_once_at = NEVER;
+        return errno = EIO, -1;
+    }
+    ssize_t count = syscall(SYS_pwritev2, fd, vector, vectors, offset, 0, flags);
+    written = count > 0 ? offset + count : written;
     return count;
+}
+
+ssize_t pwrite64(int fd, const void *memory, size_t size, off_t offset) {
+    return pwritev2(fd, &(struct iovec){(void *)memory, size}, 1, offset, 0);
+}
+
+int sync_file_range(int fd, off_t offset, off_t size, unsigned flags) {
+    /* A call that waits would take the failure that the flush has to report. */
+    CHECK(flags == SYNC_FILE_RANGE_WRITE && offset + size <= size_of(fd));
+    written_back += size;
+    return syscall(SYS_sync_file_range, fd, offset, size, flags);
 }
 
 int fdatasync(int fd) {
@@ -41,117 +61,274 @@ int fdatasync(int fd) {
     return flush_error ? (errno = flush_error, -1) : syscall(SYS_fdatasync, fd);
 }
 
+int close(int fd) {
+    int error = close_error && is_watched(fd) ? close_error : 0, result = syscall(SYS_close, fd);
+    return error ? (errno = error, -1) : result;
+}
+
+int fstatfs(int fd, struct statfs *status) {
+    int result = syscall(SYS_fstatfs, fd, status);
+    status->f_type = mount_kind ? mount_kind : status->f_type;
+    return result;
+}
+
 static unsigned char *bytes;
 static char *memory;
-static gpushim_file file;
-static size_t count;
+static file_range ranges[RANGES];
+static size_t counts[RANGES];
 
-static void start(const char *path) {
-    struct statfs storage;
-    setenv("GPUSHIM_THREADS", "3", 1);
-    bytes = random_bytes(SIZE, 1);
-    OK(gpushim_alloc(0, SIZE, (void **)&memory) || gpushim_copy_to_device(memory, bytes, SIZE, NULL));
-    OK(gpushim_file_open(path, GPUSHIM_FILE_WRITE | GPUSHIM_FILE_CREATE, &file) || statfs(path, &storage));
-    long kind = storage.f_type;
-    if (kind != 0xef53 && kind != 0x58465342 && kind != 0x01021994 && kind != 0x794c7630)
-        skip("needs ext4, XFS, tmpfs or an overlay");
+/* Three ranges that adjoin, and meet inside blocks. */
+static void cut_up(void *source) {
+    const size_t ends[] = {0, 5000, 20 * MIB + 9, SIZE};
+    for (size_t i = 0; i < RANGES; i++)
+        ranges[i] = (file_range){(char *)source + ends[i], ends[i + 1] - ends[i], ends[i]};
 }
 
-/* The file is as long as the write reaches, and has its bytes `from` to `to`. */
-static void check_file(const char *path, size_t from, size_t to) {
+static void start(void) {
+    setenv("GPUSHIM_THREADS", "4", 1);
+    bytes = random_bytes(SIZE, 1);
+    OK(gpushim_set_device(0) || gpushim_alloc(0, SIZE, (void **)&memory));
+    OK(gpushim_copy_to_device(memory, bytes, SIZE, NULL));
+    cut_up(memory);
+}
+
+static struct target watch_new(const char *path, int flags) {
+    struct stat status;
+    unlink(path);
+    struct target target = open_target(path, flags);
+    OK(fstat(target.fd, &status));
+    watched = status.st_ino;
+    written = written_back = flushes = 0;
+    return target;
+}
+
+/* Returns the file's size, having checked that it holds the start of the bytes. */
+static size_t checked_size(const char *path) {
     unsigned char *back = malloc(SIZE + 1);
     int fd = open(path, O_RDONLY);
-    ssize_t found = pread(fd, back, SIZE + 1, START);
-    CHECK(to < SIZE ? found >= (ssize_t)to : found == SIZE);
-    CHECK(memcmp(back + from, bytes + from, to - from) == 0 && close(fd) == 0);
+    ssize_t size = read(fd, back, SIZE + 1);
+    CHECK(size >= 0 && size <= (ssize_t)SIZE && memcmp(back, bytes, size) == 0);
+    syscall(SYS_close, fd);
     free(back);
+    return size;
 }
 
-TEST(threads_fill_a_new_file_side_by_side_and_an_old_one_is_not_read) {
-    start("new");
-    OK(gpushim_file_pwrite(file, "header", 6, 0, NULL, &count));
-    OK(gpushim_file_pwrite(file, memory, SIZE, START, NULL, &count));
-    CHECK_EQ(mapped_bytes, SIZE);
-    check_file("new", 0, SIZE);
-    char head[7] = {[6] = 1};
-    CHECK(pread(open("new", O_RDONLY), head, 7, 0) == 7 && memcmp(head, "header", 7) == 0);
-
-    OK(gpushim_file_pwrite(file, memory, SIZE, START, NULL, &count));
-    CHECK_EQ(mapped_bytes, SIZE);
-    OK(truncate("new", 0) || gpushim_file_pwrite(file, bytes, SIZE, START, NULL, &count));
-    CHECK_EQ(mapped_bytes, 2 * SIZE);
-    check_file("new", 0, SIZE);
+static void save_every_way(int flags) {
+    start();
+    void *sources[] = {memory, bytes};
+    for (int source = 0; source < 2; source++) {
+        cut_up(sources[source]);
+        FOR_EACH_WAY (way) {
+            struct target target = watch_new("new", flags);
+            OK(save(way, target, ranges, RANGES, counts, 0));
+            CHECK(written == SIZE && checked_size("new") == SIZE);
+            close_target(target);
+        }
+    }
 }
 
-TEST(a_sandbox_that_forbids_it_gets_ordinary_writes) {
-    start("new");
-    store_error = EPERM;
-    OK(gpushim_file_pwrite(file, memory, SIZE, START, NULL, &count));
-    check_file("new", 0, SIZE);
+TEST(the_file_grows_only_by_writes_in_order) {
+    save_every_way(O_WRONLY);
 }
 
-static void empty_the_file(void) {
-    OK(truncate("new", 0));
+TEST(the_file_grows_only_by_writes_in_order_through_o_direct) {
+    save_every_way(O_RDWR | O_DIRECT);
 }
 
-TEST(a_file_that_is_truncated_meanwhile_raises_no_signal) {
-    start("new");
-    mishap = empty_the_file, stores_until_mishap = 4;
-    OK(gpushim_file_pwrite(file, memory, SIZE, START, NULL, &count));
-    CHECK(count == SIZE && mapped_bytes < SIZE);
-    check_file("new", SIZE - 4 * MIB, SIZE);
+static enum way chosen_way;
+
+static void save_and_die(void) {
+    start();
+    dies_at = SIZE - MIB;
+    save(chosen_way, watch_new("new", O_RDWR), ranges, RANGES, counts, 0);
 }
 
-static void mount_small_disk(const char *options) {
-    if (mkdir("disk", 0700) || unshare(CLONE_NEWNS) ||
-        mount("none", "/", "none", MS_REC | MS_PRIVATE, NULL) || mount("none", "disk", "tmpfs", 0, options))
+TEST(a_killed_save_leaves_a_short_file) {
+    bytes = random_bytes(SIZE, 1);
+    for (chosen_way = 0; chosen_way < WAYS; chosen_way++) {
+        CHECK_EQ(in_child(save_and_die), 128 + SIGKILL);
+        CHECK(checked_size("new") > 0 && checked_size("new") <= SIZE - MIB);
+    }
+}
+
+TEST(gaps_between_ranges_take_no_space) {
+    struct stat status;
+    start();
+    file_range apart[] = {{memory, 10 * MIB, 0}, {memory, 10 * MIB, 26 * MIB}};
+    FOR_EACH_WAY (way) {
+        struct target target = open_target("new", O_RDWR | O_TRUNC);
+        OK(save(way, target, apart, 2, counts, 0) || fstat(target.fd, &status));
+        CHECK(status.st_size == 36 * MIB && status.st_blocks * 512 < 21 * (off_t)MIB);
+        close_target(target);
+    }
+}
+
+static void enter_own_mounts(void) {
+    if (mkdir("disk", 0700) || unshare(CLONE_NEWNS) || mount("none", "/", "none", MS_REC | MS_PRIVATE, NULL))
         skip("needs the right to mount");
 }
 
-static void save_to_a_full_disk(void) {
-    FAILS(gpushim_file_pwrite(file, memory, SIZE, START, NULL, &count), GPUSHIM_ERROR_IO, "No space left");
-    CHECK(gpushim_last_errno() == ENOSPC && count < SIZE);
-    check_file("disk/new", 0, count);
+TEST(a_full_disk_gives_an_error_and_a_short_file) {
+    enter_own_mounts();
+    OK(mount("none", "disk", "tmpfs", 0, "size=18m"));
+    start();
+    FOR_EACH_WAY (way) {
+        struct target target = open_target("disk/new", O_RDWR | O_TRUNC);
+        CHECK_EQ(save(way, target, ranges, RANGES, counts, 0), ENOSPC);
+        CHECK_EQ(checked_size("disk/new"), 18 * MIB);
+        /* cuFile's failures have no count. */
+        CHECK(way == CUFILE || way == CUFILE_BATCH_OF_ALL || counts[0] + counts[1] + counts[2] == 18 * MIB);
+        close_target(target);
+    }
 }
 
-TEST(a_full_disk_gives_an_error) {
-    mount_small_disk("size=18m");
-    start("disk/new");
-    save_to_a_full_disk();
-    CHECK(count >= 8 * MIB);
+/* ext4 starts writing a file that is renamed over another, unless its blocks were allocated ahead of the
+ * data. */
+TEST(a_checkpoint_that_replaces_another_is_whole_after_a_power_cut) {
+    const unsigned long shut_down = _IOR('X', 125, uint32_t);
+    need_native_execution();
+    enter_own_mounts();
+    if (system("PATH=$PATH:/sbin; truncate -s 128M image && mkfs.ext4 -q -b 4096 image &&"
+               "mount -o loop image disk 2>/dev/null"))
+        skip("needs mkfs.ext4 and a loop device");
+    start();
+    int folder = open("disk", O_RDONLY), old = open(scratch_file("disk/checkpoint", "old", 3), O_RDONLY);
+    OK(fsync(old) || close(old));
+    struct target target = open_target("disk/new", O_RDWR);
+    OK(save(REQUEST, target, ranges, RANGES, counts, 0));
+    close_target(target);
+    OK(rename("disk/new", "disk/checkpoint"));
+    /* This waits only for writes that have been started. The folder's fsync then commits the journal. */
+    int renamed = open("disk/checkpoint", O_RDONLY);
+    OK(syscall(SYS_sync_file_range, renamed, 0, 0, SYNC_FILE_RANGE_WAIT_BEFORE) || close(renamed));
+    OK(close(creat("disk/log", 0600)) || fsync(folder));
+    OK(ioctl(folder, shut_down, &(uint32_t){2 /* flush nothing */}) || close(folder));
+    OK(system("umount disk && mount -o loop image disk"));
+    CHECK_EQ(checked_size("disk/checkpoint"), SIZE);
+    OK(umount("disk"));
 }
 
-/* Takes back the blocks that were allocated, as a file system that copies on write may. */
-static void steal_the_space(void) {
-    OK(fallocate(open("disk/new", O_WRONLY), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 12 * MIB, SIZE));
-    OK(fallocate(creat("disk/other", 0600), 0, 0, 14 * MIB));
+TEST(a_failure_of_the_disk_is_not_hidden_by_a_second_attempt) {
+    start();
+    for (int is_direct = 0; is_direct <= 1; is_direct++) {
+        FOR_EACH_WAY (way) {
+            struct target target = watch_new("new", O_RDWR | (is_direct ? O_DIRECT : 0));
+            fails_once_at = 22 * MIB;
+            CHECK_EQ(save(way, target, ranges, RANGES, counts, 0), EIO);
+            /* A batch goes on with its other entries. */
+            CHECK(way == CUFILE_BATCH_OF_ALL || checked_size("new") <= 22 * MIB);
+            close_target(target);
+        }
+    }
 }
 
-TEST(a_disk_that_fills_under_the_mapping_gives_an_error) {
-    mount_small_disk("size=32m");
-    start("disk/new");
-    mishap = steal_the_space, stores_until_mishap = 1;
-    save_to_a_full_disk();
-    CHECK(mapped_bytes > 0);
+TEST(a_request_is_flushed_once_and_the_disk_starts_early) {
+    start();
+    struct target target = watch_new("new", O_RDWR);
+    OK(save(FLUSHED_REQUEST, target, ranges, RANGES, counts, 0));
+    CHECK(flushes == 1 && written_back > (off_t)SIZE / 2);
+
+    target = watch_new("other", O_RDWR);
+    OK(save(REQUEST, target, ranges, RANGES, counts, 0));
+    CHECK(flushes == 0 && written_back == 0);
 }
 
-TEST(a_request_is_flushed_once_and_goes_past_the_page_cache) {
-    struct gpushim_route_info info;
-    struct gpushim_range_result results[2];
-    gpushim_request request;
-    start("new");
-    struct gpushim_file_range ranges[] = {{memory + 9, SIZE - 9, START + 9}, {bytes, 9, START}};
-    OK(gpushim_submit_write(file, ranges, 2, GPUSHIM_REQUEST_FLUSH, NULL, &request) ||
-       gpushim_request_wait(request));
-    OK(gpushim_file_get_route(file, &info, sizeof info));
-    CHECK_HAS(info.reason, "is to be flushed");
-    CHECK_EQ(flushes, 1);
-    check_file("new", 0, SIZE);
-
+TEST(a_failed_flush_is_reported) {
+    start();
+    struct target target = watch_new("new", O_RDWR);
     flush_error = EIO;
-    FAILS(gpushim_file_flush(file), GPUSHIM_ERROR_IO, "cannot flush \"new\"");
-    OK(gpushim_submit_write(file, ranges, 2, GPUSHIM_REQUEST_FLUSH, NULL, &request));
-    FAILS(gpushim_request_wait(request), GPUSHIM_ERROR_IO, "cannot flush \"new\"");
-    OK(gpushim_request_get_results(request, results, 2));
-    CHECK(results[0].state == GPUSHIM_STATE_DONE && results[1].state == GPUSHIM_STATE_DONE);
+    CHECK_EQ(save(FLUSHED_REQUEST, target, ranges, RANGES, counts, 0), EIO);
+    CHECK_EQ(counts[0] + counts[1] + counts[2], SIZE);
+    FAILS(gpushim_file_flush(target.file), GPUSHIM_ERROR_IO, "cannot flush");
+}
+
+TEST(a_failure_at_close_is_reported_and_the_handle_is_gone) {
+    gpushim_file opened;
+    struct target target = watch_new("new", O_RDWR);
+    OK(gpushim_file_open("new", GPUSHIM_FILE_WRITE, &opened));
+    close_error = EDQUOT;
+    FAILS(gpushim_file_close(opened), GPUSHIM_ERROR_IO, "cannot close \"new\"");
+    CHECK_EQ(gpushim_last_errno(), EDQUOT);
+    FAILS(gpushim_file_close(target.file), GPUSHIM_ERROR_IO, "cannot close descriptor");
+    CHECK_EQ(gpushim_file_close(opened), GPUSHIM_ERROR_INVALID_ARGUMENT);
+}
+
+static _Atomic bool is_held;
+
+static void wait_for_release(void *unused) {
+    (void)unused;
+    while (is_held)
+        usleep(200);
+}
+
+TEST(a_failure_at_close_reaches_whoever_is_last_to_use_the_file) {
+    gpushim_request request;
+    start();
+    OK(save(REQUEST_IN_STREAM, open_target("warm-up", O_RDWR), ranges, 1, counts, 0));
+    close_error = EDQUOT;
+    for (uint32_t flags = 0; flags <= GPUSHIM_REQUEST_IN_STREAM; flags++) {
+        struct target target = watch_new("ended", O_RDWR);
+        OK(gpushim_submit_write(target.file, ranges, 1, flags, NULL, &request) ||
+           gpushim_request_wait(request));
+        FAILS(gpushim_file_close(target.file), GPUSHIM_ERROR_IO, "cannot close");
+
+        target = watch_new("running", O_RDWR);
+        is_held = true;
+        OK(DRIVER(cuLaunchHostFunc)(NULL, wait_for_release, NULL));
+        OK(gpushim_submit_write(target.file, ranges, 1, flags, NULL, &request) ||
+           gpushim_file_close(target.file));
+        is_held = false;
+        FAILS(gpushim_request_wait(request), GPUSHIM_ERROR_IO, "cannot close");
+    }
+}
+
+TEST(a_close_that_a_record_lock_puts_off_still_hears_from_the_server) {
+    struct target target = watch_new("new", O_RDWR);
+    set_lock(target.fd, F_WRLCK);
+    mount_kind = NFS;
+    flush_error = EDQUOT;
+    FAILS(gpushim_file_close(target.file), GPUSHIM_ERROR_IO, "cannot close");
+    CHECK(gpushim_last_errno() == EDQUOT && is_locked_by_this_process(target.fd));
+}
+
+TEST(a_watcher_hears_of_no_close_before_the_programs_own) {
+    const int modes[] = {O_WRONLY, O_RDWR | O_APPEND, O_RDWR | O_DIRECT};
+    char event[sizeof(struct inotify_event) + 256];
+    start();
+    for (int mode = 0; mode < 3; mode++) {
+        int watch = inotify_init1(IN_NONBLOCK);
+        CHECK(inotify_add_watch(watch, ".", IN_CLOSE_WRITE) >= 0);
+        struct target target = open_target("new", modes[mode]);
+        for (int route = GPUSHIM_ROUTE_AUTO; route <= GPUSHIM_ROUTE_DIRECT; route++) {
+            OK(gpushim_file_set_route(target.file, route));
+            FOR_EACH_WAY (way)
+                OK(save(way, target, ranges, RANGES, counts, 0));
+            OK(mode > 0 && gpushim_file_pread(target.file, memory, SIZE, 0, NULL, counts));
+        }
+        CHECK(checked_size("new") == SIZE && read(watch, event, sizeof event) < 0);
+        close_target(target);
+        CHECK(read(watch, event, sizeof event) > 0 && close(watch) == 0);
+    }
+}
+
+TEST(opening_waits_for_another_processs_lease) {
+    int ready[2], status;
+    bool is_granted;
+    gpushim_file file;
+    OK(pipe(ready) || !scratch_file("data", "x", 1));
+    pid_t holder = fork();
+    if (holder == 0) {
+        sigset_t request_to_give_up;
+        expect_lost_memory();
+        sigemptyset(&request_to_give_up), sigaddset(&request_to_give_up, SIGIO);
+        sigprocmask(SIG_BLOCK, &request_to_give_up, NULL);
+        is_granted = fcntl(open("data", O_RDWR), F_SETLEASE, F_WRLCK) == 0;
+        if (write(ready[1], &is_granted, 1) == 1 && is_granted)
+            sigwait(&request_to_give_up, &status), usleep(50 * 1000);
+        _exit(0);
+    }
+    if (read(ready[0], &is_granted, 1) != 1 || !is_granted)
+        skip("needs leases");
+    OK(gpushim_file_open("data", GPUSHIM_FILE_READ, &file));
+    CHECK_EQ(waitpid(holder, &status, 0), holder);
 }

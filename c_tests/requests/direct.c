@@ -12,8 +12,9 @@ static _Atomic off_t bad_offset = -1;
 static _Atomic int under_way;
 static _Atomic bool wants_overlap, first_two_overlapped;
 
-/* The first range waits for the second, which only another thread can start meanwhile. */
-static ssize_t transfer(long call, int fd, void *buffer, size_t size, off_t offset) {
+/* Takes the place of libc's. The first range waits for the second, which only another thread can start
+ * meanwhile. */
+ssize_t pread64(int fd, void *buffer, size_t size, off_t offset) {
     bool is_direct = fcntl(fd, F_GETFL) & O_DIRECT;
     if (is_direct && offset == bad_offset)
         return errno = EIO, -1;
@@ -24,16 +25,7 @@ static ssize_t transfer(long call, int fd, void *buffer, size_t size, off_t offs
             usleep(1000);
         under_way--;
     }
-    return syscall(call, fd, buffer, size, offset);
-}
-
-/* The library's calls resolve to these. */
-ssize_t pread64(int fd, void *into, size_t size, off_t offset) {
-    return transfer(SYS_pread64, fd, into, size, offset);
-}
-
-ssize_t pwrite64(int fd, const void *from, size_t size, off_t offset) {
-    return transfer(SYS_pwrite64, fd, (void *)from, size, offset);
+    return syscall(SYS_pread64, fd, buffer, size, offset);
 }
 
 static file_range ranges[RANGES];
@@ -61,10 +53,9 @@ static void write_and_read_back(char *buffer, int seed) {
         memcpy(buffer, fresh, RANGES * RANGE);
     for (size_t i = 0; i < RANGES; i++)
         memcpy(bytes + ranges[i].offset, fresh + i * RANGE, ranges[i].size);
-    first_two_overlapped = false;
     OK(gpushim_submit_write(file, ranges, RANGES, 0, stream, &request));
     finish(GPUSHIM_OK, RANGES);
-    CHECK(file_holds("data", 0, bytes, SIZE) && first_two_overlapped == wants_overlap);
+    CHECK(file_holds("data", 0, bytes, SIZE));
 
     if (buffer == memory)
         OK(gpushim_memset(memory, 0, RANGES * RANGE, stream));
@@ -80,7 +71,7 @@ static void write_and_read_back(char *buffer, int seed) {
     free(fresh);
 }
 
-TEST(whole_blocks_move_side_by_side) {
+TEST(whole_blocks_are_read_side_by_side) {
     start_directly();
     char *buffers[] = {memory, aligned_alloc(4096, RANGES * RANGE), (char *)malloc(RANGES * RANGE + 1) + 1};
     wants_overlap = true;
@@ -130,7 +121,7 @@ TEST(a_read_that_meets_the_end_has_true_counts) {
     }
 }
 
-TEST(the_page_cache_takes_over_when_one_of_them_fails) {
+TEST(the_page_cache_takes_over_when_a_read_fails) {
     start_directly();
     scatter(memory);
     bad_offset = 17 * STRIDE;

@@ -193,9 +193,13 @@ TEST(stream_creation_fails) {
     copies_go_by_the_plain_route();
 }
 
-TEST(a_cuda_11_driver) {
+TEST(a_cuda_11_driver_stages_and_keeps_no_stream_or_event) {
     simulate("GPUSHIM_SIM_CUDA", "11.8");
-    copies_go_by_the_plain_route();
+    setenv("GPUSHIM_THREADS", "2", 1);
+    round_trip();
+    CHECK_EQ(stats().staged_bytes, 2 * LARGE);
+    CHECK_EQ(sim_calls("cuStreamDestroy"), sim_calls("cuStreamCreate"));
+    CHECK_EQ(sim_calls("cuEventDestroy"), sim_calls("cuEventCreate"));
 }
 
 TEST(pinning_fails_after_the_first_slab) {

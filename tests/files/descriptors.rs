@@ -1,7 +1,5 @@
 //! What safe Rust may do with a descriptor.
 
-use std::fs;
-use std::os::fd::AsRawFd;
 use std::os::unix::fs::FileExt;
 
 use gpushim::ErrorKind;
@@ -16,29 +14,26 @@ fn contents(file: &File) -> Vec<u8> {
     bytes[..count].into()
 }
 
-/// A lock belongs to an open file, and lasts until its last descriptor is closed. So it shows whether
-/// `take` has kept a share in the original.
-fn shares_the_original(take: fn(&fs::File) -> gpushim::Result<File>) -> bool {
+/// A lock belongs to an open file, and lasts until its last descriptor is closed.
+#[test]
+fn a_lent_descriptor_is_shared_until_the_file_is_closed() {
     let named = tempfile::NamedTempFile::new().unwrap();
     let original = named.reopen().unwrap();
     original.write_all_at(b"bytes", 0).unwrap();
     original.lock().unwrap();
-    let taken = take(&original).unwrap();
+    let file = File::from_fd(&original).unwrap();
     drop(original);
-    assert_eq!(contents(&taken), b"bytes");
-    named.as_file().try_lock().is_err()
-}
-
-#[test]
-fn only_a_lent_descriptor_is_shared() {
-    assert!(shares_the_original(|file| File::from_fd(file)));
-    assert!(!shares_the_original(|file| File::adopt(file.as_raw_fd())));
+    assert_eq!(contents(&file), b"bytes");
+    assert!(named.as_file().try_lock().is_err());
+    file.close().unwrap();
+    assert!(named.as_file().try_lock().is_ok());
 }
 
 #[test]
 fn a_number_that_is_not_open_is_refused() {
     for number in [-1, i32::MAX] {
-        let error = File::adopt(number).unwrap_err();
+        // SAFETY: neither number is open.
+        let error = unsafe { File::from_raw_fd(number) }.unwrap_err();
         assert_eq!((error.kind(), error.errno()), (ErrorKind::InvalidArgument, libc::EBADF));
     }
 }

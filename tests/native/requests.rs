@@ -1,11 +1,13 @@
 //! Requests through the safe Rust API. `c_tests/requests` has their behaviour.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::thread;
 
 use gpushim::ErrorKind;
 use gpushim::gpu::file::{Access, File};
 use gpushim::gpu::request::{MOST_RANGES, Order, RangeState, Request};
-use gpushim::gpu::{DeviceBuffer, Stream};
+use gpushim::gpu::{DeviceBuffer, Mapping, Provider, Stream};
 
 use crate::support::simulated_device as device;
 
@@ -65,4 +67,28 @@ fn a_read_finds_what_an_earlier_write_in_the_stream_adds_to_the_file() {
     let load = Request::read(file, [(loaded.range().into(), 0)]).unwrap();
     let report = save.submit_scoped(Stream::DEFAULT, Order::InStream, |_| load.run(Stream::DEFAULT)).unwrap();
     assert_eq!(report.count(), LEN);
+}
+
+/// An ordinary copy would be a data race. It shows as torn words, since the two ends are aligned differently.
+#[test]
+fn a_request_may_read_a_mapping_that_another_thread_writes() {
+    const LEN: usize = 64 << 10;
+    let mapping = Mapping::allocate_by(Provider::HostMemory, device(0), LEN).unwrap();
+    let (patterns, mut received) = ([vec![0; LEN], vec![0xff; LEN]], vec![0_u8; LEN + 3]);
+    mapping.write(0, &patterns[0]).unwrap();
+    let is_over = AtomicBool::new(false);
+    let torn = thread::scope(|scope| {
+        scope.spawn(|| {
+            let turns = patterns.iter().cycle().take_while(|_| !is_over.load(Relaxed));
+            turns.for_each(|pattern| mapping.write(0, pattern).unwrap());
+        });
+        let count_torn = |_| {
+            Request::from_device([(mapping.range(), &mut received[3..])])?.run(Stream::DEFAULT).result()?;
+            Ok(received[3..].chunks(8).filter(|word| word.iter().any(|&byte| byte != word[0])).count())
+        };
+        let torn = (0..500).map(count_torn).sum::<gpushim::Result<usize>>();
+        is_over.store(true, Relaxed);
+        torn
+    });
+    assert_eq!(torn.unwrap(), 0);
 }

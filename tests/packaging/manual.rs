@@ -36,7 +36,7 @@ fn leads_somewhere(page: &Path, link: &str) -> bool {
 
 /// Each as `PAGE: LINK`. Links to other sites are not followed.
 fn broken_links(root: &Path) -> Vec<String> {
-    let pages = run(Command::new("find").args(["README.md", "docs", "-name", "*.md"]).current_dir(root));
+    let pages = run(Command::new("sh").args(["-c", "find *.md docs -name '*.md'"]).current_dir(root));
     let mut broken = Vec::new();
     for page in pages.lines() {
         for event in Parser::new_ext(&fs::read_to_string(root.join(page)).unwrap(), Options::ENABLE_TABLES) {

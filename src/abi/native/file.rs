@@ -25,9 +25,9 @@ pub const GPUSHIM_FILE_TRUNCATE: u32 = 8;
 
 /// No route in particular: each transfer picks its own.
 pub const GPUSHIM_ROUTE_AUTO: c_int = 0;
-/// Parallel reads and writes through the page cache.
+/// Through the page cache.
 pub const GPUSHIM_ROUTE_BUFFERED: c_int = 1;
-/// Parallel `O_DIRECT` reads and writes.
+/// Past the page cache, with `O_DIRECT`.
 pub const GPUSHIM_ROUTE_DIRECT: c_int = 2;
 /// NVIDIA's cuFile, for GPUDirect Storage.
 pub const GPUSHIM_ROUTE_CUFILE: c_int = 3;
@@ -56,6 +56,13 @@ static FILES: Handles<Arc<File>> = Handles::new("file");
 
 pub(super) fn file_of(handle: gpushim_file) -> Result<Arc<File>> {
     FILES.with(handle, Arc::clone)
+}
+
+/// If another thread closes the handle meanwhile, this call is the one that closes the file.
+fn with_file<T>(handle: gpushim_file, work: impl FnOnce(&File) -> Result<T>) -> Result<T> {
+    let file = file_of(handle)?;
+    let (outcome, released) = (work(&file), file.release());
+    outcome.and_then(|value| released.map(|()| value))
 }
 
 fn access(flags: u32) -> Result<Access> {
@@ -106,7 +113,7 @@ unsafe fn transfer(
             let stream = Stream::from_raw(stream);
             (output(count, "count", 0)?, Buffer::from_raw_for_stream(memory as u64, size, stream)?, stream)
         };
-        work(&*file_of(file)?, buffer, stream, count)
+        with_file(file, |file| work(file, buffer, stream, count))
     })
 }
 
@@ -148,12 +155,14 @@ pub unsafe extern "C" fn gpushim_file_adopt(fd: c_int, file: *mut gpushim_file) 
     })
 }
 
-/// Closes a file; transfers that other threads have begun still finish. 0 is accepted.
-/// Returns `GPUSHIM_OK`, or a failure such as `GPUSHIM_ERROR_INVALID_ARGUMENT` for a released handle.
+/// Closes a file, and releases the handle whatever it returns. 0 is accepted. Requests and other threads' calls
+/// that have begun still finish; the last of them then closes the file, and fails if that does.
+/// Returns `GPUSHIM_OK`, `GPUSHIM_ERROR_IO` for a lost write that the file system reports only now, as NFS
+/// may, or `GPUSHIM_ERROR_INVALID_ARGUMENT` for a released handle.
 /// Thread-safe.
 #[unsafe(no_mangle)]
 pub extern "C" fn gpushim_file_close(file: gpushim_file) -> gpushim_status {
-    call("gpushim_file_close", || if file == 0 { Ok(()) } else { FILES.remove(file).map(drop) })
+    call("gpushim_file_close", || if file == 0 { Ok(()) } else { FILES.remove(file)?.release() })
 }
 
 /// Stores the file's size as it is now.
@@ -164,7 +173,7 @@ pub unsafe extern "C" fn gpushim_file_size(file: gpushim_file, size: *mut u64) -
     call("gpushim_file_size", || {
         // SAFETY: the header's rule for pointers.
         let size = unsafe { output(size, "size", 0) }?;
-        *size = file_of(file)?.size()?;
+        *size = with_file(file, File::size)?;
         Ok(())
     })
 }
@@ -181,7 +190,7 @@ pub unsafe extern "C" fn gpushim_file_seek(
     position: *mut u64,
 ) -> gpushim_status {
     call("gpushim_file_seek", || {
-        let reached = file_of(file)?.seek(target(offset, whence)?)?;
+        let reached = with_file(file, |file| file.seek(target(offset, whence)?))?;
         // SAFETY: the header's rule for pointers.
         let _ = unsafe { output(position, "position", reached) };
         Ok(())
@@ -210,8 +219,8 @@ pub unsafe extern "C" fn gpushim_file_pread(
 }
 
 /// Writes `size` bytes from memory of any kind and alignment at `offset`, after the stream's earlier work,
-/// and returns when that is done. After a failure the first `*count` bytes are in the file, and any of the
-/// others may be. The caller keeps `src`.
+/// and returns when that is done. The bytes are written in order, so after a failure the first `*count` are
+/// in the file. The caller keeps `src`.
 /// Returns `GPUSHIM_OK`, or a failure such as `GPUSHIM_ERROR_IO`. Thread-safe, also on one file.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gpushim_file_pwrite(
@@ -267,7 +276,7 @@ pub unsafe extern "C" fn gpushim_file_write(
 /// Returns `GPUSHIM_OK`, or a failure such as `GPUSHIM_ERROR_IO`. Thread-safe.
 #[unsafe(no_mangle)]
 pub extern "C" fn gpushim_file_flush(file: gpushim_file) -> gpushim_status {
-    call("gpushim_file_flush", || file_of(file)?.flush())
+    call("gpushim_file_flush", || with_file(file, File::flush))
 }
 
 /// Asks for a `GPUSHIM_ROUTE_*` for this file, in place of `GPUSHIM_FILE_ROUTE`. It still gives way if it
@@ -277,7 +286,10 @@ pub extern "C" fn gpushim_file_flush(file: gpushim_file) -> gpushim_status {
 #[unsafe(no_mangle)]
 pub extern "C" fn gpushim_file_set_route(file: gpushim_file, route: c_int) -> gpushim_status {
     call("gpushim_file_set_route", || match ROUTES.iter().find(|(number, _)| *number == route) {
-        Some((_, route)) => file_of(file).map(|file| file.prefer(*route)),
+        Some((_, route)) => with_file(file, |file| {
+            file.prefer(*route);
+            Ok(())
+        }),
         None => bail!(InvalidArgument, "{route} is not one of the GPUSHIM_ROUTE_* values"),
     })
 }
@@ -291,7 +303,7 @@ pub unsafe extern "C" fn gpushim_file_get_route(
     info: *mut gpushim_route_info,
     info_size: usize,
 ) -> gpushim_status {
-    let latest = || Ok(describe(file_of(file)?.last_choice()));
+    let latest = || with_file(file, |file| Ok(describe(file.last_choice())));
     // SAFETY: the header's rule for pointers.
     call("gpushim_file_get_route", || unsafe { fill_growable(info, info_size, 1024, latest) })
 }

@@ -60,7 +60,8 @@ pub struct gpushim_copy_range {
 /// What a request did with one range.
 #[repr(C)]
 pub struct gpushim_range_result {
-    /// This many bytes from its start were moved. Unless it is done, any of the others may have been too.
+    /// This many bytes from its start were moved. In a read or a copy that is not done, any of the
+    /// others may have been too.
     pub count: usize,
     /// `GPUSHIM_STATE_DONE`, `GPUSHIM_STATE_FAILED` if the request failed here, or `GPUSHIM_STATE_CANCELLED` if it
     /// stopped for another reason.

@@ -5,7 +5,7 @@ use std::ffi::*;
 use std::fmt::{Debug, Display};
 use std::io::SeekFrom;
 use std::ops::{Deref, DerefMut};
-use std::os::fd::{OwnedFd, RawFd};
+use std::os::fd::OwnedFd;
 use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::path::{Path, PathBuf};
 use std::ptr::NonNull;
@@ -43,7 +43,6 @@ fn gpu_file() {
         safe Buffer::is_empty(&Buffer) -> bool;
         safe check_storage_is_direct() -> Result<()>;
         safe File::open(&Path, Access) -> Result<File>;
-        safe File::adopt(RawFd) -> Result<File>;
         safe File::plan_whole_read(&File) -> Result<Choice>;
         safe File::is_mostly_cached(&File, usize) -> bool;
         safe File::size(&File) -> Result<u64>;

@@ -125,8 +125,13 @@ impl Identity {
         }
     }
 
+    /// With the number of its device.
+    pub(crate) fn inode(self) -> (u64, u64) {
+        (self.device, self.inode)
+    }
+
     pub(crate) fn is_of(&self, file: &Metadata) -> bool {
-        (self.device, self.inode) == (file.dev(), file.ino())
+        self.inode() == (file.dev(), file.ino())
     }
 }
 

@@ -196,6 +196,12 @@ impl Error {
         self
     }
 
+    /// Whether a disk or its server has failed a transfer, as opposed to refusing the way in which it was asked.
+    pub(crate) fn is_from_storage(&self) -> bool {
+        self.kind() == ErrorKind::Io
+            && self.0.errno.is_some_and(|errno| !matches!(errno, libc::EINVAL | libc::EOPNOTSUPP))
+    }
+
     pub(crate) fn with_vendor_code(mut self, code: VendorCode) -> Self {
         self.0.vendor_code = Some(code);
         self

@@ -4,20 +4,15 @@
 //! stream. An event on a blocking stream of our own follows the same work, and disturbs nobody.
 
 use std::sync::Arc;
-use std::thread;
-use std::time::Duration;
 
 use super::Stream;
 use super::context::Context;
-use super::ordering::{await_stream, being_captured, is_out_of_service};
+use super::ordering::{being_captured, is_out_of_service};
 use super::recycler::{self, Lease};
 use super::stream::{Event, RelaxedCapture};
-use crate::error::{ErrorKind, Result};
+use crate::error::Result;
 use crate::sync::Mutex;
-use crate::sync::primitives::spin_until;
-
-const FIRST_PAUSE: Duration = Duration::from_micros(20);
-const LONGEST_PAUSE: Duration = Duration::from_micros(500);
+use crate::sync::polling::{self, Wakeup};
 
 /// At most one for each context. Nobody waits for later work there until it has passed.
 static ABANDONED: Mutex<Vec<Arc<Mark>>> = Mutex::new(Vec::new());
@@ -32,7 +27,7 @@ pub(crate) struct Backlog {
 
 struct Mark {
     context: Context,
-    generation: u64,
+    generation: Option<u64>,
     event: Lease<Event>,
 }
 
@@ -54,7 +49,7 @@ impl Backlog {
         } else {
             Vec::from_iter(stream.context()?)
         };
-        let marks = contexts.into_iter().filter_map(|context| Mark::on(stream, context).transpose());
+        let marks = contexts.into_iter().map(|context| Mark::on(stream, context));
         Self::of(marks, owners.is_empty() && stream.is_default())
     }
 
@@ -65,28 +60,18 @@ impl Backlog {
         }
     }
 
-    /// True once the work is done, or false once `gives_up`, which is first asked after a short spin.
-    pub(crate) fn wait(&self, gives_up: impl FnMut() -> bool) -> Result<bool> {
-        match self.poll(gives_up) {
-            Err(error) if self.is_dispensable && is_out_of_service(&error) => Ok(true),
-            outcome => outcome,
-        }
-    }
-
-    fn poll(&self, mut gives_up: impl FnMut() -> bool) -> Result<bool> {
+    /// True once the work is done, or false once `gives_up`. Whoever makes that true can use `wakeup` to hurry it.
+    pub(crate) fn wait(&self, wakeup: &Arc<Wakeup>, mut gives_up: impl FnMut() -> bool) -> Result<bool> {
         for mark in &self.marks {
-            let _relaxed = RelaxedCapture::begin();
-            let (mut has_passed, mut pause) = (Ok(false), FIRST_PAUSE);
-            spin_until(|| {
+            let (_relaxed, mut has_passed) = (RelaxedCapture::begin(), Ok(false));
+            polling::until(wakeup, || {
                 has_passed = mark.event.has_passed();
-                !matches!(has_passed, Ok(false))
+                !matches!(has_passed, Ok(false)) || gives_up()
             });
-            while !has_passed? {
-                if gives_up() {
-                    return Ok(false);
-                }
-                thread::sleep(pause);
-                (has_passed, pause) = (mark.event.has_passed(), LONGEST_PAUSE.min(2 * pause));
+            match has_passed {
+                Ok(true) => {}
+                Err(error) if self.is_dispensable && is_out_of_service(&error) => break,
+                outcome => return outcome,
             }
         }
         Ok(true)
@@ -95,7 +80,8 @@ impl Backlog {
     /// Spares later callers the same vain wait.
     pub(crate) fn abandon(&self) {
         let mut abandoned = ABANDONED.lock();
-        for mark in &self.marks {
+        // With no generation, a reset could destroy the event unnoticed.
+        for mark in self.marks.iter().filter(|mark| mark.generation.is_some()) {
             if abandoned.iter().all(|earlier| earlier.context != mark.context) {
                 abandoned.push(Arc::clone(mark));
             }
@@ -109,32 +95,19 @@ fn with_callers(owners: &[Context]) -> Result<impl Iterator<Item = Context>> {
 }
 
 impl Mark {
-    /// `None` if this thread has waited instead, since drivers before CUDA 12 cannot keep our events.
-    fn on(stream: Stream, context: Context) -> Result<Option<Self>> {
+    fn on(stream: Stream, context: Context) -> Result<Self> {
         let (_entered, _relaxed) = (context.enter()?, RelaxedCapture::begin());
         if stream.is_capturing()? {
             return Err(being_captured());
         }
-        match context.generation() {
-            Err(error) if error.kind() == ErrorKind::Unsupported => await_stream(stream, None).map(|()| None),
-            generation => Ok(Some(Self {
-                context,
-                generation: generation?,
-                event: recycler::mark_end_of(stream, context)?,
-            })),
-        }
+        let generation = context.generation_if_known()?;
+        Ok(Self { context, generation, event: recycler::mark_end_of(stream, context)? })
     }
 
     /// `None` if there is nothing to wait for.
     fn place(context: Context) -> Result<Option<Self>> {
         let (_entered, _relaxed) = (context.enter()?, RelaxedCapture::begin());
-        let generation = match context.generation() {
-            // Drivers before CUDA 12 cannot keep our events, so there this thread waits in any case.
-            Err(error) if error.kind() == ErrorKind::Unsupported => {
-                return await_stream(Stream::DEFAULT, None).map(|()| None);
-            }
-            generation => generation?,
-        };
+        let generation = context.generation_if_known()?;
         if is_behind_abandoned_work(context, generation)? {
             return Ok(None);
         }
@@ -143,7 +116,7 @@ impl Mark {
     }
 }
 
-fn is_behind_abandoned_work(context: Context, generation: u64) -> Result<bool> {
+fn is_behind_abandoned_work(context: Context, generation: Option<u64>) -> Result<bool> {
     let mut abandoned = ABANDONED.lock();
     let Some(index) = abandoned.iter().position(|mark| mark.context == context) else { return Ok(false) };
     // A reset has destroyed the event of an earlier generation.

@@ -5,7 +5,7 @@ use std::ptr::{self, NonNull};
 
 use gpushim_sys::cuda::*;
 
-use crate::error::Result;
+use crate::error::{ErrorKind, Result};
 use crate::vendor::cuda;
 
 /// A context handle that came from the driver.
@@ -93,6 +93,14 @@ impl Context {
         // SAFETY: the handle came from the driver.
         unsafe { cuda::cuCtxGetId(self.0.as_ptr(), &mut id) }?;
         Ok(id)
+    }
+
+    /// The same, or `None` with a driver before CUDA 12.
+    pub(super) fn generation_if_known(self) -> Result<Option<u64>> {
+        match self.generation() {
+            Err(error) if error.kind() == ErrorKind::Unsupported => Ok(None),
+            generation => generation.map(Some),
+        }
     }
 }
 

@@ -43,21 +43,9 @@ fn are_ordinary_pages<const N: usize>(addresses: [u64; N]) -> bool {
     let mut bytes = [0_u8; N];
     let ours = libc::iovec { iov_base: bytes.as_mut_ptr().cast(), iov_len: N };
     let theirs = addresses.map(|address| libc::iovec { iov_base: address as *mut _, iov_len: 1 });
-    // SAFETY: the kernel writes the bytes above, and checks the other addresses itself.
-    unsafe { copy_by_kernel(ours, &theirs) }
-}
-
-/// Fills `destination` from `sources`, all in this process. False, in place of a signal, if a page is bad.
-///
-/// # Safety
-/// Whatever is mapped at `destination` may be overwritten.
-pub(super) unsafe fn copy_by_kernel(destination: libc::iovec, sources: &[libc::iovec]) -> bool {
     // The process's own number stops working here once its main thread has ended.
-    // SAFETY: the caller's promise. The kernel checks all addresses itself.
-    let count = unsafe {
-        libc::process_vm_readv(thread_id(), &destination, 1, sources.as_ptr(), sources.len() as _, 0)
-    };
-    count == destination.iov_len as isize
+    // SAFETY: the kernel writes the bytes above, and checks the other addresses itself.
+    unsafe { libc::process_vm_readv(thread_id(), &ours, 1, theirs.as_ptr(), N as _, 0) == N as isize }
 }
 
 /// Has the kernel load the word as this thread would, which also works on secret, device-mapped and

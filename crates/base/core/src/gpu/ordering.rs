@@ -9,7 +9,7 @@ use super::context::Context;
 use super::recycler::Lease;
 use super::stream::RelaxedCapture;
 use super::{Stream, recycler};
-use crate::error::{Error, ErrorKind, Result, VendorCode, error};
+use crate::error::{Error, Result, VendorCode, error};
 
 /// When a call returns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,16 +59,12 @@ fn run_across(
     if stream.is_capturing()? {
         return work();
     }
-    let before = match (completion == Completion::Queue).then(|| recycler::mark_end_of(stream, callers)) {
-        Some(Ok(mark)) => mark,
-        Some(Err(error)) if error.kind() != ErrorKind::Unsupported => return Err(error),
-        // Drivers before CUDA 12 cannot keep our events, so there this thread waits in any case.
-        _ => {
-            await_stream(stream, Some(callers))?;
-            let _entered = context.push()?;
-            return work().and_then(|()| await_stream(stream, Some(context)));
-        }
-    };
+    if completion == Completion::Wait {
+        await_stream(stream, Some(callers))?;
+        let _entered = context.push()?;
+        return work().and_then(|()| await_stream(stream, Some(context)));
+    }
+    let before = recycler::mark_end_of(stream, callers)?;
     let after = {
         let _entered = context.push()?;
         stream.wait_for(&before)?;
@@ -95,13 +91,9 @@ pub(super) fn take_turn(
     }
     let lease = |context: Context| {
         let (_entered, _relaxed) = (context.enter()?, RelaxedCapture::begin());
-        match recycler::stream(context) {
-            // Drivers before CUDA 12 cannot keep our streams.
-            Err(error) if error.kind() == ErrorKind::Unsupported => Ok(None),
-            leased => leased.map(Some),
-        }
+        recycler::stream(context)
     };
-    let private = copier.map_or(Ok(None), lease)?;
+    let private = copier.map(lease).transpose()?;
     Ok(Turn { stream: private.as_deref().copied().unwrap_or(Stream::DEFAULT), _private: private })
 }
 
@@ -166,7 +158,7 @@ pub(super) fn await_stream(stream: Stream, context: Option<Context>) -> Result<(
     let context = context.filter(|_| !stream.is_null());
     match context.map(|context| recycler::mark_end_of(stream, context)) {
         Some(Ok(mark)) => mark.wait(),
-        // An event fails on a stream of another context, and on drivers before CUDA 12.
+        // An event fails on a stream of another context.
         _ => stream.synchronize(),
     }
 }

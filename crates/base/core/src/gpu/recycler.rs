@@ -1,4 +1,6 @@
 //! Reuse of streams, events and kernels, which die with their context.
+//!
+//! Drivers before CUDA 12 do not tell when a context has been reset, so there nothing is kept for later.
 
 use std::ops::Deref;
 
@@ -51,9 +53,12 @@ struct Tagged<T> {
     object: T,
 }
 
-impl<T> Recycler<T> {
+impl<T: Recyclable> Recycler<T> {
     fn lease(&'static self, context: Context, create: fn() -> Result<T>) -> Result<Lease<T>> {
-        let generation = context.generation()?;
+        let Some(generation) = context.generation_if_known()? else {
+            let tagged = Tagged { context, generation: 0, object: create()? };
+            return Ok(Lease { home: None, tagged: Some(tagged) });
+        };
         let idle = {
             let mut idle = self.0.lock();
             // A reset has destroyed the objects of an earlier generation.
@@ -64,11 +69,11 @@ impl<T> Recycler<T> {
             Some(tagged) => tagged,
             None => Tagged { context, generation, object: create()? },
         };
-        Ok(Lease { home: self, tagged: Some(tagged) })
+        Ok(Lease { home: Some(self), tagged: Some(tagged) })
     }
 }
 
-impl<T: Copy> Recycler<T> {
+impl<T: Recyclable + Copy> Recycler<T> {
     /// For an object that any number of threads can use at once.
     fn share(&'static self, context: Context, create: fn() -> Result<T>) -> Result<T> {
         let generation = context.generation()?;
@@ -78,13 +83,33 @@ impl<T: Copy> Recycler<T> {
     }
 }
 
+pub(super) trait Recyclable: Sized + 'static {
+    /// Frees an object that cannot be kept. Work that is queued on it goes on.
+    fn discard(self) {}
+}
+
+impl Recyclable for Stream {
+    fn discard(self) {
+        // SAFETY: the recycler has created it, and its only lease has ended.
+        let _ = unsafe { self.destroy() };
+    }
+}
+
+impl Recyclable for Event {
+    fn discard(self) {
+        let _ = self.destroy();
+    }
+}
+
+impl Recyclable for CopyKernel {}
+
 /// An object that goes back to its [`Recycler`] on drop.
-pub(super) struct Lease<T: 'static> {
-    home: &'static Recycler<T>,
+pub(super) struct Lease<T: Recyclable> {
+    home: Option<&'static Recycler<T>>,
     tagged: Option<Tagged<T>>,
 }
 
-impl<T> Deref for Lease<T> {
+impl<T: Recyclable> Deref for Lease<T> {
     type Target = T;
 
     fn deref(&self) -> &T {
@@ -92,8 +117,11 @@ impl<T> Deref for Lease<T> {
     }
 }
 
-impl<T> Drop for Lease<T> {
+impl<T: Recyclable> Drop for Lease<T> {
     fn drop(&mut self) {
-        self.home.0.lock().extend(self.tagged.take());
+        match self.home {
+            Some(home) => home.0.lock().extend(self.tagged.take()),
+            None => self.tagged.take().into_iter().for_each(|tagged| tagged.object.discard()),
+        }
     }
 }

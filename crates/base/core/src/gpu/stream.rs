@@ -178,7 +178,7 @@ impl Stream {
     }
 }
 
-/// A marker in a stream. It lives as long as its context.
+/// A marker in a stream. Unless it is destroyed, it lives as long as its context.
 #[derive(Debug)]
 pub(super) struct Event(CUevent);
 
@@ -193,6 +193,11 @@ impl Event {
         let mut event = ptr::null_mut();
         cuda::cuEventCreate(&mut event, CU_EVENT_DISABLE_TIMING)?;
         Ok(Self(event))
+    }
+
+    pub(super) fn destroy(self) -> Result<()> {
+        // SAFETY: the handle is valid, and this value was its only holder.
+        Ok(unsafe { cuda::cuEventDestroy(self.0) }?)
     }
 
     pub(super) fn record(&self, stream: Stream) -> Result<()> {

@@ -26,11 +26,6 @@ pub(super) fn loaded_objects() -> Vec<PathBuf> {
     paths
 }
 
-/// Whether the process has a shared object with this file name.
-pub(crate) fn is_loaded(name: &str) -> bool {
-    loaded_objects().iter().any(|path| path.ends_with(name))
-}
-
 /// A number that grows whenever an object is loaded.
 pub fn load_count() -> u64 {
     unsafe extern "C" fn first(info: *mut libc::dl_phdr_info, _: usize, count: *mut c_void) -> c_int {

@@ -29,7 +29,6 @@ pub(crate) use host::{function_beside, loaded_symbols, wrapper_of};
 pub use library::Library;
 pub(crate) use library::SharedObject;
 #[doc(hidden)]
-pub(crate) use linker::is_loaded;
 pub use linker::load_count;
 pub use report::Search;
 pub use version::Version;

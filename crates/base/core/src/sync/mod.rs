@@ -9,6 +9,7 @@ pub mod handles;
 mod mutex;
 mod no_fork;
 mod per_thread;
+pub(crate) mod polling;
 pub(crate) mod primitives;
 pub(crate) mod signals;
 mod spin;

@@ -80,7 +80,9 @@ impl Loads<'_> {
     fn sample(&mut self, way: Way, step: usize) -> Result<Duration> {
         clear(self.device.range())?;
         let time = match way {
-            Way::Bare => unreachable!("no race over a file has this way"),
+            Way::Bare | Way::Write | Way::WriteAndSend | Way::DirectWrite => {
+                unreachable!("no race over a file has this way")
+            }
             Way::Pinned => timed(|| self.plain.upload(self.device.range(), &self.pinned))?,
             Way::Plain => timed(|| self.load_plainly())?,
             Way::Gpushim => timed(|| self.file.load(self.device.range(), 0, step))?,

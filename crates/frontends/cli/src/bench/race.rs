@@ -19,6 +19,11 @@ pub enum Way {
     /// Reading alone, into pinned memory, by a thread for each CPU.
     ParallelBuffered,
     ParallelDirect,
+    /// Writing alone, from pinned memory, by one thread and in order.
+    Write,
+    /// The same in steps, each of which is sent to the disk at once.
+    WriteAndSend,
+    DirectWrite,
     /// Loads and stores on a mapping, with no call.
     Bare,
 }

@@ -5,7 +5,7 @@ use std::os::fd::AsRawFd;
 use std::os::unix::fs::{FileExt, OpenOptionsExt};
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use gpushim::gpu::request::Request;
 use gpushim::gpu::{DeviceBuffer, PinnedBuffer, Stream, file};
 use indicatif::ProgressBar;
@@ -31,10 +31,10 @@ pub fn measure(plain: &Plain, bytes: usize, progress: &ProgressBar) -> Result<Ve
         Ok(())
     })?;
     plain.upload(saves.device.range(), &saves.pinned)?;
-    let ways = [Way::Plain, Way::Gpushim, Way::ParallelDirect];
-    let unflushed = Race { work: "save", bytes, rounds: 5, ways: &ways[..2] };
+    let ways = [Way::Plain, Way::Gpushim, Way::Write, Way::WriteAndSend, Way::DirectWrite];
+    let unflushed = Race { work: "save", bytes, rounds: 5, ways: &ways[..3] };
     let flushed =
-        Race { work: "save and flush", bytes, rounds: 5, ways: &ways[..2 + usize::from(has_direct_io)] };
+        Race { work: "save and flush", bytes, rounds: 5, ways: &ways[..4 + usize::from(has_direct_io)] };
     Ok(vec![
         unflushed.run(progress, |way| saves.sample(way, false))?,
         flushed.run(progress, |way| saves.sample(way, true))?,
@@ -54,7 +54,9 @@ impl Saves<'_> {
         let time = timed(|| {
             match way {
                 Way::Gpushim => return self.save(&new, flushes),
-                Way::ParallelDirect => self.write_directly(&new)?,
+                Way::Write => new.file.write_all_at(&self.pinned, 0)?,
+                Way::WriteAndSend => self.write_and_send(&new.file)?,
+                Way::DirectWrite => open_directly(&new)?.write_all_at(&self.pinned, 0)?,
                 _ => {
                     self.plain.download(&mut self.pinned, self.device.range())?;
                     new.file.write_all_at(&self.pinned, 0)?;
@@ -80,12 +82,21 @@ impl Saves<'_> {
         Ok(request.run(Stream::DEFAULT).result()?)
     }
 
-    fn write_directly(&mut self, new: &SampleFile) -> Result<()> {
-        let direct = open_directly(new)?;
-        // SAFETY: the call touches no memory.
-        let code = unsafe { libc::posix_fallocate(direct.as_raw_fd(), 0, self.pinned.len() as i64) };
-        ensure!(code == 0, "cannot allocate the file: {}", std::io::Error::from_raw_os_error(code));
-        for_each_part(&mut self.pinned, |offset, part| Ok(direct.write_all_at(part, offset as u64)?))
+    fn write_and_send(&self, file: &File) -> Result<()> {
+        const STEP: usize = 8 << 20;
+        for (offset, step) in (0..).step_by(STEP).zip(self.pinned.chunks(STEP)) {
+            file.write_all_at(step, offset)?;
+            // SAFETY: the call touches no memory. The flush reports any failure.
+            unsafe {
+                libc::sync_file_range(
+                    file.as_raw_fd(),
+                    offset as i64,
+                    STEP as i64,
+                    libc::SYNC_FILE_RANGE_WRITE,
+                )
+            };
+        }
+        Ok(())
     }
 }
 

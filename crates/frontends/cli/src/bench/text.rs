@@ -65,10 +65,16 @@ fn write_row(
         ratio(Way::Plain).map(|ratio| format!("{ratio:.2}x")).unwrap_or_default(),
     ];
     writeln!(out, "{}", columns(&cells).trim_end())?;
-    for (way, name) in [(Way::ParallelBuffered, "buffered"), (Way::ParallelDirect, "direct")] {
+    for (way, name) in [
+        (Way::ParallelBuffered, "parallel buffered reads"),
+        (Way::ParallelDirect, "parallel direct reads"),
+        (Way::Write, "one pwrite"),
+        (Way::WriteAndSend, "pwrite and sync_file_range"),
+        (Way::DirectWrite, "one direct pwrite"),
+    ] {
         if let Some(ratio) = ratio(way) {
             let (speed, percent) = (speed(way), 100.0 * ratio);
-            writeln!(out, "  parallel {name} I/O, with no copy: {speed}; gpushim reaches {percent:.0}%")?;
+            writeln!(out, "  {name}, with no copy: {speed}; gpushim reaches {percent:.0}%")?;
         }
     }
     Ok(())

@@ -6,11 +6,13 @@
 use std::collections::VecDeque;
 use std::ffi::c_int;
 use std::fs::{self, File, Metadata};
-use std::os::fd::AsRawFd;
+use std::io;
+use std::os::fd::{AsRawFd, IntoRawFd};
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
 use super::owned::Mark;
+use super::storage::Storage;
 use crate::descriptors::{MODE, check_access, status_flags};
 use crate::sync::{Mutex, PerProcess};
 
@@ -19,13 +21,30 @@ const RETRIES_PER_CLOSE: usize = 2;
 
 static WAITING: PerProcess<Mutex<VecDeque<(File, Mark)>>> = PerProcess::new();
 
-pub(super) fn close(file: File, mark: Mark) {
-    let waiting = WAITING.get();
-    let earlier = Vec::from_iter(std::iter::from_fn(|| waiting.lock().pop_front()).take(RETRIES_PER_CLOSE));
-    for (file, mark) in earlier.into_iter().chain([(file, mark)]) {
-        if let Some(file) = mark.claim(file).filter(has_record_lock) {
-            waiting.lock().push_back((file, mark));
-        }
+/// Returns the failure of an earlier write that the file system has put off until now.
+pub(super) fn close(file: File, mark: Mark) -> io::Result<()> {
+    let earlier = std::iter::from_fn(|| WAITING.get().lock().pop_front()).take(RETRIES_PER_CLOSE);
+    // What these had to report was returned when they began to wait.
+    Vec::from_iter(earlier).into_iter().for_each(|(file, mark)| _ = close_or_keep(file, mark, |_| Ok(())));
+    let flush_as_close_would = |file: &File| {
+        let can_write =
+            status_flags(file.as_raw_fd()).is_some_and(|flags| flags & libc::O_ACCMODE != libc::O_RDONLY);
+        if can_write && Storage::of(file).is_remote() { file.sync_data() } else { Ok(()) }
+    };
+    close_or_keep(file, mark, flush_as_close_would)
+}
+
+fn close_or_keep(file: File, mark: Mark, before_waiting: fn(&File) -> io::Result<()>) -> io::Result<()> {
+    let Some(file) = mark.claim(file) else { return Ok(()) };
+    if has_record_lock(&file) {
+        let outcome = before_waiting(&file);
+        WAITING.get().lock().push_back((file, mark));
+        return outcome;
+    }
+    // SAFETY: the descriptor is ours, and Linux releases it even if the call fails.
+    match unsafe { libc::close(file.into_raw_fd()) } {
+        0 => Ok(()),
+        _ => Err(io::Error::last_os_error()),
     }
 }
 

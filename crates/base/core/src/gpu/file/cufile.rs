@@ -1,17 +1,17 @@
 //! The route through NVIDIA's cuFile.
 
-use std::ffi::c_int;
 use std::fs;
 use std::os::fd::AsRawFd;
 use std::path::Path;
 use std::ptr;
+use std::sync::OnceLock;
 
 use gpushim_sys::cufile::*;
 
 use super::descriptor::{Checked, Descriptor};
 use super::p2pdma;
 use crate::descriptors::StandardDescriptors;
-use crate::error::{Error, Result, bail};
+use crate::error::{Error, Result, bail, error};
 use crate::gpu::Direction;
 use crate::gpu::transfer::{Block, Part, Progress};
 use crate::settings;
@@ -21,7 +21,9 @@ use crate::vendor::cufile;
 /// The kernel module's first device. Its `/proc` entry also shows in containers that cannot use it.
 const DEVICE_NODE: &str = "/dev/nvidia-fs0";
 /// A request can be cancelled only between calls.
-const LARGEST_CALL: usize = 256 << 20;
+const LARGEST_READ: usize = 256 << 20;
+/// Above its `min_io_threshold_size_kb`, cuFile shares a call among threads, which write out of order.
+const LARGEST_WRITE: usize = 8 << 20;
 const LOG_FILE: &str = "cufile.log";
 
 /// Without the module cuFile only imitates direct transfers, and takes up to 2 s to start.
@@ -80,7 +82,7 @@ impl Drop for SideEffects {
                 }
             }
             let mark = super::owned::Mark::shared(&stdin);
-            super::closing::close(stdin, mark);
+            let _ = super::closing::close(stdin, mark);
         }
         if self.is_log_unwanted {
             let _ = fs::remove_file(LOG_FILE);
@@ -88,12 +90,22 @@ impl Drop for SideEffects {
     }
 }
 
-/// A file that cuFile knows. It must be dropped before the file's descriptor is closed.
+/// A file's handle in cuFile, which is made at first need. Dropping it may call cuFile.
+#[derive(Debug, Default)]
+pub(in crate::gpu) struct CufileHandle(OnceLock<Result<Registration>>);
+
+impl CufileHandle {
+    /// cuFile has been started.
+    pub(super) fn register(&self, file: &Checked) -> Result<&Registration> {
+        self.0.get_or_init(|| Registration::new(file)).as_ref().map_err(Error::clone)
+    }
+}
+
 #[derive(Debug)]
 pub(super) struct Registration {
     handle: CUfileHandle_t,
-    /// cuFile transfers directly only through a descriptor with `O_DIRECT`, and keeps the one that it is given.
-    direct: Option<Descriptor>,
+    /// cuFile keeps the number that it is given, and transfers directly only if that has `O_DIRECT`.
+    descriptor: Descriptor,
 }
 
 // SAFETY: cuFile takes a handle from any thread, and from several at once.
@@ -102,43 +114,42 @@ unsafe impl Send for Registration {}
 unsafe impl Sync for Registration {}
 
 impl Registration {
-    /// cuFile has been started.
-    pub(super) fn new(file: &Checked, access: c_int) -> Result<Self> {
+    fn new(file: &Checked) -> Result<Self> {
         let is_suitable = file.is_direct() && !file.appends();
-        let direct = (!is_suitable).then(|| file.reopen(access | libc::O_DIRECT).ok()).flatten();
-        let fd = direct
-            .as_ref()
-            .map_or(Ok(file.as_raw_fd()), |direct| direct.check().map(|file| file.as_raw_fd()))?;
+        let direct =
+            (!is_suitable).then(|| file.reopen(file.flags() & libc::O_ACCMODE | libc::O_DIRECT).ok());
+        let descriptor = direct.flatten().map_or_else(|| Descriptor::duplicate(file), Ok)?;
+        let fd = descriptor.check()?.as_raw_fd();
         let _reserved = StandardDescriptors::reserve();
         let mut handle = ptr::null_mut();
         let mut description =
             CUfileDescr_t { r#type: CU_FILE_HANDLE_TYPE_OPAQUE_FD, handle: fd as u64, fs_ops: ptr::null() };
         // SAFETY: the description is that of an open descriptor, with no operations table.
         unsafe { cufile::cuFileHandleRegister(&mut handle, &mut description) }?;
-        Ok(Self { handle, direct })
+        Ok(Self { handle, descriptor })
     }
 
     /// The part is device memory, whose context is current.
-    pub(super) fn exchange(&self, file: &Checked, part: Part) -> Result<Progress> {
-        let direct = self.direct.as_ref().map(Descriptor::check).transpose()?;
-        if part.direction == Direction::FromDevice && direct.as_ref().unwrap_or(file).appends() {
+    pub(super) fn exchange(&self, part: Part) -> Result<Progress> {
+        if self.descriptor.check()?.appends() && part.direction == Direction::FromDevice {
             return Err(super::io::would_append());
         }
         Ok(Progress::of_each(part.blocks().map(|block| (block.1.len(), block)), |(offset, block)| {
-            self.exchange_block(part.slice(offset, block.len()), block).into()
+            self.exchange_block(part.slice(offset, block.len()), block)
         }))
     }
 
-    fn exchange_block(&self, part: Part, block: Block) -> Result<Progress> {
+    fn exchange_block(&self, part: Part, block: Block) -> Progress {
         let (direction, mut count) = (part.direction, 0);
+        let largest = if direction == Direction::ToDevice { LARGEST_READ } else { LARGEST_WRITE };
         while count < block.len() {
             part.report(count);
             if let Err(cancelled) = part.monitor.check() {
-                return Ok(Progress { count, failure: Some(cancelled) });
+                return Progress { count, failure: Some(cancelled) };
             }
             let (memory, rest, at) = (
                 (block.device.start + count as u64) as *mut _,
-                LARGEST_CALL.min(block.len() - count),
+                largest.min(block.len() - count),
                 (block.host.start + count as u64) as i64,
             );
             // SAFETY: the handle is registered, and the rest of the block is device memory.
@@ -148,13 +159,14 @@ impl Registration {
                     Direction::FromDevice => cufile::cuFileWrite(self.handle, memory, rest, at, 0),
                 }
             };
-            match moved.map_err(Error::from)? {
-                0 if direction == Direction::ToDevice => break,
-                0 => bail!(Io, "cuFile wrote nothing"),
-                moved => count += moved,
+            match moved.map_err(Error::from) {
+                Ok(0) if direction == Direction::ToDevice => break,
+                Ok(0) => return Progress { count, failure: Some(error!(Io, "cuFile wrote nothing")) },
+                Ok(moved) => count += moved,
+                Err(failure) => return Progress { count, failure: Some(failure) },
             }
         }
-        Ok(Progress::done(count))
+        Progress::done(count)
     }
 }
 

@@ -1,7 +1,7 @@
-//! The one descriptor that a file holds.
+//! A descriptor that a file holds.
 //!
 //! The host can change its flags, close it, or put another file under its number, so every transfer checks
-//! it first. A transfer that wants the other caching mode opens the file again, for its own length only.
+//! it first.
 
 use std::ffi::c_int;
 use std::fs;
@@ -21,8 +21,8 @@ use crate::error::{Error, Result, bail, error};
 pub(super) struct Descriptor {
     file: ManuallyDrop<fs::File>,
     mark: Mark,
-    /// It is the host's own, which keeps it open.
-    is_borrowed: bool,
+    /// False for the program's own descriptor, and once this one has been closed.
+    needs_closing: bool,
 }
 
 impl Descriptor {
@@ -36,11 +36,18 @@ impl Descriptor {
             };
         }
         let (access, _reserved) = (flags & libc::O_ACCMODE, StandardDescriptors::reserve());
-        let opened = fs::File::options()
-            .read(access != libc::O_WRONLY)
-            .write(access != libc::O_RDONLY)
-            .custom_flags(flags | libc::O_NONBLOCK | libc::O_NOCTTY)
-            .open(path);
+        let open = |waiting: c_int| {
+            fs::File::options()
+                .read(access != libc::O_WRONLY)
+                .write(access != libc::O_RDONLY)
+                .custom_flags(flags | waiting | libc::O_NOCTTY)
+                .open(path)
+        };
+        // A FIFO that has just taken the file's place must not block us. Another process's lease must, as in `open`.
+        let opened = match open(libc::O_NONBLOCK) {
+            Err(error) if error.kind() == io::ErrorKind::WouldBlock => open(0),
+            opened => opened,
+        };
         opened.map(|file| Self::new(Mark::private(&file, flags), file)).map_err(Error::from_io)
     }
 
@@ -59,11 +66,15 @@ impl Descriptor {
         status_flags(fd).ok_or_else(|| Error::from_io(io::Error::last_os_error()))?;
         // SAFETY: it is open. A borrowed descriptor is never closed, and is checked before each use.
         let file = ManuallyDrop::new(unsafe { fs::File::from_raw_fd(fd) });
-        Ok(Self { mark: Mark::shared(&file), file, is_borrowed: true })
+        Ok(Self { mark: Mark::shared(&file), file, needs_closing: false })
     }
 
     fn new(mark: Mark, file: fs::File) -> Self {
-        Self { file: ManuallyDrop::new(file), mark, is_borrowed: false }
+        Self { file: ManuallyDrop::new(file), mark, needs_closing: true }
+    }
+
+    pub(super) fn identity(&self) -> Option<Identity> {
+        self.mark.identity
     }
 
     /// The descriptor as it is now, if it still names our file.
@@ -78,13 +89,25 @@ impl Descriptor {
             .with_errno(libc::EBADF)),
         }
     }
+
+    /// Some file systems report a failed write only now.
+    pub(super) fn close(mut self) -> Result<()> {
+        self.close_once()
+    }
+
+    fn close_once(&mut self) -> Result<()> {
+        if !std::mem::take(&mut self.needs_closing) {
+            return Ok(());
+        }
+        // SAFETY: this happens once, and only as the value goes away.
+        closing::close(unsafe { ManuallyDrop::take(&mut self.file) }, self.mark).map_err(Error::from_io)
+    }
 }
 
 impl Drop for Descriptor {
     fn drop(&mut self) {
-        if !self.is_borrowed {
-            // SAFETY: the field is not used again.
-            closing::close(unsafe { ManuallyDrop::take(&mut self.file) }, self.mark);
+        if let Err(error) = self.close_once() {
+            log::error!("cannot close a file: {error}");
         }
     }
 }
@@ -130,51 +153,6 @@ impl Checked<'_> {
         !self.descriptor().mark.is_private()
     }
 
-    /// The file with or without `O_DIRECT`, for a caller who can do without.
-    pub(super) fn for_speed(&self, is_direct: bool, access: c_int) -> Result<Checked<'_>> {
-        if self.is_direct() != is_direct {
-            self.check_unlocked()?;
-        }
-        self.with_mode(is_direct, access)
-    }
-
-    /// The file for reading and writing, which a shared mapping needs.
-    pub(super) fn for_mapping(&self) -> Result<Checked<'_>> {
-        if self.flags & libc::O_ACCMODE == libc::O_RDWR {
-            return Ok(self.alias());
-        }
-        self.check_unlocked()?;
-        Ok(Checked { source: Source::Reopened(self.reopen(libc::O_RDWR)?), flags: libc::O_RDWR })
-    }
-
-    fn check_unlocked(&self) -> Result<()> {
-        if closing::has_record_lock(self) {
-            bail!(
-                InvalidState,
-                "the program holds a record lock on it, which closing a second descriptor would release"
-            );
-        }
-        Ok(())
-    }
-
-    /// The file with or without `O_DIRECT`, and if possible without `O_APPEND`.
-    pub(super) fn with_mode(&self, is_direct: bool, access: c_int) -> Result<Checked<'_>> {
-        let reopen = || {
-            let mode = access | if is_direct { libc::O_DIRECT } else { 0 };
-            self.reopen(mode).map(|descriptor| Checked { source: Source::Reopened(descriptor), flags: mode })
-        };
-        match self.is_direct() == is_direct {
-            true if self.appends() && access != libc::O_RDONLY => Ok(reopen().unwrap_or(self.alias())),
-            true => Ok(self.alias()),
-            false => reopen().map_err(|error| {
-                error.while_doing(format_args!(
-                    "cannot open it {} O_DIRECT",
-                    if is_direct { "with" } else { "without" }
-                ))
-            }),
-        }
-    }
-
     /// Opens the file afresh. Synchronous writes stay so.
     pub(super) fn reopen(&self, mode: c_int) -> Result<Descriptor> {
         // SAFETY: the command touches no memory.
@@ -183,6 +161,14 @@ impl Checked<'_> {
             bail!(InvalidState, "the program holds a lease on it, which opening it again would break");
         }
         Descriptor::open(&path_of(self.as_raw_fd()), mode | self.flags & (libc::O_SYNC | libc::O_DSYNC))
+    }
+}
+
+impl From<Descriptor> for Checked<'_> {
+    /// For a descriptor that has just been opened, and is closed with the result.
+    fn from(descriptor: Descriptor) -> Self {
+        let flags = status_flags(descriptor.file.as_raw_fd()).unwrap_or_default();
+        Self { source: Source::Reopened(descriptor), flags }
     }
 }
 
@@ -195,6 +181,6 @@ impl Deref for Checked<'_> {
 }
 
 /// A name for the file behind `fd`, even if it has been renamed or removed, or the main thread has ended.
-pub(super) fn path_of(fd: RawFd) -> PathBuf {
+fn path_of(fd: RawFd) -> PathBuf {
     format!("/proc/thread-self/fd/{fd}").into()
 }

@@ -1,22 +1,25 @@
 //! A file descriptor as the host end of a transfer.
 
 use std::io;
+use std::ops::Range;
 use std::os::fd::AsRawFd;
 
 use super::descriptor::Checked;
-use super::write_mapping::WriteMapping;
+use super::transfer::typical_run;
 use crate::descriptors::status_flags;
 use crate::error::{Error, Result, error};
 use crate::fallible;
-use crate::gpu::Direction;
 use crate::gpu::transfer::{self, HostSide, Layout, Part, Progress};
+use crate::gpu::{Direction, mapping};
 
 /// From this size on, a transfer is shared among threads.
 pub(crate) const SMALLEST_PARALLEL: usize = 1 << 20;
 /// The alignment of offset, length and address that direct I/O gets. A disk that wants more refuses.
 const BLOCK: usize = 4096;
 /// The most that a thread bounces at once, where a direct transfer is not aligned.
-const LARGEST_BOUNCE: usize = 1 << 20;
+const LARGEST_BOUNCE: usize = 8 << 20;
+/// A write that is to be flushed sends the file to the disk in steps of this size, as it goes.
+const WRITE_BACK_STEP: u64 = 8 << 20;
 
 /// The lengths of the part before the whole blocks, of those, and of the part after them.
 pub(super) fn split_at_blocks(offset: u64, len: usize) -> [usize; 3] {
@@ -31,17 +34,33 @@ pub(super) fn is_whole_blocks(offset: u64, len: usize) -> bool {
 
 /// The places in a file that a layout's host ends name.
 pub(super) struct FileSide<'a> {
-    pub(super) file: Checked<'a>,
-    pub(super) layout: &'a Layout,
-    pub(super) most_threads: usize,
-    /// What a thread takes at once if it has to wait for the disk.
-    pub(super) disk_piece: usize,
-    /// Takes the writes that it can.
-    pub(super) mapping: Option<&'a WriteMapping<'a>>,
+    file: Checked<'a>,
+    layout: &'a Layout,
+    direction: Direction,
+    /// What a thread takes at once, unless it only reads the page cache.
+    piece: Option<usize>,
+    will_be_flushed: bool,
 }
 
-impl FileSide<'_> {
-    /// Moves the whole part, in parallel if it is large.
+fn piece_size(file: &Checked, part: Part) -> Option<usize> {
+    match (part.direction, file.is_direct()) {
+        (Direction::ToDevice, false) => None,
+        // A disk wants large requests, but a thread would wait for a piece's scattered runs one after another.
+        (Direction::ToDevice, true) => Some(typical_run(part).1.clamp(32 << 10, 2 << 20)),
+        // The bus works on the next pieces meanwhile. The page cache's largest folios need a write of 2 MiB.
+        (Direction::FromDevice, false) => Some((part.len() / 8).clamp(256 << 10, 4 << 20)),
+        // The disk's queue holds only the one write.
+        (Direction::FromDevice, true) => Some(32 << 20),
+    }
+}
+
+impl<'a> FileSide<'a> {
+    pub(super) fn new(file: Checked<'a>, part: Part<'a>, will_be_flushed: bool) -> Self {
+        let piece = piece_size(&file, part);
+        Self { file, layout: part.layout(), direction: part.direction, piece, will_be_flushed }
+    }
+
+    /// Moves the whole part. Threads share a large read.
     pub(super) fn move_part(self, part: Part) -> Progress {
         // SAFETY: the part's buffers are host memory that is valid for the direction, and pieces do not overlap.
         let in_place = |piece: Part| unsafe {
@@ -74,7 +93,9 @@ impl FileSide<'_> {
         for (offset, block) in piece.blocks() {
             let place = bounce.bytes()[offset..][..block.len()].as_mut_ptr();
             // SAFETY: the caller's promise, and the bounce buffer is apart from any other.
-            unsafe { place.copy_from_nonoverlapping(block.device.start as *const u8, block.len()) };
+            unsafe {
+                mapping::copy_shared(Direction::FromDevice, block.device.start as usize, place, block.len())
+            };
         }
         Ok(self.consume(piece.span().start, bounce.bytes()))
     }
@@ -96,9 +117,6 @@ impl FileSide<'_> {
     /// # Safety
     /// `memory` is valid for `len` bytes, and for writing if it is the destination.
     unsafe fn exchange(&self, direction: Direction, start: u64, memory: *mut u8, len: usize) -> Progress {
-        if self.mapping.is_some_and(|mapping| mapping.write(start, memory, len)) {
-            return Progress::done(len);
-        }
         let (mut count, mut bounce) = (0, None);
         while count < len {
             let (at, memory, len) = (start + count as u64, memory.wrapping_add(count), len - count);
@@ -120,7 +138,21 @@ impl FileSide<'_> {
                 Err(error) => return Progress { count, failure: Some(error) },
             }
         }
+        if self.will_be_flushed {
+            self.start_write_back(start..start + count as u64);
+        }
         Progress::done(count)
+    }
+
+    /// Has the disk work on the steps that `written` completes, while later ones are being written.
+    fn start_write_back(&self, written: Range<u64>) {
+        let [start, end] = [written.start, written.end].map(|at| (at - at % WRITE_BACK_STEP) as i64);
+        if start < end {
+            // SAFETY: the call touches no memory. It does not wait, and so leaves any failure for the flush to find.
+            unsafe {
+                libc::sync_file_range(self.file.as_raw_fd(), start, end - start, libc::SYNC_FILE_RANGE_WRITE)
+            };
+        }
     }
 
     /// A read takes whole blocks and keeps its part of them. A write cannot do the like without racing
@@ -148,13 +180,13 @@ impl FileSide<'_> {
         // SAFETY: `memory` holds `len` bytes and the bounce buffer `span`, and they are apart.
         unsafe {
             if direction == Direction::FromDevice {
-                memory.copy_to_nonoverlapping(bounce.as_mut_ptr(), len);
+                mapping::copy_shared(direction, memory.expose_provenance(), bounce.as_mut_ptr(), len);
                 return self.once(direction, at, bounce.as_mut_ptr(), len);
             }
             let read = self.once(direction, at - skipped as u64, bounce.as_mut_ptr(), span)?;
             let kept = read.saturating_sub(skipped).min(len);
             prove_writable(memory, kept, bounce)?;
-            memory.copy_from_nonoverlapping(bounce[skipped..].as_ptr(), kept);
+            mapping::copy_shared(direction, memory.expose_provenance(), bounce[skipped..].as_mut_ptr(), kept);
             Ok(kept)
         }
     }
@@ -263,11 +295,11 @@ impl HostSide for FileSide<'_> {
     }
 
     fn most_threads(&self) -> usize {
-        self.most_threads
+        if self.direction == Direction::FromDevice { 1 } else { usize::MAX }
     }
 
     fn disk_piece(&self) -> Option<usize> {
-        (self.file.is_direct() || self.mapping.is_some()).then_some(self.disk_piece)
+        self.piece
     }
 }
 

@@ -10,18 +10,20 @@ mod open;
 mod owned;
 mod p2pdma;
 mod page_cache;
+mod reopening;
 mod route;
 mod storage;
 mod transfer;
-mod write_mapping;
 
 use std::io::SeekFrom;
 use std::os::fd::AsRawFd;
 use std::os::unix::fs::FileExt;
+use std::sync::Arc;
 
 use once_cell::race::OnceBox;
 
 pub use self::buffer::Buffer;
+pub(super) use self::cufile::CufileHandle;
 pub use self::cufile::check_storage_is_direct;
 use self::descriptor::{Checked, Descriptor};
 pub use self::folder::{FolderPlan, PlannedRead};
@@ -30,6 +32,7 @@ pub use self::open::Access;
 pub use self::route::{Choice, Route};
 use super::transfer::{Block, Layout, Part, Progress};
 use super::{Direction, Stream, ordering};
+use crate::descriptors::Identity;
 use crate::error::{Error, Result, bail, error};
 use crate::sync::Mutex;
 
@@ -39,9 +42,9 @@ pub struct File {
     /// What it is called in messages.
     name: String,
     access: Access,
-    /// Before the descriptor, because it must be dropped first.
-    cufile: OnceBox<Result<cufile::Registration>>,
+    pub(super) cufile: Arc<CufileHandle>,
     descriptor: Descriptor,
+    second_writers: reopening::SecondWriters,
     storage: OnceBox<storage::Storage>,
     /// Set once the file system has refused a direct read.
     direct_refusal: OnceBox<Error>,
@@ -50,7 +53,7 @@ pub struct File {
     position: Mutex<u64>,
 }
 
-/// A write that failed. Its first `written` bytes are in the file; any of the others may be too.
+/// A write that failed. Its first `written` bytes are in the file.
 #[derive(Debug, thiserror::Error)]
 #[error("{error}")]
 #[allow(missing_docs)]
@@ -118,6 +121,11 @@ impl File {
     #[doc(hidden)]
     pub fn transfer_unordered(&self, direction: Direction, buffer: Buffer, offset: u64) -> Result<usize> {
         self.transfer(direction, &buffer, offset, None).into_result()
+    }
+
+    /// The numbers of its device and its inode, which all descriptors of the file share.
+    pub(crate) fn inode(&self) -> Option<(u64, u64)> {
+        self.descriptor.identity().map(Identity::inode)
     }
 
     /// Asks for a route, or for the automatic choice. A route that fails still gives way.

@@ -2,15 +2,15 @@
 
 use std::ffi::c_int;
 use std::fs::FileType;
-use std::io;
 use std::os::fd::{AsFd, AsRawFd, RawFd};
 use std::os::unix::fs::FileTypeExt;
 use std::path::Path;
+use std::sync::Arc;
 
 use super::File;
-use super::descriptor::{self, Descriptor};
-use crate::descriptors::{note_data_file, status_flags};
-use crate::error::{Error, Result, bail};
+use super::descriptor::Descriptor;
+use crate::descriptors::note_data_file;
+use crate::error::{Error, Result, bail, both};
 use crate::sync::Mutex;
 
 /// What may be done with a file.
@@ -93,20 +93,6 @@ impl File {
         Self::adopting(fd, || unsafe { inspect(fd) })
     }
 
-    /// Opens the file behind `fd` afresh, with the same access. A bare number is no proof that the
-    /// descriptor is the caller's to share, so this needs `/proc` and the right to open the file.
-    /// [`File::from_fd`] needs neither.
-    pub fn adopt(fd: RawFd) -> Result<Self> {
-        Self::adopting(fd, || {
-            let flags = status_flags(fd).ok_or_else(|| Error::from_io(io::Error::last_os_error()))?;
-            let access = Access::of_flags(flags)?;
-            Ok((
-                open(&descriptor::path_of(fd), access.flags() | flags & (libc::O_SYNC | libc::O_DSYNC))?,
-                access,
-            ))
-        })
-    }
-
     fn adopting(fd: RawFd, take: impl FnOnce() -> Result<(Descriptor, Access)>) -> Result<Self> {
         let name = format!("descriptor {fd}");
         let (descriptor, access) =
@@ -115,11 +101,25 @@ impl File {
         Ok(Self::around(descriptor, name, access))
     }
 
+    /// Closes it. Unlike dropping it, this returns a failed write that the file system reports only now, as NFS may.
+    pub fn close(self) -> Result<()> {
+        drop(self.cufile);
+        let closed = both(self.second_writers.close(), self.descriptor.close());
+        closed.map_err(|error| error.while_doing(format_args!("cannot close {}", self.name)))
+    }
+
+    /// Gives up one share in the file. The last one closes it.
+    #[doc(hidden)]
+    pub fn release(self: Arc<Self>) -> Result<()> {
+        Arc::into_inner(self).map_or(Ok(()), Self::close)
+    }
+
     pub(super) fn around(descriptor: Descriptor, name: String, access: Access) -> Self {
         Self {
             name,
             access,
             descriptor,
+            second_writers: Default::default(),
             cufile: Default::default(),
             storage: Default::default(),
             direct_refusal: Default::default(),

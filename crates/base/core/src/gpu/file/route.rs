@@ -28,9 +28,9 @@ impl File {
         loop {
             let obstacle = match choice.route {
                 Route::Cufile => crate::vendor::cufile::search()?.library().err(),
-                Route::Direct => self.direct_file(&file, libc::O_RDONLY).err(),
+                Route::Direct => self.in_mode(&file, Direction::ToDevice, true).err(),
                 Route::Buffered => {
-                    let obstacle = file.for_speed(false, libc::O_RDONLY).err();
+                    let obstacle = self.in_mode(&file, Direction::ToDevice, false).err();
                     return Ok(obstacle
                         .map(|obstacle| choice.giving_way(Route::Direct, &obstacle))
                         .unwrap_or(choice));
@@ -47,7 +47,7 @@ impl File {
 
     /// Whether most of the first `len` bytes are in the page cache. True also if there is no telling.
     pub fn is_mostly_cached(&self, len: usize) -> bool {
-        self.descriptor.check().ok().and_then(|file| is_cached(&file, 0, len)).unwrap_or(true)
+        self.descriptor.check().ok().and_then(|file| self.is_cached(&file, 0, len)).unwrap_or(true)
     }
 
     /// Whether an uncached transfer that cuFile cannot take should still bypass the page cache.
@@ -87,7 +87,7 @@ impl File {
             None if len < SMALLEST_UNBUFFERED && !is_direct_write => {
                 (Route::Buffered, "the transfer is small")
             }
-            None => match is_read.then(|| is_cached(file, offset, len)) {
+            None => match is_read.then(|| self.is_cached(file, offset, len)) {
                 Some(Some(true)) => (Route::Buffered, "the data is in the page cache"),
                 Some(None) => (Route::Buffered, "there is no telling whether the data is cached"),
                 _ if has_direct_storage() => (Route::Cufile, "GPUDirect Storage is present"),
@@ -105,19 +105,11 @@ impl File {
         Choice { route, reason: reason.into() }
     }
 
-    /// What becomes of the choice for a write if it has to reach the disk anyway.
-    pub(super) fn choose_before_flush(&self, file: &Checked, len: usize, usual: Choice) -> Choice {
-        let is_free = usual.route == Route::Buffered && self.preference.lock().is_none();
-        match is_free && len >= SMALLEST_UNBUFFERED && self.storage(file) == Storage::Local {
-            true => Choice { route: Route::Direct, reason: "the data is to be flushed".into() },
-            false => usual,
-        }
+    /// A trial read tells nothing through a direct descriptor, so the page cache is asked without that flag.
+    fn is_cached(&self, file: &Checked, offset: u64, len: usize) -> Option<bool> {
+        let cached = self.in_mode(file, Direction::ToDevice, false);
+        page_cache::holds_most_of(cached.as_ref().unwrap_or(file), offset, len)
     }
-}
-
-/// A trial read tells nothing through a direct descriptor, so the page cache is asked without that flag.
-fn is_cached(file: &Checked, offset: u64, len: usize) -> Option<bool> {
-    page_cache::holds_most_of(file.for_speed(false, libc::O_RDONLY).as_ref().unwrap_or(file), offset, len)
 }
 
 impl Choice {

@@ -7,8 +7,6 @@ use std::os::fd::AsRawFd;
 /// The kinds that want different treatment.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Storage {
-    /// A file system that locks a file for each write through the page cache.
-    Local,
     Network,
     /// Often an object store, which takes a file as one upload: in order, and through one descriptor.
     Fuse,
@@ -17,10 +15,6 @@ pub(super) enum Storage {
 
 /// The values of `f_type` in `statfs`.
 const KINDS: &[(u32, Storage)] = &[
-    (0xef53, Storage::Local),        // ext4
-    (0x5846_5342, Storage::Local),   // XFS
-    (0x0102_1994, Storage::Local),   // tmpfs
-    (0x794c_7630, Storage::Local),   // overlay
     (0x6969, Storage::Network),      // NFS
     (0xff53_4d42, Storage::Network), // CIFS
     (0xfe53_4d42, Storage::Network), // SMB2
@@ -45,10 +39,5 @@ impl Storage {
     /// Whether a read that bypasses the page cache may cross a network again for each process.
     pub(super) fn is_remote(self) -> bool {
         matches!(self, Self::Network | Self::Fuse)
-    }
-
-    /// Whether one thread should write, in order. Several would only queue for a local file's lock.
-    pub(super) fn wants_one_writer(self, is_direct: bool) -> bool {
-        self == Self::Fuse || self == Self::Local && !is_direct
     }
 }

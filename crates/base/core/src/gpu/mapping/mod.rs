@@ -11,6 +11,7 @@ mod window;
 
 use gpushim_sys::cuda::CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS_USES_HOST_PAGE_TABLES;
 
+pub(super) use self::copies::copy as copy_shared;
 pub use self::copies::store_fence;
 pub use self::libgdrapi::{PinOptions, is_calling_libgdrapi};
 pub(super) use self::memory::Memory;

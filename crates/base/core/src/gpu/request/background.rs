@@ -24,13 +24,12 @@ pub(super) fn submit<'memory>(
     let carry_out = move || {
         let monitor = shared.monitor();
         let outcome = catch_panic(|| {
-            backlog.wait(|| monitor.check().is_err())?;
+            backlog.wait(&shared.wakeup, || monitor.check().is_err())?;
             monitor.check()?;
             ranges.transfer(None, monitor, &mut report)
         });
         let report = ranges.conclude(outcome, report);
-        // Once the caller knows of the end, closing the file really closes it.
-        drop((ranges, backlog));
+        drop(backlog);
         shared.finish(report);
     };
     let job = Arc::new(Mutex::new(Some(carry_out)));

@@ -17,7 +17,7 @@ use super::rounds::{self, Rounds};
 use crate::error::{Error, Result, VendorCode, bail, error};
 use crate::gpu::context::Context;
 use crate::gpu::copy_kernel::CopyKernel;
-use crate::gpu::file::File;
+use crate::gpu::file::CufileHandle;
 use crate::gpu::recycler::{self, Lease};
 use crate::gpu::stream::{Event, RelaxedCapture};
 use crate::gpu::{Direction, Stream, ordering, transfer};
@@ -71,7 +71,7 @@ pub(super) fn submit<'memory>(
             }
         };
     let lane = kernel.as_ref().map(|(_, lane)| Arc::clone(lane));
-    let file = ranges.file.clone();
+    let _cufile = ranges.file.as_ref().map(|file| Arc::clone(&file.cufile));
     let state = State {
         rounds: Rounds::new(ranges, report, lane.clone())?,
         hooks,
@@ -81,7 +81,7 @@ pub(super) fn submit<'memory>(
     let run = Arc::new(Run { shared: Arc::default(), state: Mutex::new(Some(state)), rounds });
     let (shared, end) = (Arc::clone(&run.shared), Arc::new(end));
     // After a failure below, dropping this cancels what has been queued.
-    let watch = Watch { run: Arc::clone(&run), context, generation, end: Arc::clone(&end), _file: file };
+    let watch = Watch { run: Arc::clone(&run), context, generation, end: Arc::clone(&end), _cufile };
     let pending = Pending::new(shared, Some(Box::new(watch)), len);
     transfer::keep_workers();
 
@@ -246,8 +246,8 @@ struct Watch {
     context: Context,
     generation: u64,
     end: Arc<Lease<Event>>,
-    /// Closing it may call cuFile, so no callback may be its last owner.
-    _file: Option<Arc<File>>,
+    /// A callback may close the file, but must not call cuFile.
+    _cufile: Option<Arc<CufileHandle>>,
 }
 
 impl Queued for Watch {

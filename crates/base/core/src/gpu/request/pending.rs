@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 use super::report::Report;
 use crate::error::{Result, error};
 use crate::gpu::transfer::Monitor;
+use crate::sync::polling::Wakeup;
 use crate::sync::{Mutex, PerProcess, fork};
 
 /// The most submitted requests that can exist at once, finished or not.
@@ -42,6 +43,8 @@ impl Drop for Ticket {
 #[derive(Default)]
 pub(super) struct Shared {
     is_cancelled: AtomicBool,
+    /// For a request that is waiting for its stream.
+    pub(super) wakeup: Arc<Wakeup>,
     pub(super) moved: AtomicUsize,
     report: OnceLock<Report>,
     sleep_lock: Mutex<()>,
@@ -131,6 +134,7 @@ impl Pending<'_> {
     pub fn cancel(&self) -> &Report {
         if self.report().is_none() {
             self.shared.is_cancelled.store(true, Relaxed);
+            self.shared.wakeup.wake();
             self.queued.iter().for_each(|queued| queued.withdraw());
         }
         self.wait()

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::report::{RangeState, Report};
-use crate::error::{Error, Result, bail, error};
+use crate::error::{Error, Result, bail, both, error};
 use crate::fallible;
 use crate::gpu::context::Context;
 use crate::gpu::file::{self, Buffer, File};
@@ -125,22 +125,23 @@ impl Ranges {
     }
 
     /// Moves all, and flushes if asked. With no stream to go `after`, it waits for none.
-    pub(super) fn run(&self, after: Option<Stream>, mut report: Report) -> Report {
+    pub(super) fn run(self, after: Option<Stream>, mut report: Report) -> Report {
         let outcome = self.transfer(after, Monitor::default(), &mut report);
         self.conclude(outcome, report)
     }
 
-    /// Flushes if asked, and puts any failure into the report.
-    pub(super) fn conclude(&self, outcome: Result<()>, mut report: Report) -> Report {
+    /// Flushes if asked, closes the file if nobody else has it, and puts any failure into the report.
+    pub(super) fn conclude(self, outcome: Result<()>, mut report: Report) -> Report {
         let flushed = self.file.as_ref().filter(|_| self.will_be_flushed);
         let failed = report.ranges.iter().position(|range| range.state == RangeState::Failed);
-        report.failure = match (outcome, failed) {
-            (Ok(()), _) => flushed.and_then(|file| file.flush().err()),
+        let outcome = match (outcome, failed) {
+            (Ok(()), _) => flushed.map_or(Ok(()), |file| file.flush()),
             (Err(error), Some(index)) => {
-                Some(self.explain(error, &self.entries[index]).while_doing(format_args!("range {index}")))
+                Err(self.explain(error, &self.entries[index]).while_doing(format_args!("range {index}")))
             }
-            (Err(error), None) => Some(error),
+            (Err(error), None) => Err(error),
         };
+        report.failure = both(outcome, self.file.map_or(Ok(()), File::release)).err();
         report
     }
 

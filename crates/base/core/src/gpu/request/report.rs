@@ -11,7 +11,7 @@ use crate::fallible;
 pub struct Report {
     /// In the order in which the ranges were given.
     pub ranges: Vec<RangeReport>,
-    /// Why it stopped early, or why its flush failed.
+    /// Why it stopped early, or why flushing or closing its file failed.
     pub failure: Option<Error>,
 }
 
@@ -19,7 +19,7 @@ pub struct Report {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct RangeReport {
-    /// This many bytes from its start were moved. Unless it is done, any of the others may have been too.
+    /// This many bytes from its start were moved. In a read or a copy that is not done, any of the others may have been too.
     pub count: usize,
     #[allow(missing_docs)]
     pub state: RangeState,

@@ -26,7 +26,7 @@ pub(in crate::gpu) trait HostSide: Sync {
     /// Moves `part` without pinned memory, and waits for it.
     fn move_unstaged(&self, part: Part) -> Result<Progress>;
 
-    /// Where each piece waits for a disk, which wants many requests at once: the size that suits it.
+    /// The size of piece that suits a file, where each may wait for a disk.
     fn disk_piece(&self) -> Option<usize> {
         None
     }

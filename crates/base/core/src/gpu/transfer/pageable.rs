@@ -7,6 +7,7 @@ use super::pieces::{self, Split};
 use super::staging::HUGE_PAGE;
 use super::{HostSide, Part, Progress, caches};
 use crate::error::Result;
+use crate::gpu::mapping;
 
 /// One thread copies faster past the caches, but more threads than this then exhaust the memory's bandwidth.
 const MOST_THREADS_PAST_THE_CACHES: usize = 8;
@@ -65,18 +66,13 @@ impl<'a> Pageable<'a> {
         });
     }
 
-    /// For a part of this layout whose device ends are host memory too.
+    /// For a part of this layout whose device ends are host memory too. Other threads may be using those.
     pub(super) fn copy_in_place(&self, part: Part) -> Progress {
         assert!(std::ptr::eq(part.layout(), self.layout) && part.context().is_none());
         for (_, block) in part.blocks() {
-            let (destination, source) = part.direction.order(block.device.start, block.host.start);
+            let (shared, borrowed) = (block.device.start as usize, block.host.start as *mut u8);
             // SAFETY: both ends hold the block, and the destination can be written.
-            unsafe {
-                caches::copy_past(
-                    std::slice::from_raw_parts(source as *const u8, block.len()),
-                    destination as *mut u8,
-                )
-            };
+            unsafe { mapping::copy_shared(part.direction, shared, borrowed, block.len()) };
         }
         Progress::done(part.len())
     }

@@ -29,7 +29,7 @@ impl Shape {
         slab: usize,
         disk_piece: Option<usize>,
     ) -> Self {
-        let from_disk = disk_piece.is_some();
+        let from_disk = disk_piece.is_some() && threads > 1;
         // Small pieces let the bus start early, but few threads would spend too much on handing them over.
         let largest_piece = (2 * MIB / threads).clamp(128 * KIB, 512 * KIB);
         let piece = disk_piece.unwrap_or((len / (8 * threads)).clamp(32 * KIB, largest_piece));
@@ -40,7 +40,8 @@ impl Shape {
             _ if from_disk => 64 * MIB,
             Direction::ToDevice => 3 * threads * CACHED_PER_THREAD / 2,
             Direction::FromDevice => 3 * threads * CACHED_PER_THREAD,
-        };
+        }
+        .max(4 * piece);
         // Threads can start on a download only once a whole copy has arrived.
         let largest_copy = match direction {
             Direction::ToDevice => slab,

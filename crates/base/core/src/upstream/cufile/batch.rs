@@ -21,7 +21,7 @@ const MOST_AT_ONCE: usize = 8;
 static BATCHES: Handles<Arc<Batch>> = Handles::new("CUfileBatchHandle_t");
 
 type Cookie = usize;
-/// Requests that one worker takes at once.
+/// Requests that one worker carries out, in order.
 type Group = Vec<(Cookie, Prepared)>;
 
 /// A queue of requests, and of their results.
@@ -47,26 +47,50 @@ impl State {
     }
 }
 
-/// Joins requests that follow one another, where together they are enough for the engine. Smaller ones do better
-/// side by side.
+/// The writes to one file form one group, in the order of their offsets, so that a kill leaves no hole.
+///
+/// Reads that follow one another form one where together they are enough for the engine. Smaller ones do better side
+/// by side.
 fn into_groups(requests: Group) -> Vec<Group> {
-    /// No result of a group is reported before its last.
-    const LARGEST: usize = 64 << 20;
-    let (mut groups, mut requests) = (Vec::new(), requests.into_iter().peekable());
-    while let Some(first) = requests.next() {
-        let (mut len, mut group) = (first.1.len().unwrap_or(LARGEST), vec![first]);
-        while let Some(next) =
-            requests.next_if(|(_, next)| len < LARGEST && group[group.len() - 1].1.can_join(next))
-        {
-            len += next.1.len().unwrap_or(0);
-            group.push(next);
-        }
-        match len >= SMALLEST_PARALLEL {
-            true => groups.push(group),
-            false => groups.extend(group.into_iter().map(|request| vec![request])),
+    let (mut writes, reads): (Group, Group) =
+        requests.into_iter().partition(|(_, request)| request.is_write());
+    writes.sort_by_key(|(_, write)| write.place());
+    let mut groups = split(writes, |group, next| group[0].1.place().0 == next.place().0);
+    for run in split(reads, can_join) {
+        match is_worth_joining(&run) {
+            true => groups.push(run),
+            false => groups.extend(run.into_iter().map(|read| vec![read])),
         }
     }
     groups
+}
+
+/// Starts a new group with each request that does not belong to the last.
+fn split(requests: Group, belongs: impl Fn(&Group, &Prepared) -> bool) -> Vec<Group> {
+    let mut groups = Vec::<Group>::new();
+    for request in requests {
+        match groups.last_mut().filter(|group| belongs(group, &request.1)) {
+            Some(group) => group.push(request),
+            None => groups.push(vec![request]),
+        }
+    }
+    groups
+}
+
+/// Whether they can move as one request of the engine's.
+fn can_join(run: &Group, next: &Prepared) -> bool {
+    /// No result of a run is reported before its last.
+    const LARGEST: usize = 64 << 20;
+    run[0].1.has_same_handle(next) && next.len().is_some() && len_of(run).is_some_and(|len| len < LARGEST)
+}
+
+fn is_worth_joining(run: &Group) -> bool {
+    run.len() > 1 && len_of(run).is_some_and(|len| len >= SMALLEST_PARALLEL)
+}
+
+/// `None` if the memory of any is bad.
+fn len_of(run: &Group) -> Option<usize> {
+    run.iter().try_fold(0_usize, |sum, (_, request)| sum.checked_add(request.len()?))
 }
 
 /// Makes a batch that holds `capacity` requests, and returns its handle.
@@ -131,19 +155,22 @@ impl Batch {
         let Some(group) = state.waiting.pop_front() else { return };
         state.running += group.len();
         drop(state);
+        split(group, can_join).into_iter().for_each(|run| self.carry_out(run));
+    }
+
+    fn carry_out(&self, run: Group) {
         let is_cancelled = || self.state.lock().cancelling > 0;
-        let together = || {
-            Prepared::run_together(&Vec::from_iter(group.iter().map(|(_, request)| request)), is_cancelled)
-        };
-        let counts = (group.len() > 1)
+        let together =
+            || Prepared::run_together(&Vec::from_iter(run.iter().map(|(_, request)| request)), is_cancelled);
+        let mut outcomes = (is_worth_joining(&run) && !is_cancelled())
             .then(|| panic::catch_unwind(AssertUnwindSafe(together)).ok().flatten())
             .flatten();
         // Each request succeeds or fails on its own, so those that a failure has stopped get their own turn.
-        for (index, (cookie, request)) in group.into_iter().enumerate() {
-            let count = counts.as_ref().and_then(|counts| counts[index]);
-            self.record(cookie, move || match count {
+        for (index, (cookie, request)) in run.into_iter().enumerate() {
+            let outcome = outcomes.as_mut().and_then(|outcomes| outcomes[index].take());
+            self.record(cookie, move || match outcome {
                 None if !is_cancelled() => request.give_way(is_cancelled)?.then(|| request.run()).transpose(),
-                count => Ok(count),
+                outcome => outcome.transpose(),
             });
         }
     }

@@ -3,6 +3,7 @@
 //! NVIDIA's library never waits, so a program that forgets to synchronise moves stale bytes. Waiting for
 //! ever would hang a program whose queued work needs the transfer. A limit serves both.
 
+use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
@@ -11,7 +12,6 @@ use once_cell::race::OnceBox;
 
 use crate::error::Result;
 use crate::gpu::backlog::Backlog;
-use crate::loader;
 use crate::settings::{self, CufileWait};
 
 const LIMIT: Duration = Duration::from_secs(1);
@@ -32,15 +32,12 @@ impl EarlierWork {
 
     /// Waits as the setting says. False if `is_cancelled` ended the wait.
     pub(super) fn give_way(&self, is_cancelled: impl Fn() -> bool) -> Result<bool> {
-        if self.backlog.wait(|| is_cancelled() || self.since.elapsed() > LIMIT)? {
+        let is_late = || setting() != CufileWait::Always && self.since.elapsed() > LIMIT;
+        if self.backlog.wait(&Arc::default(), || is_cancelled() || is_late())? {
             return Ok(true);
         }
         if is_cancelled() {
             return Ok(false);
-        }
-        // PyTorch queues far ahead of the GPU, and its GdsFile does not synchronise.
-        if setting() == CufileWait::Always || loader::is_loaded("libtorch_cuda.so") {
-            return self.backlog.wait(is_cancelled);
         }
         static HAS_WARNED: AtomicBool = AtomicBool::new(false);
         if !HAS_WARNED.swap(true, Relaxed) {

@@ -8,7 +8,7 @@ use super::default_stream::EarlierWork;
 use super::{Failure, Outcome, required, session, valid};
 use crate::error::Result;
 use crate::gpu::file::{Buffer, File};
-use crate::gpu::request::{self, MOST_RANGES, RangeState, RawRange};
+use crate::gpu::request::{self, MOST_RANGES, RangeReport, RangeState, RawRange, Report};
 use crate::gpu::{Direction, Stream};
 
 /// A transfer as the caller describes it.
@@ -129,24 +129,37 @@ impl Prepared {
         self.memory.as_ref().ok().map(|memory| memory.buffer.len())
     }
 
-    /// Scattered writes stay apart, since a batch overlaps even those that a request would write one by one.
-    pub(super) fn can_join(&self, next: &Self) -> bool {
-        let adjoins = self.len().is_some_and(|len| self.offset + len as u64 == next.offset);
-        Arc::ptr_eq(&self.file, &next.file)
-            && self.direction == next.direction
-            && next.memory.is_ok()
-            && (self.direction == Direction::ToDevice || adjoins)
+    pub(super) fn is_write(&self) -> bool {
+        self.direction == Direction::FromDevice
     }
 
-    /// Moves requests that can join one another as one, and gives the count of each that was completed.
-    /// The others have yet to be run, or cancelled.
-    pub(super) fn run_together(all: &[&Self], is_cancelled: impl Fn() -> bool) -> Option<Vec<Option<usize>>> {
+    /// Sorts by file, and then by offset.
+    pub(super) fn place(&self) -> (Option<(u64, u64)>, u64) {
+        (self.file.inode(), self.offset)
+    }
+
+    pub(super) fn has_same_handle(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.file, &other.file)
+    }
+
+    /// Moves requests of one handle and direction as one. Those with no outcome have yet to be run, or cancelled.
+    pub(super) fn run_together(
+        all: &[&Self],
+        is_cancelled: impl Fn() -> bool,
+    ) -> Option<Vec<Option<Outcome<usize>>>> {
         let ranges =
             all.iter().filter_map(|one| Some((one.memory.as_ref().ok()?.buffer.alias(), one.offset)));
         let request = request::Request::with_file(Arc::clone(&all[0].file), all[0].direction, ranges).ok()?;
         all.iter().all(|one| matches!(one.give_way(&is_cancelled), Ok(true))).then_some(())?;
-        let ranges = request.run_unordered().ranges;
-        Some(ranges.iter().map(|range| (range.state == RangeState::Done).then_some(range.count)).collect())
+        let Report { ranges, failure } = request.run_unordered();
+        // Any other failure may be due to a neighbour's memory.
+        let lost_write = failure.filter(|failure| all[0].is_write() && failure.is_from_storage());
+        let outcome = |range: &RangeReport| match range.state {
+            RangeState::Done => Some(Ok(range.count)),
+            RangeState::Failed => lost_write.clone().map(Failure::of_transfer).map(Err),
+            RangeState::Unfinished => None,
+        };
+        Some(ranges.iter().map(outcome).collect())
     }
 
     /// Waits for no stream.
