@@ -599,7 +599,8 @@ gpushim_status gpushim_request_get_results(gpushim_request request,
                                            size_t count);
 
 // Releases a request, after cancelling what is left of it. 0 is accepted.
-// Returns `GPUSHIM_OK`, or a failure such as `GPUSHIM_ERROR_INVALID_ARGUMENT` for a released handle. Thread-safe.
+// Returns `GPUSHIM_OK`, the failure of closing its file if that was left to it, or
+// `GPUSHIM_ERROR_INVALID_ARGUMENT` for a released handle. Thread-safe.
 gpushim_status gpushim_request_free(gpushim_request request);
 
 // Finds a driver function by its documented name, such as "cuMemAlloc", with the signature that it had in

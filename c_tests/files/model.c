@@ -42,7 +42,7 @@ static struct plan {
 
 /* The source of all writes. No byte is zero, so none passes for a hole. */
 static unsigned char *pool;
-static unsigned seed;
+static unsigned seed, round_number;
 
 static size_t below(size_t limit) {
     return ((size_t)rand_r(&seed) << 31 | rand_r(&seed)) % limit;
@@ -152,6 +152,21 @@ static size_t replay(const struct call *call, unsigned char *expected, const uns
     return end;
 }
 
+static void describe(const unsigned char *found, const unsigned char *expected) {
+    printf("round %u: open flags %#x, route %d\n", round_number, plan->open_flags, plan->route);
+    for (size_t at = 0, end, shown = 0; at < plan->size && shown < 8; at = end + 1) {
+        for (end = at; end < plan->size && found[end] != expected[end];)
+            end++;
+        if (end > at && ++shown)
+            printf("%zu to %zu: found %d, not %d\n", at, end, found[at], expected[at]);
+    }
+    for (struct call *call = plan->calls[0]; call < plan->calls[0] + THREADS * CALLS_EACH; call++)
+        for (unsigned i = 0; i < call->range_count; i++)
+            printf("call %td: way %d, state %d, memory %d, %zu to %zu, count %zu\n", call - plan->calls[0],
+                   call->way, call->state, call->ranges[i].memory, call->ranges[i].offset,
+                   call->ranges[i].offset + call->ranges[i].size, call->counts[i]);
+}
+
 static void check_file(int fd) {
     unsigned char *found = calloc(1, plan->size), *expected = calloc(1, plan->size);
     size_t expected_size = 0;
@@ -164,6 +179,8 @@ static void check_file(int fd) {
             expected_size = end > expected_size ? end : expected_size;
         }
     }
+    if (size_of(fd) != (off_t)expected_size || memcmp(found, expected, plan->size) != 0)
+        describe(found, expected);
     CHECK_EQ(size_of(fd), expected_size);
     CHECK(memcmp(found, expected, plan->size) == 0);
     free(found), free(expected);
@@ -175,21 +192,21 @@ static unsigned setting(const char *name, unsigned otherwise) {
 
 static void run_rounds(const char *folder) {
     char path[32];
-    unsigned round = 0, first_seed = setting("TEST_SEED", 1) << 20;
+    unsigned first_seed = setting("TEST_SEED", 1) << 20;
     time_t end = time(NULL) + setting("TEST_SECONDS", 0);
     setenv("GPUSHIM_THREADS", "4", 1);
     plan = mmap(NULL, sizeof *plan, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     pool = memcpy(aligned_alloc(4 * KIB, POOL), random_bytes(POOL, 1), POOL);
     for (size_t i = 0; i < POOL; i++)
         pool[i] += !pool[i];
-    for (; round < (under_valgrind() ? 1 : SHORT_RUN) || time(NULL) < end; round++) {
+    for (; round_number < (under_valgrind() ? 1 : SHORT_RUN) || time(NULL) < end; round_number++) {
         /* With no name, nothing is left behind in a shared folder. */
         int fd = open(folder, O_TMPFILE | O_RDWR, 0600);
         if (fd < 0)
             skip("needs a folder that takes O_TMPFILE");
         sprintf(path, "/proc/self/fd/%d", fd);
         alarm(time_limit());
-        seed = first_seed + round;
+        seed = first_seed + round_number;
         make_plan(fcntl(fd, F_SETFL, O_DIRECT) == 0 && fcntl(fd, F_SETFL, 0) == 0);
         pid_t child = fork();
         if (child == 0)
@@ -198,8 +215,8 @@ static void run_rounds(const char *folder) {
         check_file(fd);
         OK(close(fd));
     }
-    printf("%u rounds wrote %zu MiB; %zu calls were cut short by a kill, and %zu by a cancellation\n", round,
-           seen.bytes / MIB, seen.killed, seen.cancelled);
+    printf("%u rounds wrote %zu MiB; %zu calls were cut short by a kill, and %zu by a cancellation\n",
+           round_number, seen.bytes / MIB, seen.killed, seen.cancelled);
 }
 
 TEST(in_the_temporary_folder) {

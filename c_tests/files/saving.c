@@ -4,6 +4,7 @@
 
 #include <sched.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <sys/inotify.h>
 #include <sys/ioctl.h>
 #include <sys/mount.h>
@@ -62,7 +63,9 @@ int fdatasync(int fd) {
 }
 
 int close(int fd) {
-    int error = close_error && is_watched(fd) ? close_error : 0, result = syscall(SYS_close, fd);
+    /* The kernel reports a failure only once. */
+    int error = close_error && is_watched(fd) ? atomic_exchange(&close_error, 0) : 0,
+        result = syscall(SYS_close, fd);
     return error ? (errno = error, -1) : result;
 }
 
@@ -92,12 +95,16 @@ static void start(void) {
     cut_up(memory);
 }
 
-static struct target watch_new(const char *path, int flags) {
+static ino_t inode_of(int fd) {
     struct stat status;
+    OK(fstat(fd, &status));
+    return status.st_ino;
+}
+
+static struct target watch_new(const char *path, int flags) {
     unlink(path);
     struct target target = open_target(path, flags);
-    OK(fstat(target.fd, &status));
-    watched = status.st_ino;
+    watched = inode_of(target.fd);
     written = written_back = flushes = 0;
     return target;
 }
@@ -249,8 +256,21 @@ TEST(a_failure_at_close_is_reported_and_the_handle_is_gone) {
     close_error = EDQUOT;
     FAILS(gpushim_file_close(opened), GPUSHIM_ERROR_IO, "cannot close \"new\"");
     CHECK_EQ(gpushim_last_errno(), EDQUOT);
+    close_error = EDQUOT;
     FAILS(gpushim_file_close(target.file), GPUSHIM_ERROR_IO, "cannot close descriptor");
     CHECK_EQ(gpushim_file_close(opened), GPUSHIM_ERROR_INVALID_ARGUMENT);
+}
+
+TEST(a_failure_at_close_is_reported_whichever_route_has_written) {
+    start();
+    for (int route = GPUSHIM_ROUTE_BUFFERED; route <= GPUSHIM_ROUTE_CUFILE; route++) {
+        struct target target = open_target("new", O_RDWR);
+        OK(gpushim_file_set_route(target.file, route) || save(NATIVE, target, ranges, RANGES, counts, 0));
+        watched = inode_of(target.fd);
+        close_error = EDQUOT;
+        FAILS(gpushim_file_close(target.file), GPUSHIM_ERROR_IO, "cannot close");
+        watched = 0;
+    }
 }
 
 static _Atomic bool is_held;
@@ -265,20 +285,28 @@ TEST(a_failure_at_close_reaches_whoever_is_last_to_use_the_file) {
     gpushim_request request;
     start();
     OK(save(REQUEST_IN_STREAM, open_target("warm-up", O_RDWR), ranges, 1, counts, 0));
-    close_error = EDQUOT;
     for (uint32_t flags = 0; flags <= GPUSHIM_REQUEST_IN_STREAM; flags++) {
         struct target target = watch_new("ended", O_RDWR);
+        close_error = EDQUOT;
         OK(gpushim_submit_write(target.file, ranges, 1, flags, NULL, &request) ||
            gpushim_request_wait(request));
         FAILS(gpushim_file_close(target.file), GPUSHIM_ERROR_IO, "cannot close");
 
-        target = watch_new("running", O_RDWR);
-        is_held = true;
-        OK(DRIVER(cuLaunchHostFunc)(NULL, wait_for_release, NULL));
-        OK(gpushim_submit_write(target.file, ranges, 1, flags, NULL, &request) ||
-           gpushim_file_close(target.file));
-        is_held = false;
-        FAILS(gpushim_request_wait(request), GPUSHIM_ERROR_IO, "cannot close");
+        enum { FINISHES, IS_CANCELLED, IS_FREED };
+        for (int end = FINISHES; end <= IS_FREED; end++) {
+            target = watch_new("running", O_RDWR);
+            close_error = EDQUOT;
+            is_held = true;
+            OK(DRIVER(cuLaunchHostFunc)(NULL, wait_for_release, NULL));
+            OK(gpushim_submit_write(target.file, ranges, 1, flags, NULL, &request) ||
+               gpushim_file_close(target.file));
+            is_held = end != FINISHES;
+            OK(end == IS_CANCELLED && gpushim_request_cancel(request));
+            FAILS((end == IS_FREED ? gpushim_request_free : gpushim_request_wait)(request), GPUSHIM_ERROR_IO,
+                  "cannot close");
+            is_held = false;
+            OK(DRIVER(cuCtxSynchronize)());
+        }
     }
 }
 

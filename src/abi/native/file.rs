@@ -9,7 +9,7 @@ use super::call;
 use super::copy::gpushim_stream;
 use super::status::gpushim_status;
 use crate::abi::arguments::{c_array, fill_growable, output, text};
-use gpushim_core::error::{Result, bail, error};
+use gpushim_core::error::{Result, bail, both, error};
 use gpushim_core::gpu::Stream;
 use gpushim_core::gpu::file::{Access, Buffer, Choice, File, PartialWrite, Route};
 use gpushim_core::sync::Handles;
@@ -62,7 +62,7 @@ pub(super) fn file_of(handle: gpushim_file) -> Result<Arc<File>> {
 fn with_file<T>(handle: gpushim_file, work: impl FnOnce(&File) -> Result<T>) -> Result<T> {
     let file = file_of(handle)?;
     let (outcome, released) = (work(&file), file.release());
-    outcome.and_then(|value| released.map(|()| value))
+    both(released, outcome.as_ref().map(drop).map_err(Clone::clone)).and(outcome)
 }
 
 fn access(flags: u32) -> Result<Access> {

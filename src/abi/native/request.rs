@@ -294,10 +294,16 @@ pub unsafe extern "C" fn gpushim_request_get_results(
 }
 
 /// Releases a request, after cancelling what is left of it. 0 is accepted.
-/// Returns `GPUSHIM_OK`, or a failure such as `GPUSHIM_ERROR_INVALID_ARGUMENT` for a released handle. Thread-safe.
+/// Returns `GPUSHIM_OK`, the failure of closing its file if that was left to it, or
+/// `GPUSHIM_ERROR_INVALID_ARGUMENT` for a released handle. Thread-safe.
 #[unsafe(no_mangle)]
 pub extern "C" fn gpushim_request_free(request: gpushim_request) -> gpushim_status {
     call("gpushim_request_free", || {
-        if request == 0 { Ok(()) } else { REQUESTS.remove(request).map(|request| _ = request.cancel()) }
+        if request == 0 {
+            return Ok(());
+        }
+        let request = REQUESTS.remove(request)?;
+        let report = request.cancel();
+        if report.has_failed_to_close { report.result() } else { Ok(()) }
     })
 }

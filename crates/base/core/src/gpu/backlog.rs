@@ -4,6 +4,7 @@
 //! stream. An event on a blocking stream of our own follows the same work, and disturbs nobody.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::Stream;
 use super::context::Context;
@@ -60,13 +61,17 @@ impl Backlog {
         }
     }
 
-    /// True once the work is done, or false once `gives_up`. Whoever makes that true can use `wakeup` to hurry it.
-    pub(crate) fn wait(&self, wakeup: &Arc<Wakeup>, mut gives_up: impl FnMut() -> bool) -> Result<bool> {
+    /// True once the work is done, or false once `gives_up`. The arguments are as for [`polling::until`].
+    pub(crate) fn wait(
+        &self,
+        wakeup: Option<&Arc<Wakeup>>,
+        mut gives_up: impl FnMut(Duration) -> bool,
+    ) -> Result<bool> {
         for mark in &self.marks {
             let (_relaxed, mut has_passed) = (RelaxedCapture::begin(), Ok(false));
-            polling::until(wakeup, || {
+            polling::until(wakeup, |waited| {
                 has_passed = mark.event.has_passed();
-                !matches!(has_passed, Ok(false)) || gives_up()
+                !matches!(has_passed, Ok(false)) || gives_up(waited)
             });
             match has_passed {
                 Ok(true) => {}

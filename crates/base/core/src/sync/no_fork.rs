@@ -75,8 +75,11 @@ fn others_hold_guards() -> bool {
 
 fn wait_until(is_ready: impl Fn() -> bool) -> bool {
     let start = Instant::now();
+    let mut paused = Duration::ZERO;
     while !is_ready() {
-        if start.elapsed() > LONGEST_WAIT {
+        // The clock may be frozen.
+        paused += POLL;
+        if start.elapsed().max(paused) > LONGEST_WAIT {
             return false;
         }
         // Not `sleep`, which is a cancellation point: `fork` is none.

@@ -7,7 +7,9 @@
 //! when the one ahead of it leaves. Waits on one stream end in that order, so they all end as promptly as the first.
 
 use std::collections::VecDeque;
-use std::sync::{Arc, Condvar, PoisonError};
+use std::sync::Arc;
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::{Acquire, Release};
 use std::time::{Duration, Instant};
 
 use super::primitives::spin_until;
@@ -21,57 +23,78 @@ const LONGEST_PAUSE: Duration = Duration::from_millis(10);
 static WAITING: PerProcess<Mutex<VecDeque<Arc<Wakeup>>>> = PerProcess::new();
 
 /// Ends one thread's present or next pause.
+///
+/// It is a bare futex, since a `Condvar` turns its timeout into a time of day, which libfaketime falsifies.
 #[derive(Default)]
-pub(crate) struct Wakeup {
-    is_due: Mutex<bool>,
-    changed: Condvar,
-}
+pub(crate) struct Wakeup(AtomicU32);
 
 impl Wakeup {
     pub(crate) fn wake(&self) {
-        *self.is_due.lock() = true;
-        self.changed.notify_one();
+        self.0.store(1, Release);
+        self.futex(libc::FUTEX_WAKE, 1, None);
     }
 
-    fn pause(&self, longest: Duration) {
-        let woken = self.changed.wait_timeout_while(self.is_due.lock(), longest, |is_due| !*is_due);
-        *woken.unwrap_or_else(PoisonError::into_inner).0 = false;
+    /// False if it was cut short.
+    fn pause(&self, length: Duration) -> bool {
+        let timeout = libc::timespec { tv_sec: length.as_secs() as _, tv_nsec: length.subsec_nanos() as _ };
+        self.futex(libc::FUTEX_WAIT, 0, Some(&timeout));
+        self.0.swap(0, Acquire) == 0
+    }
+
+    fn futex(&self, operation: libc::c_int, value: u32, timeout: Option<&libc::timespec>) {
+        let timeout = timeout.map_or(std::ptr::null(), std::ptr::from_ref);
+        // SAFETY: the kernel only reads the word and the timeout.
+        unsafe {
+            libc::syscall(
+                libc::SYS_futex,
+                self.0.as_ptr(),
+                operation | libc::FUTEX_PRIVATE_FLAG,
+                value,
+                timeout,
+            )
+        };
     }
 }
 
-/// Returns once `is_over`. No other thread is pausing on `wakeup`.
-pub(crate) fn until(wakeup: &Arc<Wakeup>, mut is_over: impl FnMut() -> bool) {
-    if spin_until(&mut is_over) {
+/// Returns once `is_over`, which is told how long the pauses have taken. That grows even if the clock is frozen.
+///
+/// Whoever may end the wait early needs a `wakeup`. Without one, no pause is longer than the first thread's.
+pub(crate) fn until(wakeup: Option<&Arc<Wakeup>>, mut is_over: impl FnMut(Duration) -> bool) {
+    let mut waited = Duration::ZERO;
+    if spin_until(|| is_over(waited)) {
         return;
     }
-    let (place, start) = (Place::take(wakeup), Instant::now());
-    while !is_over() {
+    let (place, start) = (Place::take(wakeup.cloned().unwrap_or_default()), Instant::now());
+    while !is_over(waited) {
         let rank = place.index() as u32 + 1;
         // From a 64th to a quarter of the time waited.
-        let pause = start.elapsed() * rank.min(16) / 64;
-        wakeup.pause(pause.clamp(SHORTEST_PAUSE, LONGEST_PAUSE * rank));
+        let longest = if wakeup.is_some() { LONGEST_PAUSE * rank } else { LONGEST_PAUSE };
+        let pause = (waited * rank.min(16) / 64).clamp(SHORTEST_PAUSE, longest);
+        if place.0.pause(pause) {
+            waited = start.elapsed().max(waited + pause);
+        }
     }
 }
 
 /// A thread's place among those that wait.
-struct Place<'a>(&'a Arc<Wakeup>);
+struct Place(Arc<Wakeup>);
 
-impl<'a> Place<'a> {
-    fn take(wakeup: &'a Arc<Wakeup>) -> Self {
-        WAITING.get().lock().push_back(Arc::clone(wakeup));
+impl Place {
+    fn take(wakeup: Arc<Wakeup>) -> Self {
+        WAITING.get().lock().push_back(Arc::clone(&wakeup));
         Self(wakeup)
     }
 
     fn index(&self) -> usize {
-        WAITING.get().lock().iter().take_while(|other| !Arc::ptr_eq(other, self.0)).count()
+        WAITING.get().lock().iter().take_while(|other| !Arc::ptr_eq(other, &self.0)).count()
     }
 }
 
-impl Drop for Place<'_> {
+impl Drop for Place {
     /// Wakes the next thread, which has moved up, and may well be waiting for the same thing.
     fn drop(&mut self) {
         let mut waiting = WAITING.get().lock();
-        if let Some(index) = waiting.iter().position(|other| Arc::ptr_eq(other, self.0)) {
+        if let Some(index) = waiting.iter().position(|other| Arc::ptr_eq(other, &self.0)) {
             waiting.remove(index);
             waiting.get(index).inspect(|next| next.wake());
         }

@@ -9,8 +9,10 @@ pub(crate) fn spin_until(mut is_ready: impl FnMut() -> bool) -> bool {
     /// A yield can cost a whole time slice, and a piece that is under way is done sooner than this.
     const BEFORE_YIELDS: Duration = Duration::from_micros(30);
     const POLLS_BETWEEN_YIELDS: usize = 32;
+    /// Ends the spin where the clock is frozen, as by libfaketime.
+    const MOST_ROUNDS: usize = 1000;
     let start = Instant::now();
-    while start.elapsed() < LONGEST_SPIN {
+    for _ in (0..MOST_ROUNDS).take_while(|_| start.elapsed() < LONGEST_SPIN) {
         for _ in 0..POLLS_BETWEEN_YIELDS {
             if is_ready() {
                 return true;

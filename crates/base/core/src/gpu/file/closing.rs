@@ -29,7 +29,7 @@ pub(super) fn close(file: File, mark: Mark) -> io::Result<()> {
     let flush_as_close_would = |file: &File| {
         let can_write =
             status_flags(file.as_raw_fd()).is_some_and(|flags| flags & libc::O_ACCMODE != libc::O_RDONLY);
-        if can_write && Storage::of(file).is_remote() { file.sync_data() } else { Ok(()) }
+        if can_write && Storage::of(file) != Storage::Local { file.sync_data() } else { Ok(()) }
     };
     close_or_keep(file, mark, flush_as_close_would)
 }

@@ -99,19 +99,29 @@ impl CufileHandle {
     pub(super) fn register(&self, file: &Checked) -> Result<&Registration> {
         self.0.get_or_init(|| Registration::new(file)).as_ref().map_err(Error::clone)
     }
+
+    pub(super) fn close(self) -> Result<()> {
+        let Some(Ok(Registration { handle, descriptor })) = self.0.into_inner() else { return Ok(()) };
+        drop(handle);
+        descriptor.close()
+    }
 }
 
 #[derive(Debug)]
 pub(super) struct Registration {
-    handle: CUfileHandle_t,
+    /// First, since it must be dropped first.
+    handle: Handle,
     /// cuFile keeps the number that it is given, and transfers directly only if that has `O_DIRECT`.
     descriptor: Descriptor,
 }
 
+#[derive(Debug)]
+struct Handle(CUfileHandle_t);
+
 // SAFETY: cuFile takes a handle from any thread, and from several at once.
-unsafe impl Send for Registration {}
+unsafe impl Send for Handle {}
 // SAFETY: as above.
-unsafe impl Sync for Registration {}
+unsafe impl Sync for Handle {}
 
 impl Registration {
     fn new(file: &Checked) -> Result<Self> {
@@ -126,7 +136,7 @@ impl Registration {
             CUfileDescr_t { r#type: CU_FILE_HANDLE_TYPE_OPAQUE_FD, handle: fd as u64, fs_ops: ptr::null() };
         // SAFETY: the description is that of an open descriptor, with no operations table.
         unsafe { cufile::cuFileHandleRegister(&mut handle, &mut description) }?;
-        Ok(Self { handle, descriptor })
+        Ok(Self { handle: Handle(handle), descriptor })
     }
 
     /// The part is device memory, whose context is current.
@@ -155,8 +165,8 @@ impl Registration {
             // SAFETY: the handle is registered, and the rest of the block is device memory.
             let moved = unsafe {
                 match direction {
-                    Direction::ToDevice => cufile::cuFileRead(self.handle, memory, rest, at, 0),
-                    Direction::FromDevice => cufile::cuFileWrite(self.handle, memory, rest, at, 0),
+                    Direction::ToDevice => cufile::cuFileRead(self.handle.0, memory, rest, at, 0),
+                    Direction::FromDevice => cufile::cuFileWrite(self.handle.0, memory, rest, at, 0),
                 }
             };
             match moved.map_err(Error::from) {
@@ -170,9 +180,9 @@ impl Registration {
     }
 }
 
-impl Drop for Registration {
+impl Drop for Handle {
     fn drop(&mut self) {
         // SAFETY: the handle is registered, and is not used again.
-        let _ = unsafe { cufile::cuFileHandleDeregister(self.handle) };
+        let _ = unsafe { cufile::cuFileHandleDeregister(self.0) };
     }
 }

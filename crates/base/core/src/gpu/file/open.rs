@@ -7,8 +7,8 @@ use std::os::unix::fs::FileTypeExt;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::File;
 use super::descriptor::Descriptor;
+use super::{CufileHandle, File};
 use crate::descriptors::note_data_file;
 use crate::error::{Error, Result, bail, both};
 use crate::sync::Mutex;
@@ -103,8 +103,9 @@ impl File {
 
     /// Closes it. Unlike dropping it, this returns a failed write that the file system reports only now, as NFS may.
     pub fn close(self) -> Result<()> {
-        drop(self.cufile);
-        let closed = both(self.second_writers.close(), self.descriptor.close());
+        let closed = both(self.descriptor.close(), self.second_writers.close());
+        // cuFile comes last, since a descriptor of its own would take the failure and drop it.
+        let closed = both(closed, Arc::into_inner(self.cufile).map_or(Ok(()), CufileHandle::close));
         closed.map_err(|error| error.while_doing(format_args!("cannot close {}", self.name)))
     }
 

@@ -59,7 +59,7 @@ impl File {
             return descriptor.check();
         }
         // A server may put off a failure until the close, and cuFile's deregistration has no way to report one.
-        let access = libc::O_WRONLY | if self.storage(file).is_remote() { libc::O_DSYNC } else { 0 };
+        let access = libc::O_WRONLY | if self.storage(file) == Storage::Local { 0 } else { libc::O_DSYNC };
         let descriptor = self.reopen(file, access, is_direct)?;
         slot.get_or_init(|| descriptor).check()
     }

@@ -7,6 +7,8 @@ use std::os::fd::AsRawFd;
 /// The kinds that want different treatment.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Storage {
+    /// Known to report every failure at the write or the flush.
+    Local,
     Network,
     /// Often an object store, which takes a file as one upload: in order, and through one descriptor.
     Fuse,
@@ -15,6 +17,11 @@ pub(super) enum Storage {
 
 /// The values of `f_type` in `statfs`.
 const KINDS: &[(u32, Storage)] = &[
+    (0xef53, Storage::Local),        // ext4
+    (0x5846_5342, Storage::Local),   // XFS
+    (0x9123_683e, Storage::Local),   // Btrfs
+    (0x0102_1994, Storage::Local),   // tmpfs
+    (0x794c_7630, Storage::Local),   // overlay
     (0x6969, Storage::Network),      // NFS
     (0xff53_4d42, Storage::Network), // CIFS
     (0xfe53_4d42, Storage::Network), // SMB2

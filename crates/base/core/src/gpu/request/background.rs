@@ -24,13 +24,12 @@ pub(super) fn submit<'memory>(
     let carry_out = move || {
         let monitor = shared.monitor();
         let outcome = catch_panic(|| {
-            backlog.wait(&shared.wakeup, || monitor.check().is_err())?;
+            backlog.wait(Some(&shared.wakeup), |_| monitor.check().is_err())?;
+            drop(backlog);
             monitor.check()?;
             ranges.transfer(None, monitor, &mut report)
         });
-        let report = ranges.conclude(outcome, report);
-        drop(backlog);
-        shared.finish(report);
+        shared.finish(ranges.conclude(outcome, report));
     };
     let job = Arc::new(Mutex::new(Some(carry_out)));
     let take_over = move || {

@@ -143,8 +143,8 @@ impl Pending<'_> {
     /// Unlike [`Pending::poll`], this makes no driver call.
     pub(crate) fn report(&self) -> Option<&Report> {
         let abandoned = || Report {
-            ranges: Vec::new(),
             failure: Some(error!(Forked, "the request is the parent process's")),
+            ..Report::default()
         };
         let in_child =
             || (self.generation != fork::generation()).then(|| self.in_forked_child.get_or_init(abandoned));

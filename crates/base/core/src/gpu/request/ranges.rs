@@ -141,7 +141,10 @@ impl Ranges {
             }
             (Err(error), None) => Err(error),
         };
-        report.failure = both(outcome, self.file.map_or(Ok(()), File::release)).err();
+        let closed = self.file.map_or(Ok(()), File::release);
+        report.has_failed_to_close = closed.is_err();
+        // A failed close comes first, since it concerns all that was ever written.
+        report.failure = both(closed, outcome).err();
         report
     }
 

@@ -13,6 +13,8 @@ pub struct Report {
     pub ranges: Vec<RangeReport>,
     /// Why it stopped early, or why flushing or closing its file failed.
     pub failure: Option<Error>,
+    /// The request was the file's last user, and `failure` is that of closing it.
+    pub has_failed_to_close: bool,
 }
 
 /// The outcome of one range.
@@ -39,7 +41,7 @@ pub enum RangeState {
 
 impl Report {
     pub(super) fn new(ranges: usize) -> Result<Self> {
-        Ok(Self { ranges: fallible::defaults(ranges)?, failure: None })
+        Ok(Self { ranges: fallible::defaults(ranges)?, ..Self::default() })
     }
 
     /// The failure, if there was one.

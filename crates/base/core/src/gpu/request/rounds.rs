@@ -140,7 +140,7 @@ impl Rounds {
             Entry { buffer, other: other + offset as u64, len, kind: Kind::default() }
         });
         let in_slot = Ranges { entries: entries.collect(), file: self.ranges.file.clone(), ..self.ranges };
-        let mut report = Report { ranges: vec![RangeReport::default(); pieces.len()], failure: None };
+        let mut report = Report { ranges: vec![RangeReport::default(); pieces.len()], ..Report::default() };
         let outcome = in_slot.transfer(None, Monitor { reached: None, ..monitor }, &mut report);
         for (piece, RangeReport { count, state }) in pieces.iter_mut().zip(report.ranges) {
             let range = &mut self.report.ranges[piece.range];

@@ -38,17 +38,17 @@ struct Pool {
 }
 
 impl Pool {
-    /// The context's own idle pages, or else those of a context that has ended, or else new ones.
-    fn take(&mut self, context: Context) -> Result<Option<Pages>> {
+    /// The context's own idle pages, or else some that are `unpinned`, or else new ones.
+    fn take(&mut self, context: Context, unpinned: &[Visit]) -> Result<Option<Pages>> {
         let own = self.idle.iter().rposition(|pages| pages.context == context);
-        let ownerless = || self.idle.iter().rposition(|pages| matches!(pages.is_pinned(), Ok(false)));
+        let ownerless = || self.idle.iter().rposition(|pages| unpinned.contains(&pages.visit()));
         let has_room = self.idle.len() + self.leased.len() < cap(DEFAULT_FOR_ALL) / slab_size();
         let mut pages = match own.or_else(ownerless) {
             Some(index) => self.idle.remove(index),
             None if has_room => Pages::map(context)?,
             None => return Ok(None),
         };
-        pages.context = context;
+        (pages.context, pages.leases) = (context, pages.leases + 1);
         self.leased.push(context);
         Ok(Some(pages))
     }
@@ -78,19 +78,40 @@ pub(super) fn pinned_bytes() -> usize {
 
 /// Up to `wanted` slabs. Beside the context's other transfers, one gets at most a quarter of what they can have.
 pub(in crate::gpu) fn lease(context: Context, wanted: usize) -> Result<Vec<Slab>> {
+    let unpinned = left_by_ended_contexts(context, wanted);
     let mut pool = POOL.lock();
     let in_use = pool.leased.iter().filter(|&&user| user == context).count();
     let share = if in_use == 0 { wanted } else { wanted.min(slab_limit().div_ceil(4)) };
     let count = share.min(slab_limit() - in_use);
     let mut slabs = Vec::with_capacity(count);
     while slabs.len() < count {
-        match pool.take(context) {
+        match pool.take(context, &unpinned) {
             Ok(Some(pages)) => slabs.push(Slab { pages: Some(pages) }),
             Err(error) if slabs.is_empty() => return Err(error),
             Ok(None) | Err(_) => break,
         }
     }
     Ok(slabs)
+}
+
+/// Idle pages' address, and their count of leases, which shows whether they have been used since.
+type Visit = (u64, u64);
+
+/// Idle pages that are pinned no more. The driver is asked without the lock, which a stream's callback may need.
+fn left_by_ended_contexts(context: Context, wanted: usize) -> Vec<Visit> {
+    let pool = POOL.lock();
+    if pool.idle.iter().filter(|pages| pages.context == context).count() >= wanted {
+        return Vec::new();
+    }
+    let mut visits =
+        Vec::from_iter(pool.idle.iter().filter(|pages| pages.context != context).map(Pages::visit));
+    drop(pool);
+    visits.retain(|&(address, _)| matches!(is_pinned(address), Ok(false)));
+    visits
+}
+
+fn is_pinned(address: u64) -> Result<bool> {
+    Ok(MemoryKind::at(address)? == MemoryKind::Pinned)
 }
 
 /// Staging memory. On drop it goes back to the pool if it was pinned, and else to the system.
@@ -113,7 +134,7 @@ impl Slab {
 
     /// Pins it if it is fresh, or if the end of a context has unpinned it. Its context is current.
     pub(in crate::gpu) fn pin(&self) -> Result<()> {
-        if !self.is_fresh() && self.pages().is_pinned()? {
+        if !self.is_fresh() && is_pinned(self.start() as u64)? {
             return Ok(());
         }
         // SAFETY: the range is our own mapping, which is never unmapped once this has worked.
@@ -144,6 +165,7 @@ struct Pages {
     mapping: *mut libc::c_void,
     was_pinned: AtomicBool,
     context: Context,
+    leases: u64,
 }
 
 // SAFETY: the value owns its mapping, and gives out only raw pointers into it.
@@ -157,8 +179,8 @@ impl Pages {
         slab_size() + HUGE_PAGE
     }
 
-    fn is_pinned(&self) -> Result<bool> {
-        Ok(MemoryKind::at(self.start.as_ptr() as u64)? == MemoryKind::Pinned)
+    fn visit(&self) -> Visit {
+        (self.start.as_ptr() as u64, self.leases)
     }
 
     fn map(context: Context) -> Result<Self> {
@@ -174,7 +196,7 @@ impl Pages {
             // SAFETY: the range is inside the new mapping, whose contents neither advice changes.
             unsafe { libc::madvise(start.as_ptr(), slab_size(), advice) };
         }
-        Ok(Self { start: start.cast(), mapping, was_pinned: false.into(), context })
+        Ok(Self { start: start.cast(), mapping, was_pinned: false.into(), context, leases: 0 })
     }
 }
 

@@ -3,7 +3,6 @@
 //! NVIDIA's library never waits, so a program that forgets to synchronise moves stale bytes. Waiting for
 //! ever would hang a program whose queued work needs the transfer. A limit serves both.
 
-use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
@@ -32,8 +31,8 @@ impl EarlierWork {
 
     /// Waits as the setting says. False if `is_cancelled` ended the wait.
     pub(super) fn give_way(&self, is_cancelled: impl Fn() -> bool) -> Result<bool> {
-        let is_late = || setting() != CufileWait::Always && self.since.elapsed() > LIMIT;
-        if self.backlog.wait(&Arc::default(), || is_cancelled() || is_late())? {
+        let is_late = |waited| setting() != CufileWait::Always && self.since.elapsed().max(waited) > LIMIT;
+        if self.backlog.wait(None, |waited| is_cancelled() || is_late(waited))? {
             return Ok(true);
         }
         if is_cancelled() {

@@ -151,7 +151,7 @@ impl Prepared {
             all.iter().filter_map(|one| Some((one.memory.as_ref().ok()?.buffer.alias(), one.offset)));
         let request = request::Request::with_file(Arc::clone(&all[0].file), all[0].direction, ranges).ok()?;
         all.iter().all(|one| matches!(one.give_way(&is_cancelled), Ok(true))).then_some(())?;
-        let Report { ranges, failure } = request.run_unordered();
+        let Report { ranges, failure, .. } = request.run_unordered();
         // Any other failure may be due to a neighbour's memory.
         let lost_write = failure.filter(|failure| all[0].is_write() && failure.is_from_storage());
         let outcome = |range: &RangeReport| match range.state {
