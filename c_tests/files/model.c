@@ -147,6 +147,11 @@ static size_t replay(const struct call *call, unsigned char *expected, const uns
         end = count ? range.offset + count : end;
         has_stopped |= count < range.size;
         seen.bytes += count;
+        /* Of a direct pwrite that is killed, ext4 may drop what went into holes and keep the rest. */
+        bool is_direct = plan->open_flags & O_DIRECT || plan->route == GPUSHIM_ROUTE_DIRECT;
+        for (size_t at = count; call->state == BEGUN && is_direct && at < range.size; at++)
+            if (found[range.offset + at] == pool[range.in_pool + at] && expected[range.offset + at] != 0)
+                expected[range.offset + at] = found[range.offset + at];
     }
     *(call->state == BEGUN ? &seen.killed : &seen.cancelled) += has_stopped;
     return end;
