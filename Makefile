@@ -41,9 +41,8 @@ METADATA := $(addprefix build/lib/,pkgconfig/gpushim.pc pkgconfig/gpushim-static
   cmake/gpushim/gpushimConfig.cmake cmake/gpushim/gpushimConfigVersion.cmake)
 
 PRELOAD := build/lib/gpushim/preload
-DRIVER_DROP_IN := build/lib/gpushim/driver/libcuda.so.1
-ALIASES := $(PRELOAD)/libgdrapi.so.2 $(PRELOAD)/libgdrapi.so $(PRELOAD)/libcufile.so
-SANITIZER_OPTIONS := build/lib/gpushim/libsanitizer_options.so
+ALIASES := $(PRELOAD)/libgdrapi.so $(PRELOAD)/libcufile.so
+SANITIZER_OPTIONS := build/lib/gpushim/sim/libsanitizer_options.so
 
 all: libraries simulator $(ALIASES) $(SANITIZER_OPTIONS) $(HEADERS:%=build/%) $(METADATA) \
   $(addprefix $(DOC)/,$(MANUAL) include)
@@ -64,12 +63,10 @@ build/lib/libgpushim.so.1: build/lib/libgpushim.a packaging/gpushim.map
 	@$(call link_name,$@)
 
 libraries: build/lib/libgpushim.so.1
-	$(CARGO) rustc --locked --release -p gpushim-cufile -- -L native=build/lib -l dylib=gpushim
+	$(CARGO) build --locked --release -p gpushim-cuda -p gpushim-cufile -p gpushim-gdrapi
+	@install -CD $(RELEASE)/libgpushim_cuda.so build/lib/gpushim/libcuda.template
 	@install -CD $(RELEASE)/libgpushim_cufile.so $(PRELOAD)/libcufile.so.0
-	$(CARGO) rustc --locked --release -p gpushim-cuda -- -L native=build/lib -l dylib=gpushim
-	@install -CD $(RELEASE)/libgpushim_cuda.so $(DRIVER_DROP_IN)
-	$(CARGO) rustc --locked --release -p gpushim-layer -- -L native=build/lib -l dylib=gpushim
-	@install -CD $(RELEASE)/libgpushim_layer.so $(PRELOAD)/libgpushim_layer.so
+	@install -CD $(RELEASE)/libgpushim_gdrapi.so $(PRELOAD)/libgdrapi.so.2
 	$(CARGO) build --locked --profile tools -p gpushim-cli
 	@install -CD $(TOOLS)/gpushim build/bin/gpushim
 
@@ -77,10 +74,10 @@ link_name = { test -L $(basename $1) || ln -s $(notdir $1) $(basename $1); }
 
 # An alias is an empty library. It answers dlopen by its soname, and dlsym through what it depends on.
 alias = $(CC) -shared -nostdlib -x c /dev/null -x none -Wl,--no-as-needed $1 -Wl,-soname,$(@F) \
-  -Wl,-rpath,'$$ORIGIN:$$ORIGIN/../..' -o $@
+  -Wl,-rpath,'$$ORIGIN' -o $@
 
-$(PRELOAD)/libgdrapi.so.2 $(PRELOAD)/libgdrapi.so: | libraries
-	$(call alias,build/lib/libgpushim.so.1)
+$(PRELOAD)/libgdrapi.so: | libraries
+	$(call alias,$(PRELOAD)/libgdrapi.so.2)
 
 $(PRELOAD)/libcufile.so: | libraries
 	$(call alias,$(PRELOAD)/libcufile.so.0)

@@ -40,8 +40,10 @@ trap 'rm -rf "$logs"' EXIT
 # The harness ends a program's output with its counts. A program that lacks that line, or whose status
 # disagrees with it, is one more failure.
 run_program() {
-    local name=$1 log=$logs/${1//\//.} status failures
-    "${launcher[@]}" "$build/c_tests/$name" "${@:2}" </dev/null >"$log" 2>&1
+    local name=$1 log=$logs/${1//\//.} status failures layer=()
+    # Under Valgrind the layer uses the engine only if it is given a threshold.
+    [[ $name != layer/* ]] || layer=(env GPUSHIM_SMALLEST_COPY=2M GPUSHIM_SIM_CUDA=13.2 "$build/bin/gpushim" run --)
+    "${layer[@]}" "${launcher[@]}" "$build/c_tests/$name" "${@:2}" </dev/null >"$log" 2>&1
     status=$?
     failures=$(awk -v name="$name:" '$1 == "ran" && $2 == name { print $5 }' "$log")
     if [[ ! $failures =~ ^[0-9]+$ ]] || ((status != (failures > 0))); then

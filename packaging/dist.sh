@@ -46,7 +46,8 @@ pack_tarball() {
 try_tarball() {
     mkdir unpacked
     tar -C unpacked --strip-components=1 -xf "$output"/*.tar.gz
-    cc unpacked/share/doc/gpushim/examples/round_trip.c -Iunpacked/include -Lunpacked/lib -lgpushim -o round_trip
+    cc unpacked/share/doc/gpushim/examples/round_trip.c -Iunpacked/include -Lunpacked/lib -lgpushim \
+        -Wl,-rpath,"$PWD/unpacked/lib" -o round_trip
     unpacked/bin/gpushim run --sim -- ./round_trip >/dev/null
 }
 

@@ -1,4 +1,4 @@
-/* `gpushim run` preloads this, for descendants that replace the ASAN_OPTIONS which it has set.
+/* `gpushim run --sim` preloads this, for descendants that replace the ASAN_OPTIONS which it has set.
  * AddressSanitizer would refuse to start them, since another library is loaded before its own. */
 const char *__asan_default_options(void) {
     return "verify_asan_link_order=0";

@@ -1,50 +1,10 @@
-/* Which copies the driver layer takes, and that it keeps the driver's rules. The program is linked to the
- * drop-in as to any libcuda. tests/layer/differential.rs compares it with the driver at random. */
-#include "support/harness.h"
+/* Which copies the driver layer takes, and that it keeps the driver's rules. tests/layer/differential.rs
+ * compares it with the driver at random. */
+#include "scene.h"
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <sys/mman.h>
-
-#define SIZE (6 * MIB + 12345)
-
-static CUdeviceptr device;
-static unsigned char *source, *back;
-static CUstream stream;
-
-static uint64_t staged(void) {
-    struct gpushim_transfer_stats stats;
-    OK(gpushim_get_transfer_stats(&stats, sizeof stats));
-    return stats.staged_bytes;
-}
-
-/* The call succeeds, and `bytes` of it go through the engine. */
-#define STAGES(bytes, call)                                                                                  \
-    do {                                                                                                     \
-        uint64_t before = staged();                                                                          \
-        OK(call);                                                                                            \
-        CHECK_EQ(staged() - before, bytes);                                                                  \
-    } while (0)
-
-static void start(void) {
-    setenv("GPUSHIM_THREADS", "3", 1);
-    /* A small ring, which every copy here goes round. */
-    setenv("GPUSHIM_STAGING", "4M", 1);
-    CUcontext context;
-    OK(cuInit(0));
-    OK(cuCtxCreate(&context, NULL, 0, 0));
-    OK(cuMemAlloc(&device, 2 * SIZE));
-    OK(cuStreamCreate(&stream, CU_STREAM_NON_BLOCKING));
-    source = random_bytes(SIZE, 1);
-    back = calloc(2, SIZE);
-}
-
-static void expect_back(void) {
-    CHECK(memcmp(back, source, SIZE) == 0);
-    memset(back, 0, SIZE);
-    OK(cuMemsetD8(device, 0, SIZE));
-    OK(cuCtxSynchronize());
-}
 
 TEST(large_pageable_copies_go_through_the_engine) {
     start();
@@ -134,55 +94,35 @@ TEST(a_bad_copy_changes_no_byte) {
     CHECK(device_holds((void *)device, back, 2 * SIZE));
 }
 
-TEST(copies_are_the_drivers_until_every_capture_has_ended) {
+TEST(the_copies_of_cuda_13_2_go_through_the_engine) {
+    start();
+    __typeof__(&cuMemcpyWithAttributesAsync) copy = driver_entry_point("cuMemcpyWithAttributesAsync", 13020);
+    __typeof__(&cuMemcpy3DWithAttributesAsync) copy_box =
+        driver_entry_point("cuMemcpy3DWithAttributesAsync", 13020);
+    if (!copy)
+        skip("needs a driver for CUDA 13.2");
+    CUmemcpyAttributes in_order = {.srcAccessOrder = CU_MEMCPY_SRC_ACCESS_ORDER_STREAM};
+    STAGES(SIZE, copy(device, (CUdeviceptr)source, SIZE, &in_order, stream));
+    CUDA_MEMCPY3D_BATCH_OP box = {
+        .src = {.type = CU_MEMCPY_OPERAND_TYPE_POINTER, .op.ptr.ptr = device},
+        .dst = {.type = CU_MEMCPY_OPERAND_TYPE_POINTER, .op.ptr.ptr = (CUdeviceptr)back},
+        .extent = {SIZE, 1, 1},
+        .srcAccessOrder = CU_MEMCPY_SRC_ACCESS_ORDER_STREAM};
+    STAGES(SIZE, copy_box(&box, 0, stream));
+    expect_back();
+}
+
+TEST(a_capture_keeps_its_own_copies_and_outlives_those_beside_it) {
     start();
     CUstream other;
     CUgraph graph;
+    size_t nodes;
     OK(cuStreamCreate(&other, CU_STREAM_NON_BLOCKING));
     OK(cuStreamBeginCapture(stream, CU_STREAM_CAPTURE_MODE_GLOBAL));
-    CHECK(cuStreamBeginCapture(stream, CU_STREAM_CAPTURE_MODE_GLOBAL) != CUDA_SUCCESS);
-    CHECK(cuStreamEndCapture(other, &graph) != CUDA_SUCCESS);
-    STAGES(0, cuMemcpyHtoDAsync(device, source, SIZE, other));
-    /* This spoils the capture, which then ends with an error. */
-    CHECK(cuStreamSynchronize(stream) != CUDA_SUCCESS);
-    CHECK_EQ(cuStreamEndCapture(stream, &graph), CUDA_ERROR_STREAM_CAPTURE_INVALIDATED);
-    STAGES(SIZE, cuMemcpyHtoDAsync(device, source, SIZE, stream));
-}
-
-static void *capture_and_leave(void *context) {
-    OK(cuCtxSetCurrent(context));
-    OK(cuStreamBeginCapture(CU_STREAM_PER_THREAD, CU_STREAM_CAPTURE_MODE_RELAXED));
-    return NULL;
-}
-
-TEST(a_capture_also_ends_with_its_stream_or_context) {
-    /* cuda.h does not say what these calls do to a capture. */
-    need_simulator();
-    start();
-    CUcontext own, other;
-    CUstream captured, idle;
-    OK(cuCtxGetCurrent(&own));
-    for (int way = 0; way < 4; way++) {
-        OK(way == 1 ? cuCtxCreate(&other, NULL, 0, 0) : cuDevicePrimaryCtxRetain(&other, 0));
-        OK(cuCtxSetCurrent(other));
-        OK(cuStreamCreate(&captured, CU_STREAM_NON_BLOCKING) ||
-           cuStreamCreate(&idle, CU_STREAM_NON_BLOCKING));
-        OK(cuCtxSetCurrent(own));
-        OK(cuStreamBeginCapture(captured, CU_STREAM_CAPTURE_MODE_RELAXED));
-        OK(cuStreamDestroy(idle));
-        OK(cuDevicePrimaryCtxRetain(&(CUcontext){0}, 0) || cuDevicePrimaryCtxRelease(0));
-        STAGES(0, cuMemcpyHtoDAsync(device, source, SIZE, stream));
-        OK(way == 0   ? cuStreamDestroy(captured) || cuDevicePrimaryCtxRelease(0)
-           : way == 1 ? cuCtxDestroy(other)
-           : way == 2 ? cuDevicePrimaryCtxRelease(0)
-                      : cuDevicePrimaryCtxReset(0));
-        STAGES(SIZE, cuMemcpyHtoD(device, source, SIZE));
-    }
-    OK(cuStreamBeginCapture(stream, CU_STREAM_CAPTURE_MODE_GLOBAL) || cuStreamDestroy(stream));
-    STAGES(SIZE, cuMemcpyHtoD(device, source, SIZE));
-    pthread_t thread;
-    OK(cuStreamCreate(&stream, CU_STREAM_NON_BLOCKING));
-    OK(pthread_create(&thread, NULL, capture_and_leave, own) || pthread_join(thread, NULL));
+    STAGES(SIZE, cuMemcpyHtoDAsync(device, source, SIZE, other));
+    STAGES(0, cuMemcpyHtoDAsync(device, source, SIZE, stream));
+    OK(cuStreamEndCapture(stream, &graph) || cuGraphGetNodes(graph, NULL, &nodes));
+    CHECK_EQ(nodes, 1);
     STAGES(SIZE, cuMemcpyHtoDAsync(device, source, SIZE, stream));
 }
 
@@ -285,9 +225,9 @@ TEST(a_forked_child_gets_the_drivers_refusal) {
 static void *copy_in_short_lived_contexts(void *seed) {
     unsigned char *sent = random_bytes(SIZE, (uintptr_t)seed), *received = malloc(SIZE);
     for (int round = 0; round < 3; round++) {
-        CUcontext context;
+        CUcontext own;
         CUdeviceptr memory;
-        OK(cuCtxCreate(&context, NULL, 0, 0));
+        OK(cuCtxCreate(&own, NULL, 0, 0));
         OK(cuMemAlloc(&memory, SIZE));
         for (int copy = 0; copy < 3; copy++) {
             sent[copy] ^= 1 + round;
@@ -295,7 +235,7 @@ static void *copy_in_short_lived_contexts(void *seed) {
             OK(cuMemcpyDtoH(received, memory, SIZE));
             CHECK(memcmp(sent, received, SIZE) == 0);
         }
-        OK(cuCtxDestroy(context));
+        OK(cuCtxDestroy(own));
     }
     free(sent);
     free(received);

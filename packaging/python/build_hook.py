@@ -34,6 +34,8 @@ class StagedTreeHook(BuildHookInterface):  # type: ignore[type-arg]
         for link in (path for path in (staged / "lib").rglob("*") if path.is_symlink()):
             replace_link(copy / link.relative_to(staged), os.readlink(link))
         build_data["force_include"][str(copy)] = "gpushim"
+        # A Python script in its place would lose an ignored SIGPIPE, since Python's start-up ignores that too.
+        build_data["shared_scripts"][str(copy / "bin" / "gpushim")] = "gpushim"
 
 
 def compiler() -> list[str]:

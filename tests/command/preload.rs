@@ -1,4 +1,4 @@
-//! Each way in which preloading reaches a program that was built without libgpushim.
+//! Each way in which preloading or the command reaches a program that was built without libgpushim.
 
 use std::os::unix::process::ExitStatusExt;
 use std::process::Command;
@@ -9,11 +9,16 @@ use crate::support::{assert_has, compiler, fixture, nvidia_headers, run, staged,
 /// On these the simulated vendor libraries fail as the real ones do: by an abort, and by 5027.
 const HOSTILE: [(&str, &str); 2] = [("GDRCOPY_USE_DMABUF_MMAP", "1"), ("GPUSHIM_SIM_WITHOUT", "gds")];
 
-/// A machine with `stranger`, whose run path leads to its own copies of the vendor libraries.
-fn machine() -> Machine {
+/// A machine with `stranger`, whose run path leads to its own copies of GDRCopy and cuFile. With `--disable-new-dtags`
+/// that comes before the library path, as in PyTorch.
+fn machine(tags: &str) -> Machine {
     let machine = Machine::new();
+    write(
+        &machine.path("driver/libcuda.so.1"),
+        std::fs::read(staged("lib/gpushim/sim/libcuda.so.1")).unwrap(),
+    );
     std::fs::create_dir(machine.path("vendor")).unwrap();
-    let libraries = ["libcuda.so.1", "libgdrapi.so.2", "libcufile.so.0"].map(|name| {
+    let libraries = ["libgdrapi.so.2", "libcufile.so.0"].map(|name| {
         std::fs::copy(staged("lib/gpushim/sim").join(name), machine.path("vendor").join(name)).unwrap();
         machine.path("vendor").join(name)
     });
@@ -34,8 +39,9 @@ fn machine() -> Machine {
     run(command
         .arg(wrappers)
         .args(libraries)
+        .arg(staged("lib/gpushim/sim/libcuda.so.1"))
         .arg("-ldl")
-        .arg(machine.expand("-Wl,--disable-new-dtags,-rpath,@/vendor")));
+        .arg(machine.expand(&format!("-Wl,{tags},-rpath,@/vendor"))));
     assert!(!run(Command::new("ldd").arg(machine.path("stranger")).env_clear()).contains("gpushim"));
     machine
 }
@@ -43,7 +49,9 @@ fn machine() -> Machine {
 /// `launcher` is a shell prefix, in which `$lib` and `$gpushim` are the staged folder and command.
 fn stranger(machine: &Machine, launcher: &str, arguments: &str) -> String {
     let mut command = Command::new("/bin/sh");
-    command.arg("-c").arg(format!("ulimit -c 0; {launcher} ./stranger {arguments} || echo status $?"));
+    command.arg("-c").arg(format!(
+        "ulimit -c 0; export LD_LIBRARY_PATH=$PWD/driver; {launcher} ./stranger {arguments} || echo status $?"
+    ));
     let (lib, gpushim) = (staged("lib"), staged("bin/gpushim"));
     machine.output(
         command,
@@ -51,19 +59,20 @@ fn stranger(machine: &Machine, launcher: &str, arguments: &str) -> String {
     )
 }
 
+const RUN_PATH_FIRST: &str = "--disable-new-dtags";
 const PRELOAD: &str = "LD_PRELOAD=$lib/libgpushim.so";
 const RUN: &str = "$gpushim run --";
 
 #[test]
 fn wrappers_in_a_shared_library_are_taken_over() {
-    let machine = machine();
+    let machine = machine(RUN_PATH_FIRST);
     assert_eq!(stranger(&machine, "", "wrappers"), "fabtests -38, NCCL 2, unset\n");
     assert_eq!(stranger(&machine, PRELOAD, "wrappers"), "fabtests 0, NCCL 0, 3 arguments\n");
 }
 
 #[test]
 fn gdrcopy_is_repaired_whether_it_is_linked_or_opened() {
-    let machine = machine();
+    let machine = machine("--enable-new-dtags");
     assert_has(&stranger(&machine, "", "gdr"), "status 134");
     assert_has(&stranger(&machine, PRELOAD, "gdr libgdrapi.so.2"), "status 134");
     assert_eq!(stranger(&machine, PRELOAD, "gdr"), "GDRCopy 2.6\n");
@@ -78,10 +87,14 @@ fn gdrcopy_is_repaired_whether_it_is_linked_or_opened() {
 
 #[test]
 fn cufile_is_replaced_whether_it_is_linked_or_opened() {
-    let machine = machine();
+    let machine = machine(RUN_PATH_FIRST);
     let refused = "registered with 5027, read \"\"\n";
     assert_eq!(stranger(&machine, "", "cufile"), refused);
     assert_eq!(stranger(&machine, "$gpushim run --cufile keep", "cufile"), refused);
+    assert_eq!(
+        stranger(&machine, "$gpushim run --cufile replace $gpushim run --cufile keep", "cufile"),
+        refused
+    );
     for arguments in ["cufile", "cufile libcufile.so.0", "cufile libcufile.so"] {
         assert_eq!(
             stranger(&machine, "$gpushim run --cufile replace", arguments),
@@ -93,13 +106,13 @@ fn cufile_is_replaced_whether_it_is_linked_or_opened() {
 /// Whether `gpushim run` with `options` replaces cuFile on a machine that `setup` has prepared.
 fn replaces_cufile(setup: &str, options: &str) -> bool {
     let script = format!(
-        "mount -t tmpfs none /dev; {setup}; GPUSHIM_LIBCUFILE='{}' '{}' run {options} -- printenv LD_PRELOAD",
+        "mount -t tmpfs none /dev; {setup}; GPUSHIM_LIBCUFILE='{}' '{}' run {options} -- sh -c 'ls $LD_LIBRARY_PATH'",
         staged("lib/gpushim/sim").display(),
         staged("bin/gpushim").display()
     );
-    let preloads = Machine::new().with_mounts(&script);
-    assert_has(&preloads, "libgpushim.so");
-    preloads.contains("libcufile")
+    let drop_ins = Machine::new().with_mounts(&script);
+    assert_has(&drop_ins, "libgdrapi.so");
+    drop_ins.contains("libcufile")
 }
 
 #[test]
@@ -135,7 +148,7 @@ fn gpudirect_storage_by_p2pdma_needs_both_the_driver_and_cufile_set_up() {
 }
 
 #[test]
-fn the_drop_in_defines_all_of_cufile_h_and_nothing_else() {
+fn the_drop_in_defines_all_of_cufile_h() {
     let header = std::fs::read_to_string(nvidia_headers(13).join("cufile.h")).unwrap();
     let declarations = header.lines().filter(|line| {
         ["CUfileError_t ", "ssize_t ", "void ", "long "].iter().any(|result| line.starts_with(result))
@@ -150,12 +163,30 @@ fn the_drop_in_defines_all_of_cufile_h_and_nothing_else() {
         .args(["-D", "--defined-only", "--format=posix"])
         .arg(staged("lib/gpushim/preload/libcufile.so.0"))
         .env("LC_ALL", "C"));
-    assert_eq!(listing.lines().filter_map(|line| line.split(' ').next()).collect::<Vec<_>>(), declared);
+    assert_eq!(
+        listing
+            .lines()
+            .filter_map(|line| line.split(' ').next())
+            .filter(|name| name.starts_with("cu"))
+            .collect::<Vec<_>>(),
+        declared
+    );
+}
+
+#[test]
+fn nvidias_client_for_object_stores_loads_and_keeps_its_own_cufile() {
+    let machine = machine("--enable-new-dtags");
+    let script = r#"
+        echo 'int _Z20cuFileRDMADescStrPutPc(char *); void *uses[] = {_Z20cuFileRDMADescStrPutPc};' >client.c
+        cc -shared -fPIC client.c -Wl,--no-as-needed vendor/libcufile.so.0 -o libcuobjclient.so"#;
+    run(Command::new("sh").args(["-ec", script]).current_dir(machine.path("")));
+    let launcher = "$gpushim run --cufile replace env LD_PRELOAD=./libcuobjclient.so";
+    assert_eq!(stranger(&machine, launcher, "cufile"), "registered with 5027, read \"\"\n");
 }
 
 #[test]
 fn a_program_that_uses_no_gpu_notices_nothing() {
-    let script = "grep -E 'Threads|SigBlk|SigCgt' /proc/self/status; ls /proc/self/fd; grep libcuda /proc/self/maps | grep -vc /gpushim/driver/; ls -A; kill -TERM $$";
+    let script = "grep -E 'Threads|SigBlk|SigCgt' /proc/self/status; ls /proc/self/fd; grep -cE 'libcuda|gpushim' /proc/self/maps; ls -A; kill -TERM $$";
     let scratch = tempfile::tempdir().unwrap();
     let observe =
         |command: &mut Command| command.args(["sh", "-c", script]).current_dir(&scratch).output().unwrap();

@@ -61,10 +61,10 @@ fn run_works_from_a_folder_with_spaces_and_says_what_is_missing() {
         command
     };
     assert_eq!(run(&mut moved()), "init: GPUSHIM_OK \ngdrcopy: GPUSHIM_OK \n");
-    fs::remove_file(prefix.join("lib/gpushim/preload/libgdrapi.so")).unwrap();
+    fs::remove_file(prefix.join("lib/gpushim/preload/libgdrapi.so.2")).unwrap();
     let (status, output) = outcome(&mut moved());
     assert_eq!(status, Some(125));
-    assert_has(&output, "libgdrapi.so is missing");
+    assert_has(&output, "libgdrapi.so.2 is missing");
 }
 
 #[test]
@@ -104,12 +104,12 @@ fn a_link_folder_that_others_can_change_is_passed_over() {
     assert_eq!(fs::read_dir(links).unwrap().count(), 0);
 }
 
-/// Checks that the command makes its link elsewhere than in `scratch`, and tidies it away.
+/// Checks that the command makes its folder elsewhere than in `scratch`, and tidies it away.
 fn remove_link_outside(machine: &Machine, scratch: &str) {
     let mut command = Command::new(machine.path("My Tools: 2/bin/gpushim"));
-    command.args(["run", "printenv", "LD_PRELOAD"]);
-    let preloads = machine.output(command, &[("TMPDIR", scratch)]);
-    let link = preloads.split_once("/libgpushim.so.1").unwrap().0;
-    assert!(link.starts_with("/tmp/gpushim-"), "{preloads}");
-    fs::remove_file(link).unwrap();
+    command.args(["run", "--sim", "printenv", "LD_LIBRARY_PATH"]);
+    let folders = machine.output(command, &[("TMPDIR", scratch)]);
+    let folder = folders.split_once("/gpushim/drop-ins").unwrap().0;
+    assert!(folder.starts_with("/tmp/gpushim-"), "{folders}");
+    fs::remove_dir_all(folder).unwrap();
 }

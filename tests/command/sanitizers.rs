@@ -33,7 +33,10 @@ impl Sanitized {
 
     fn assert_works(&self, finding: &str) {
         assert_eq!(self.shell("gpushim run ./program"), (Some(0), String::new()));
-        assert_eq!(self.shell("USE_GPU=1 gpushim run --sim ./program"), (Some(0), "42\n".into()));
+        assert_eq!(
+            self.shell("USE_GPU=1 GPUSHIM_THREADS=4 gpushim run --sim ./program"),
+            (Some(0), "42\n".into())
+        );
         assert_has(&self.shell("gpushim run ./program misbehave").1, finding);
     }
 }
@@ -61,6 +64,22 @@ fn leak_sanitizer() {
 #[test]
 fn undefined_behaviour_sanitizer() {
     Sanitized::new(&["-fsanitize=undefined"]).assert_works("signed integer overflow");
+}
+
+#[test]
+fn valgrind_finds_nothing_of_ours() {
+    if !Command::new("valgrind").arg("--version").output().is_ok_and(|output| output.status.success()) {
+        skip("needs Valgrind");
+    }
+    let script = format!(
+        "USE_GPU=1 GPUSHIM_THREADS=4 LD_LIBRARY_PATH='{}' gpushim run valgrind -q --leak-check=full ./program",
+        staged("lib/gpushim/sim").display()
+    );
+    let (_, output) = Sanitized::new(&["-g"]).shell(&script);
+    assert!(
+        output.contains("42\n") && !output.contains("libgpushim") && !output.contains("gpushim_core"),
+        "{output}"
+    );
 }
 
 #[test]

@@ -43,6 +43,7 @@ fn the_driver_layer_says_the_same_once() {
     write(&source, "int cuInit(unsigned); int main(void) { return cuInit(0) == 999 && cuInit(0) == 999; }");
     run(compiler("c99").arg(source).arg(staged("lib/gpushim/sim/libcuda.so.1")).arg("-o").arg(program));
     let (_, problem) = said.split_once("gpushim_device_count: ").unwrap();
+    let problem = problem.replace("LD_LIBRARY_PATH or run path", "already loaded");
     assert_eq!(failure_of(&scene, "run ./app"), format!("gpushim warn: {problem}"));
 }
 

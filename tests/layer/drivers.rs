@@ -1,16 +1,19 @@
 //! The layer over no driver, a hidden one and a newer one.
 
-use gpushim_sys::cuda::ENTRY_POINTS;
+use std::collections::BTreeSet;
 
 use crate::shell;
 use crate::support::machine::Machine;
 use crate::support::{assert_has, write};
 
 #[test]
-fn with_no_driver_a_linked_program_starts_and_learns_why() {
-    let output = shell(&Machine::without("cuda"), "$gpushim run $ordinary start");
-    assert_has(&output, "CUDA_ERROR_NO_DEVICE: libcuda.so.1 was not found in");
-    assert_has(&output, "gpushim warn: cuInit: libcuda.so.1 was not found in");
+fn with_no_driver_only_a_report_brings_a_word() {
+    let machine = Machine::without("cuda");
+    assert_eq!(shell(&machine, "$gpushim run true"), "");
+    assert_has(
+        &shell(&machine, "$gpushim run --report true"),
+        "no driver layer: libcuda.so.1 was not found in",
+    );
 }
 
 #[test]
@@ -26,7 +29,7 @@ fn a_linked_program_gets_the_library_search() {
     let script = "mkdir -p conda/lib; cp $lib/gpushim/sim/libcuda.so.1 conda/lib; export CONDA_PREFIX=@/conda
                   $ordinary 2>/dev/null || echo status $?
                   $gpushim run $ordinary start copy
-                  LD_LIBRARY_PATH=$lib/gpushim/driver $ordinary start copy";
+                  LD_LIBRARY_PATH=$($gpushim run printenv LD_LIBRARY_PATH) $ordinary start copy";
     assert_eq!(shell(&machine, script), "status 127\ncopied\ncopied\n");
 }
 
@@ -50,7 +53,7 @@ fn functions_that_are_newer_than_the_registry_are_reached() {
          }",
     );
     let script = "cc -shared -fPIC driver.c -o libcuda.so.1 -Wl,-soname,libcuda.so.1
-                  cc program.c libcuda.so.1 -ldl -Wl,-z,lazy,-rpath,@ -o program
+                  cc program.c libcuda.so.1 -ldl -Wl,-z,now -o program
                   export GPUSHIM_LIBCUDA=@; $gpushim run ./program libcuda.so.1";
     assert_eq!(shell(&machine, script), "42 42\n");
 }
@@ -96,26 +99,36 @@ fn the_simulators_leak_report_blames_the_program_only_for_its_own() {
 }
 
 #[test]
-fn keep_leaves_the_layer_out_even_inside_another_run() {
+fn the_inner_run_decides_about_the_driver() {
     let machine = Machine::new();
-    let count = |options: &str| {
-        shell(&machine, &format!("$gpushim run {options} grep -c gpushim/driver/ /proc/self/maps || true"))
+    let has_layer = |options: &str| {
+        let script = format!(
+            "LD_LIBRARY_PATH=$lib/gpushim/sim $gpushim run {options} env LD_PRELOAD=libcuda.so.1 cat /proc/self/maps"
+        );
+        shell(&machine, &script).contains("gpushim/driver/")
     };
-    assert_ne!(count(""), "0\n");
-    assert_eq!(count("--driver keep"), "0\n");
-    assert_eq!(count("$gpushim run --driver keep"), "0\n");
-    let script =
-        "export LD_LIBRARY_PATH=:/mine; $gpushim run $gpushim run --driver keep printenv LD_LIBRARY_PATH";
-    assert_eq!(shell(&machine, script), ":/mine\n");
+    assert!(has_layer("") && has_layer("--driver keep $gpushim run"));
+    assert!(!has_layer("--driver keep") && !has_layer("$gpushim run --driver keep"));
+    let script = "export LD_LIBRARY_PATH=:/mine; $gpushim run $gpushim run printenv LD_LIBRARY_PATH";
+    assert_eq!(shell(&machine, script).split_once("/drop-ins:").unwrap().1, ":/mine\n");
 }
 
 #[test]
-fn the_drop_in_exports_the_registry_and_nothing_else() {
-    let output =
-        shell(&Machine::new(), "nm -D --defined-only --format=posix $lib/gpushim/driver/libcuda.so.1");
-    let mut exported: Vec<_> = output.lines().map(|line| line.split(' ').next().unwrap()).collect();
-    let mut expected: Vec<_> = ENTRY_POINTS.iter().map(|entry| entry.symbol.to_str().unwrap()).collect();
-    exported.sort_unstable();
-    expected.sort_unstable();
-    assert_eq!(exported, expected);
+fn the_drop_in_exports_what_the_driver_does_and_one_mark() {
+    let machine = Machine::new();
+    machine.library("small/libcuda.so.1", &[]);
+    for driver in ["@/small", "$lib/gpushim/sim"] {
+        let exports = |folder: &str| {
+            let script = format!(
+                "export LD_LIBRARY_PATH={driver}; folders={folder}
+                 nm -D --defined-only --format=just-symbols ${{folders%%:*}}/libcuda.so.1"
+            );
+            BTreeSet::from_iter(shell(&machine, &script).lines().map(String::from))
+        };
+        let mut expected = exports(driver);
+        expected.retain(|name| name.starts_with("cu"));
+        assert!(expected.contains("cuInit"));
+        expected.insert("gpushim_drop_in".into());
+        assert_eq!(exports("$($gpushim run printenv LD_LIBRARY_PATH)"), expected);
+    }
 }

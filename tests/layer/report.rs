@@ -27,7 +27,7 @@ fn the_report_tells_copies_failures_and_leaks() {
         "device to device 1 1.0 KiB driver: not between pageable and device memory",
         "device to pageable 1 4.0 MiB sped up",
         "pageable to device 2 8.0 MiB sped up",
-        "pageable to device 1 100 B driver: under 2 MiB",
+        "pageable to device 1 100 B driver: too small",
         "Failed driver calls:",
         "2 x cuDeviceGet: CUDA_ERROR_INVALID_DEVICE (101)",
         "2 x cuMemFree_v2: CUDA_ERROR_INVALID_VALUE (1)",
@@ -61,7 +61,7 @@ fn nothing_is_printed_unasked_or_by_a_process_that_used_no_gpu() {
 
 #[test]
 fn a_bad_setting_is_named() {
-    let output = shell(&Machine::new(), "GPUSHIM_REPORT=maybe $gpushim run true");
+    let output = shell(&Machine::new(), "GPUSHIM_REPORT=maybe $gpushim run --sim $ordinary start");
     assert_has(&output, "GPUSHIM_REPORT is \"maybe\", but it takes on or off");
 }
 
@@ -76,10 +76,10 @@ fn a_report_or_trace_that_cannot_be_written_does_not_kill_the_program() {
     let script =
         "mkfifo pipe; (exec $gpushim run --sim --report $ordinary lose_reader start copy 3<>pipe 2>pipe)";
     assert_eq!(shell(&Machine::new(), script), "copied\n");
-    // The simulator's memory would count as a file, so the program has no driver.
-    let script =
-        "ulimit -f 1; $gpushim run --trace trace sh -c 'for _ in 1 2 3 4; do $ordinary start || exit; done'";
-    let machine = Machine::without("cuda");
+    // The simulator's memory would count as a file, so the driver does not start.
+    let script = "GPUSHIM_SIM_FAIL=cuInit=100 $gpushim run --sim --trace trace \
+                  sh -c 'ulimit -f 1; for _ in 1 2 3 4; do $ordinary start || exit; done'";
+    let machine = Machine::new();
     assert_has(&shell(&machine, script), "the trace ends here");
     serde_json::from_slice::<Vec<Value>>(&std::fs::read(machine.path("trace")).unwrap()).unwrap();
 }

@@ -60,14 +60,115 @@ fn the_library_does_not_take_such_a_variable_for_a_wrapper() {
 }
 
 #[test]
-fn linked_programs_and_children_with_their_own_library_path_get_the_layer() {
-    let machine = machine(r#"plugin -DVARIABLES='"libcuda.so.1"' -o plugin.so"#);
-    let script = format!("LD_LIBRARY_PATH={SIMULATOR} $gpushim run --report $ordinary start copy");
-    assert_eq!(shell(&machine, &script).matches("sped up").count(), 2);
-    let script = format!(
-        "CUDA_VISIBLE_DEVICES=7 $gpushim run --report env LD_LIBRARY_PATH={SIMULATOR} ./host ./plugin.so"
+fn the_layer_serves_a_linked_program_and_both_names() {
+    let machine = machine(
+        r#"plugin -DVARIABLES='"libcuda.so.1"' -o versioned.so; plugin -DVARIABLES='"libcuda.so"' -o unversioned.so"#,
     );
-    assert_has(&shell(&machine, &script), "1 x cuInit: CUDA_ERROR_NO_DEVICE");
+    let run = format!("LD_LIBRARY_PATH={SIMULATOR} $gpushim run --report");
+    assert_eq!(shell(&machine, &format!("{run} $ordinary start copy")).matches("sped up").count(), 2);
+    for plugin in ["versioned", "unversioned"] {
+        let output = shell(&machine, &format!("CUDA_VISIBLE_DEVICES=7 {run} ./host ./{plugin}.so"));
+        assert_has(&output, "1 x cuInit: CUDA_ERROR_NO_DEVICE");
+    }
+}
+
+#[test]
+fn a_program_that_also_goes_round_the_layer_keeps_the_drivers_copies_and_is_told() {
+    let script = format!(
+        "cp {SIMULATOR}/libcuda.so.1 copy.so; export GPUSHIM_LIBCUDA=@/copy.so
+         $gpushim run --report sh -c 'LD_PRELOAD=\"@/copy.so ${{LD_LIBRARY_PATH%%:*}}/libcuda.so.1\" $ordinary start copy'"
+    );
+    assert_has(&shell(&Machine::new(), &script), "also reaches the driver without the layer");
+}
+
+#[test]
+fn with_no_driver_a_program_still_falls_back_to_the_cpu() {
+    Machine::without("cuda");
+    let machine = machine("plugin $lib/gpushim/sim/libcuda.so.1 -o linked.so");
+    for library in ["libcuda.so.1", "libcuda.so", "./linked.so"] {
+        assert_has(&unchanged(&machine, "", &format!("./host {library}")), "cannot open shared object file");
+    }
+}
+
+#[test]
+fn questions_about_libraries_and_functions_get_the_same_answers() {
+    let machine = machine(&format!(
+        r#"driver 12010; cc '{}' -ldl -o asker
+           cc -shared -fPIC -DWRAPS_DLSYM -DSHARES '{}' -ldl -o sharer.so"#,
+        fixture("asker.c").display(),
+        fixture("lookup_wrapper.c").display()
+    ));
+    let answers = unchanged(&machine, "@/12010", "./asker");
+    assert!(answers.starts_with("loaded:\nglobal:\n"), "{answers}");
+    assert_has(&answers, "then loaded: libcuda.so.1\nglobal:\nin the driver: cuInit\n");
+    unchanged(&machine, "@/12010", "env LD_PRELOAD=./sharer.so ./asker");
+    unchanged(&machine, SIMULATOR, "env GPUSHIM_SIM_WITHOUT=cuMemcpyAsync ./asker");
+}
+
+#[test]
+fn variables_with_the_names_of_our_functions_stay_variables() {
+    let machine = machine(
+        r#"echo '#include <dlfcn.h>
+                 void *gdr_open, *cuFileRead, *pfn_cuCtxCreate, *ft_cuda_init;
+                 void use_driver(void) {
+                     gdr_open = cuFileRead = pfn_cuCtxCreate = ft_cuda_init = dlopen("libgdrapi.so", RTLD_NOW);
+                 }' | cc -shared -fPIC -x c - -ldl -o variables.so
+           cp variables.so later.so; plugin $lib/gpushim/sim/libcuda.so.1 -o linked.so"#,
+    );
+    assert_has(
+        &unchanged(&machine, SIMULATOR, "./host ./variables.so ./linked.so ./later.so"),
+        "started with 0",
+    );
+}
+
+#[test]
+fn an_ifunc_resolver_may_call_dlsym() {
+    let machine = machine(
+        r#"echo '#include <dlfcn.h>
+                 static void *choose(void) { return dlsym((void *)0, "getpid"); }
+                 static int process(void) __attribute__((ifunc("choose")));
+                 int is_running(void) { return process() > 0; }' >resolver.c
+           cc -shared -fPIC resolver.c -Wl,-z,now -ldl -o resolver.so
+           echo 'int is_running(void), cuInit(unsigned); int main(void) { return 40 + is_running() + cuInit(0); }' >main.c
+           cc main.c ./resolver.so $lib/gpushim/sim/libcuda.so.1 -o program"#,
+    );
+    assert_eq!(unchanged(&machine, SIMULATOR, "./program"), "status 41\n");
+}
+
+#[test]
+fn the_driver_is_found_after_a_change_of_folder_or_root() {
+    let machine = machine(
+        r#"driver 12010; mkdir empty
+           echo '#include <unistd.h>
+                 int cuDriverGetVersion(int *);
+                 int main(void) {
+                     int version = 0;
+                     if (chdir("empty") == 0) chroot(".");
+                     return cuDriverGetVersion(&version) + version - 12000;
+                 }' | cc -w -x c - -x none 12010/libcuda.so.1 -o program"#,
+    );
+    assert_eq!(unchanged(&machine, "12010", "./program"), "status 10\n");
+    assert_eq!(unchanged(&machine, "12010", "sh -c 'unshare -r ./program || exit 10'"), "status 10\n");
+}
+
+#[test]
+fn a_child_that_cannot_load_our_files_is_not_asked_to() {
+    // A musl or 32-bit program would fail on a preload, and passes by a library path that has no name that it needs.
+    let script = format!(
+        "export LD_LIBRARY_PATH={SIMULATOR}; env | sort >alone; $gpushim run env | sort | comm -13 alone - | cut -d= -f1
+         folders=$($gpushim run printenv LD_LIBRARY_PATH); ls ${{folders%%:*}} | cut -d. -f1 | uniq"
+    );
+    assert_eq!(shell(&Machine::new(), &script), "LD_LIBRARY_PATH\nlibcuda\nlibcufile\nlibgdrapi\n");
+}
+
+#[test]
+fn a_container_that_lacks_our_files_runs_quietly_on_its_own_driver() {
+    let machine = machine(
+        "cp -R $lib $gpushim .; mkdir bin; mv gpushim bin; cp $ordinary .; cp -R lib/gpushim/sim driver",
+    );
+    let script =
+        "LD_LIBRARY_PATH=@/driver bin/gpushim run sh -ec 'mount -t tmpfs none lib; ./ordinary start copy'";
+    assert_eq!(machine.with_mounts(script), "copied\n");
 }
 
 #[test]
@@ -115,5 +216,5 @@ fn a_call_does_not_wait_for_another_threads_constructor() {
         source = fixture("locking_plugin.c").display()
     ));
     let output = unchanged(&machine, SIMULATOR, "./locker ./locking.so");
-    assert_eq!(output, "2 devices, a copy without a context gave 201\n");
+    assert_eq!(output, "2 devices, a large copy gave 0\n");
 }

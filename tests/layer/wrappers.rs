@@ -2,7 +2,7 @@
 
 use crate::shell;
 use crate::support::machine::Machine;
-use crate::support::{assert_has, compiler, fixture, run, staged};
+use crate::support::{assert_has, compiler, fixture, run, skip, staged};
 
 fn machine(flags: &[&str]) -> Machine {
     let machine = Machine::new();
@@ -52,12 +52,28 @@ fn a_tool_that_answers_dlopen_for_the_driver_is_not_taken_for_it() {
 }
 
 #[test]
-fn the_machines_own_preloads_stay_in_front_of_the_layer() {
-    let script = format!(
-        "mkdir upper; echo '@/wrapper.so # comment' >upper/ld.so.preload
-         mount -t overlay none -o lowerdir=@/upper:/etc /etc; {} run printenv LD_PRELOAD",
-        staged("bin/gpushim").display()
-    );
-    let output = machine(&[]).with_mounts(&script);
-    assert!(output.starts_with("@/wrapper.so:/"), "{output}");
+fn a_gpu_sharer_changes_neither_the_search_nor_the_diagnosis() {
+    let machine = machine(&["-DWRAPS_DLSYM", "-DSHARES"]);
+    machine.library("stubs/libcuda.so.1", &["-DVERSION_RESULT=34"]);
+    let run = |variables: &str| {
+        let script = format!(
+            "{variables} LD_LIBRARY_PATH=@/stubs:$lib/gpushim/sim LD_PRELOAD=@/wrapper.so $gpushim run $ordinary start"
+        );
+        shell(&machine, &script)
+    };
+    assert_eq!(run(""), "the sharer starts the driver\n");
+    assert_has(&run("CUDA_VISIBLE_DEVICES=7"), "CUDA_VISIBLE_DEVICES hides every GPU");
+}
+
+#[test]
+fn a_patch_over_the_allocators_first_bytes_sees_every_allocation() {
+    if !cfg!(target_arch = "x86_64") {
+        skip("the patch is written for x86-64");
+    }
+    let machine = Machine::new();
+    run(compiler("gnu11").arg(fixture("patcher.c")).args(["-ldl", "-o"]).arg(machine.path("patcher")));
+    for options in ["", "--report", "--trace trace", "--sim"] {
+        let script = format!("LD_LIBRARY_PATH=$lib/gpushim/sim $gpushim run {options} ./patcher 2>/dev/null");
+        assert_eq!(shell(&machine, &script), "the patch saw 3 of 3 allocations\n", "{options}");
+    }
 }

@@ -223,7 +223,7 @@ fn the_shim_and_its_aliases_are_passed_over() {
             &[("LD_LIBRARY_PATH", &format!("@/{first}:@/real")), ("LD_PRELOAD", preload)],
             &["gdrapi"],
         );
-        assert_has(&output, "is libgpushim itself, or one of its aliases");
+        assert_has(&output, "is libgpushim itself, or one of its drop-ins");
         assert_has(&output, "path=@/real/libgdrapi.so.2");
     }
 }

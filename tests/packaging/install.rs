@@ -123,19 +123,13 @@ fn cmake_checks_the_version() {
 fn the_command_and_the_preloads_find_the_moved_library() {
     for moved in LIBDIRS.map(Moved::new) {
         let maps = moved.shell(r#""$prefix/bin/gpushim" run --sim -- cat /proc/self/maps"#);
-        for library in [
-            "libgpushim.so.1",
-            "gpushim/driver/libcuda.so.1",
-            "gpushim/preload/libgpushim_layer.so",
-            "gpushim/preload/libcufile.so.0",
-            "gpushim/sim/libcuda.so.1",
-        ] {
+        for library in ["libgpushim.so.1", "gpushim/preload/libcufile.so.0", "gpushim/sim/libcuda.so.1"] {
             assert_has(&maps, moved.libdir.join(library).to_str().unwrap());
         }
-        for preload in listing(&moved.libdir.join("gpushim/preload")) {
-            let needs = moved.shell(&format!(r#"ldd "$libdir/gpushim/preload/{preload}""#));
-            assert_has(&needs, format!("libgpushim.so.1 => {}", moved.libdir.display()));
-        }
+        let maps = moved.shell(
+            r#"LD_PRELOAD=libgdrapi.so LD_LIBRARY_PATH="$libdir/gpushim/preload" cat /proc/self/maps"#,
+        );
+        assert_has(&maps, moved.libdir.join("libgpushim.so.1").to_str().unwrap());
     }
 }
 

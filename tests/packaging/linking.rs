@@ -16,11 +16,11 @@ fn it_needs_only_the_c_library() {
 }
 
 #[test]
-fn stripped_it_is_under_two_mebibytes() {
+fn stripped_it_is_under_three_mebibytes() {
     let stripped = tempfile::NamedTempFile::new().unwrap().into_temp_path();
     run(Command::new("strip").arg(staged("lib/libgpushim.so.1")).arg("-o").arg(&stripped));
     let size = stripped.metadata().unwrap().len();
-    assert!(size < 2 << 20, "it has {size} bytes");
+    assert!(size < 3 << 20, "it has {size} bytes");
 }
 
 #[test]

@@ -14,7 +14,7 @@ ask() { "$python" -c "import gpushim; print(gpushim.$1())"; }
 [[ $("$python" -m gpushim doctor --sim 2>&1) == *'CUDA works on 2 of 2 GPUs'* ]]
 
 cc "$(ask get_prefix)/share/doc/gpushim/examples/round_trip.c" -I"$(ask get_include)" \
-    -L"$(ask get_library_dir)" -lgpushim -o round_trip
+    -L"$(ask get_library_dir)" -lgpushim -Wl,-rpath,"$(ask get_library_dir)" -o round_trip
 [[ $(readelf -d round_trip) == *'[libgpushim.so.1]'* ]]
 "$gpushim" run --sim -- ./round_trip >/dev/null
 
@@ -29,7 +29,8 @@ assert ctypes.CDLL("libcuda.so").cuDeviceGetCount(ctypes.byref(count)) == 0 and 
 inherited='grep SigIgn /proc/self/status; printenv LC_CTYPE || true'
 # subprocess restores the two signals, whatever this script's own parent did with them.
 plainly() { "$python" -c 'import subprocess, sys; sys.exit(subprocess.call(sys.argv[1:]))' env -u LC_ALL -u LC_CTYPE LANG=C "$@"; }
-[[ $(plainly "$gpushim" run -- sh -c "$inherited") == "$(plainly sh -c "$inherited")" ]]
+[[ $(plainly "$python" -m gpushim run -- sh -c "$inherited") == "$(plainly sh -c "$inherited")" ]]
+[[ $(trap '' PIPE && "$gpushim" run -- sh -c "$inherited") == "$(trap '' PIPE && sh -c "$inherited")" ]]
 status=0
 "$gpushim" run -- sh -c 'exit 7' || status=$?
 ((status == 7))

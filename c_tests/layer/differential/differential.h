@@ -81,3 +81,7 @@ typedef struct {
 CUresult copy_linear(const Copy *copy);
 CUresult copy_pitched(const Copy *copy);
 CUresult copy_batch(const Copy *copy);
+
+/* ---- crowd.c */
+
+void crowd_step(void);

@@ -127,8 +127,10 @@ static void no_context_step(void) {
 
 static void step(void) {
     size_t choice = below(100);
-    if (choice < 76)
+    if (choice < 68)
         plain_step();
+    else if (choice < 76)
+        crowd_step();
     else if (choice < 86)
         capture_step();
     else if (choice < 89)

@@ -260,9 +260,10 @@ static void take_a_while(void *unused) {
 }
 
 static void *save(void *buffer) {
-    int (*open_file)(const char *, unsigned, uint64_t *) = dlsym(RTLD_DEFAULT, "gpushim_file_open");
+    int (*open_file)(const char *, unsigned, uint64_t *) =
+        FIND("libgpushim.so.1", "gpushim_file_open", void *);
     int (*write_file)(uint64_t, void *, size_t, CUstream, size_t *) =
-        dlsym(RTLD_DEFAULT, "gpushim_file_write");
+        FIND("libgpushim.so.1", "gpushim_file_write", void *);
     enum { FOR_WRITING = 2 };
     uint64_t file;
     size_t count;

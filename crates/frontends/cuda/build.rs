@@ -1,6 +1,9 @@
-//! Gives the drop-in the driver's soname. The Makefile links it to the staged libgpushim.
+//! Gives the template the driver's soname, and a run path that the command turns into a dependency on the driver.
+
+use gpushim_sys::drop_in::PLACEHOLDER;
 
 fn main() {
-    println!("cargo::rustc-cdylib-link-arg=-Wl,-soname,libcuda.so.1,-z,nodelete,-rpath,$ORIGIN/../..");
-    println!("cargo::rustc-link-lib=static:-bundle,+whole-archive=gcc_eh");
+    let placeholder = std::ffi::CStr::from_bytes_with_nul(&PLACEHOLDER).unwrap().to_str().unwrap();
+    println!("cargo::rustc-cdylib-link-arg=-Wl,-soname,libcuda.so.1,-z,nodelete,-Bsymbolic");
+    println!("cargo::rustc-cdylib-link-arg=-Wl,--enable-new-dtags,-rpath,{placeholder}");
 }

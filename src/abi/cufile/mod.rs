@@ -1,4 +1,4 @@
-//! The functions of `cufile.h`, under the private names through which the drop-in `libcufile.so.0` calls them.
+//! The functions of `cufile.h`, to which those of the drop-in `libcufile.so.0` lead.
 
 #![allow(non_snake_case, reason = "the names are NVIDIA's")]
 
@@ -7,18 +7,25 @@ mod output;
 mod parameters;
 
 use std::ffi::*;
+use std::ptr::NonNull;
+use std::sync::atomic::Ordering::Release;
 
 use gpushim_core::error::VendorCode;
-use gpushim_core::upstream::cufile::{Code, Failure, Outcome};
+use gpushim_core::upstream::cufile::{Code, Failure, Outcome, takeover};
 use gpushim_sys::cuda::*;
 use gpushim_sys::cufile::*;
+use gpushim_sys::drop_in::Export;
 use log::Level;
 
 use super::boundary::guard;
 
 macro_rules! export {
-    ($(fn $symbol:ident($($parameter:ident: $type:ty),*) -> $result:ty = $name:ident @ $version:literal, $form:ident;)*) => {$(
-        #[unsafe(export_name = concat!("gpushim_private_", stringify!($symbol)))]
+    ($(fn $symbol:ident($($parameter:ident: $type:ty),*) -> $result:ty = $name:ident @ $version:literal, $form:ident;)*) => {
+        fn function(symbol: &CStr) -> Option<*mut c_void> {
+            let all = [$((gpushim_sys::c_name!($symbol), $symbol as *mut c_void)),*];
+            all.into_iter().find(|(name, _)| *name == symbol).map(|(_, function)| function)
+        }
+    $(
         #[allow(unused_unsafe, clippy::macro_metavars_in_unsafe)]
         unsafe extern "C" fn $symbol($($parameter: $type),*) -> $result {
             // SAFETY: cuFile's contract.
@@ -28,6 +35,21 @@ macro_rules! export {
 }
 
 gpushim_sys::cufile_functions!(export);
+
+/// Points the drop-in's exports at their functions. It is in no header, and may change in any release.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn gpushim_private_serve_cufile(exports: *const Export, count: usize) {
+    let _ = guard("the cuFile drop-in", Level::Error, || {
+        // SAFETY: the drop-in is never unloaded.
+        for export in unsafe { std::slice::from_raw_parts(exports, count) } {
+            let passed_on = takeover::passed_on(export.symbol()).map(NonNull::as_ptr);
+            passed_on
+                .or_else(|| function(export.symbol()))
+                .inspect(|&function| export.target.store(function, Release));
+        }
+        Ok(())
+    });
+}
 
 /// cuFile's codes say little, so the explanation of a failure goes to the log.
 fn call<R: Returned>(function: &str, body: impl FnOnce() -> Outcome<R::Value>) -> R {

@@ -1,8 +1,7 @@
 //! Joins the core's parts for the replacements that need more than one.
 
 use std::cell::Cell;
-use std::ffi::{CStr, c_char, c_int};
-use std::ptr;
+use std::ffi::c_int;
 
 use gpushim_core::gpu::layer::{self, Arguments, Call, Memory, Options, Queue, journal, mappable};
 use gpushim_sys::cuda::*;
@@ -43,8 +42,16 @@ pub(super) fn guarded<T>(fallback: T, body: impl FnOnce() -> T) -> T {
     value.unwrap_or(fallback)
 }
 
-pub(super) fn guarded_call(body: impl FnOnce() -> CUresult) -> CUresult {
-    guarded(CUDA_ERROR_UNKNOWN, body)
+/// After a panic, the program gets the driver's own answer.
+pub(super) fn guarded_call(call: Call, body: impl FnOnce(Call) -> CUresult) -> CUresult {
+    let answer = Cell::new(None);
+    let forward = || {
+        let code = (call.forward)();
+        answer.set(Some(code));
+        code
+    };
+    let code = guarded(None, || Some(body(Call { forward: &forward, ..call })));
+    code.or(answer.get()).unwrap_or_else(call.forward)
 }
 
 /// Makes the call, and then runs `action` if it has succeeded.
@@ -58,8 +65,13 @@ pub(super) fn after(call: Call, action: impl FnOnce()) -> CUresult {
 
 pub(super) fn start(call: Call) -> CUresult {
     let code = (call.forward)();
-    guarded((), || layer::forwarding::explain_start(code));
+    guarded((), || layer::driver::after_start(code));
     code
+}
+
+pub(super) fn destroy_stream(call: Call, stream: CUstream) -> CUresult {
+    guarded((), || layer::gate::forget_stream(stream));
+    (call.forward)()
 }
 
 #[inline(always)]
@@ -71,7 +83,7 @@ pub(super) fn copy(call: Call, arguments: Arguments, queue: Queue) -> CUresult {
 }
 
 fn copy_with_care(call: Call, arguments: &Arguments, queue: Queue) -> CUresult {
-    guarded_call(|| layer::copy(call, arguments, queue))
+    guarded_call(call, |call| layer::copy(call, arguments, queue))
 }
 
 /// The batches of CUDA 12 also tell which entry has failed.
@@ -106,22 +118,11 @@ pub(super) fn allocate(
     outcome: impl FnOnce() -> (Memory, usize),
 ) -> CUresult {
     let forward = || if Options::get().mappable { mappably(call) } else { (call.forward)() };
-    guarded_call(|| journal::allocate(Call { forward: &forward, ..call }, outcome))
+    guarded_call(Call { forward: &forward, ..call }, |call| journal::allocate(call, outcome))
 }
 
 pub(super) fn free(call: Call, address: CUdeviceptr, queue: Queue) -> CUresult {
     let forward =
         || if Options::get().mappable { mappable::free(call, address, queue) } else { (call.forward)() };
-    guarded_call(|| journal::free(Call { forward: &forward, ..call }, Memory::At(address)))
-}
-
-/// `cuGetErrorName` and `cuGetErrorString`, where there is no driver to ask.
-pub(super) fn explain(
-    describe: fn(CUresult) -> Option<&'static CStr>,
-    code: CUresult,
-    text: Option<&mut *const c_char>,
-) -> CUresult {
-    let Some(text) = text else { return CUDA_ERROR_INVALID_VALUE };
-    *text = guarded(None, || describe(code)).map_or(ptr::null(), CStr::as_ptr);
-    if text.is_null() { CUDA_ERROR_INVALID_VALUE } else { CUDA_SUCCESS }
+    guarded_call(Call { forward: &forward, ..call }, |call| journal::free(call, Memory::At(address)))
 }

@@ -49,6 +49,12 @@ pub(crate) const STAGING: Setting<Limit> = Setting {
     parse: |text| limit(text, |size| bytes(size).filter(|&bytes| bytes >= 1 << 20)),
 };
 
+pub(crate) const SMALLEST_COPY: Setting<usize> = Setting {
+    variable: "GPUSHIM_SMALLEST_COPY",
+    takes: "a size of at least one byte, such as 64K or 2MiB",
+    parse: |text| bytes(text).filter(|&bytes| bytes > 0),
+};
+
 pub(crate) const GDR: Setting<GdrChoice> = Setting {
     variable: "GPUSHIM_GDR",
     takes: "auto, off, or a list of libgdrapi, dmabuf, window and host, where -NAME leaves one out",
@@ -157,8 +163,11 @@ impl<T> Setting<T> {
     where
         T: Default,
     {
-        let value = self.get().inspect_err(|error| warn_of_default(error));
-        value.ok().flatten().unwrap_or_default()
+        self.get_or(T::default())
+    }
+
+    pub(crate) fn get_or(&self, default: T) -> T {
+        self.get().inspect_err(|error| warn_of_default(error)).ok().flatten().unwrap_or(default)
     }
 
     fn interpret(&self, value: &OsStr) -> Result<Option<T>> {

@@ -51,6 +51,8 @@ mod table;
 pub mod cuda;
 pub mod cudart;
 pub mod cufile;
+#[doc(hidden)]
+pub mod drop_in;
 pub mod gdrapi;
 pub mod nvidia_module;
 pub mod nvml;

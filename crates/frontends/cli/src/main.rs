@@ -2,9 +2,7 @@
 
 mod bench;
 mod doctor;
-mod inherited;
 mod install;
-mod layer;
 mod output;
 mod run;
 mod simulator;

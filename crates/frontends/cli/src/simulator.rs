@@ -18,7 +18,7 @@ impl<T: clap::Args> MaybeSimulated<T> {
         if self.sim
             && let Err(complaint) = choose_simulator()
         {
-            eprintln!("gpushim: {complaint}");
+            eprintln!("gpushim: {complaint:#}");
             return ExitCode::FAILURE;
         }
         subcommand(&self.options)
@@ -26,7 +26,7 @@ impl<T: clap::Args> MaybeSimulated<T> {
 }
 
 /// The environment carries the choice to the other processes of `bench` too.
-fn choose_simulator() -> Result<(), String> {
+fn choose_simulator() -> anyhow::Result<()> {
     let folder = install::library_folder()?.join("gpushim/sim");
     for variable in ["GPUSHIM_LIBCUDA", "GPUSHIM_LIBGDRAPI", "GPUSHIM_LIBCUFILE"] {
         // SAFETY: this process has started no thread.

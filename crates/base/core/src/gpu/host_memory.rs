@@ -1,7 +1,10 @@
-//! Telling host memory from freed device memory, which looks the same to the driver.
+//! Having the kernel touch host memory, so that a bad page gives an error in place of a signal.
+//!
+//! That also tells host memory from freed device memory, which looks the same to the driver.
 
 use std::io;
 
+use super::Direction;
 use crate::error::{Result, bail};
 use crate::sync::thread_id;
 
@@ -56,4 +59,42 @@ fn is_readable_in_place(address: u64) -> bool {
     // SAFETY: asked to wake and to move no waiter, the kernel only compares the word with 0.
     let compared = unsafe { libc::syscall(libc::SYS_futex, word, COMPARE, 0, 0_usize, word, 0) };
     compared >= 0 || io::Error::last_os_error().raw_os_error() != Some(libc::EFAULT)
+}
+
+/// Whether the program has a handler for bad accesses.
+pub(super) fn are_faults_handled() -> bool {
+    // SAFETY: the record is valid when zeroed, and the call only fills it.
+    [libc::SIGSEGV, libc::SIGBUS].into_iter().any(|signal| unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(signal, std::ptr::null(), &mut action) != 0 || action.sa_sigaction > libc::SIG_IGN
+    })
+}
+
+/// Copies between the program's `runs` of memory, each an address and a length, and `packed`, where they adjoin.
+/// An upload goes to `packed`.
+///
+/// # Safety
+/// The destination may be overwritten.
+pub(super) unsafe fn copy_by_kernel(
+    direction: Direction,
+    runs: impl Iterator<Item = (*mut u8, usize)>,
+    mut packed: *mut u8,
+) -> Result<()> {
+    const AT_ONCE: usize = 128;
+    // The runs are the local end, which the kernel accesses as this thread would. It has to pin the other.
+    let copy =
+        if direction == Direction::ToDevice { libc::process_vm_writev } else { libc::process_vm_readv };
+    let vector = |(start, iov_len): (*mut u8, usize)| libc::iovec { iov_base: start.cast(), iov_len };
+    let (mut runs, thread) = (runs.peekable(), thread_id());
+    while runs.peek().is_some() {
+        let local: [_; AT_ONCE] = std::array::from_fn(|_| vector(runs.next().unwrap_or((packed, 0))));
+        let count = local.iter().take_while(|run| run.iov_len > 0).count();
+        let remote = vector((packed, local.iter().map(|run| run.iov_len).sum()));
+        // SAFETY: the caller's promise. The kernel checks all addresses itself.
+        if unsafe { copy(thread, local.as_ptr(), count as _, &remote, 1, 0) } != remote.iov_len as isize {
+            bail!(InvalidArgument, "some of the host memory is protected, or the kernel may not copy it");
+        }
+        packed = packed.wrapping_add(remote.iov_len);
+    }
+    Ok(())
 }

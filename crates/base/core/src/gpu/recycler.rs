@@ -4,12 +4,11 @@
 
 use std::ops::Deref;
 
-use parking_lot::Mutex;
-
 use crate::error::Result;
 use crate::gpu::context::Context;
 use crate::gpu::copy_kernel::CopyKernel;
 use crate::gpu::stream::{Event, Stream};
+use crate::sync::Mutex;
 
 /// An idle stream of `context`, which is current, or else a new one.
 pub(super) fn stream(context: Context) -> Result<Lease<Stream>> {
@@ -44,7 +43,7 @@ pub(super) fn mark_end_of(stream: Stream, context: Context) -> Result<Lease<Even
 
 /// Idle driver objects. It grows to the most that were ever in use at once.
 ///
-/// parking_lot's lock is safe here: a driver call comes first, and in a forked child that fails.
+/// A forked child never takes the lock: a driver call comes first, and fails there.
 struct Recycler<T>(Mutex<Vec<Tagged<T>>>);
 
 struct Tagged<T> {

@@ -123,13 +123,10 @@ pub(crate) fn program_imports(functions: &[&str]) -> bool {
     symbols.is_some_and(|symbols| symbols.iter().any(|symbol| !symbol.is_defined))
 }
 
-/// Whether `library` has that soname, or `None` if its file can no longer be read.
-pub(super) fn has_soname(library: &Path, soname: &str) -> Option<bool> {
+pub(super) fn defines(library: &Path, symbol: &CStr) -> bool {
     let _reserved = StandardDescriptors::reserve();
-    let mut image = open(Some(library))?;
-    let entry = image.dynamic().ok()??.iter().find(|entry| entry.d_tag == abi::DT_SONAME);
-    let (_, names) = image.dynamic_symbol_table().ok()??;
-    Some(entry.is_some_and(|entry| names.get(entry.d_val() as usize).is_ok_and(|name| name == soname)))
+    let symbols = dynamic_symbols(Some(library), |name| name.as_bytes() == symbol.to_bytes());
+    symbols.is_some_and(|symbols| symbols.iter().any(|symbol| symbol.is_defined))
 }
 
 fn open(object: Option<&Path>) -> Option<Image> {

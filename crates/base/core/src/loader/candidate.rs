@@ -55,7 +55,7 @@ pub enum Rejection {
     MissingSymbol(String),
     #[error("is the CUDA toolkit's link-time stub, not a driver")]
     Stub,
-    #[error("is libgpushim itself, or one of its aliases")]
+    #[error("is libgpushim itself, or one of its drop-ins")]
     Ourselves,
     #[error("is version {found}, and {needed} or later is needed")]
     TooOld { found: Version, needed: Version },

@@ -1,75 +1,113 @@
-//! The driver layer's drop-in `libcuda.so.1`, and what the search does differently in a process that has it.
-//!
-//! The search then makes the choice that the dynamic linker would have made for the program.
+//! Our own libraries under the vendors' sonames, as the search meets them, and what they ask of the dynamic linker.
 
-use std::ffi::{CStr, c_void};
+use std::ffi::{CStr, OsStr};
+use std::io;
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
-use std::ptr::{self, NonNull};
-use std::sync::atomic::{AtomicPtr, Ordering};
 
-use once_cell::race::OnceBox;
+use gpushim_sys::drop_in::{Export, MARK};
 
-use super::{Candidate, Exports, Spec, callers, linker};
+use super::image::{self, Image};
+use super::{Candidate, Library, Origin, SharedObject, Spec, Vet, callers, folders, linker};
+use crate::settings;
 
-const SONAME: &str = "libcuda.so.1";
-
-/// An address inside the drop-in.
-static ADDRESS: AtomicPtr<c_void> = AtomicPtr::new(ptr::null_mut());
-/// An address inside the object that has last looked a function up in it.
-static ASKER: AtomicPtr<c_void> = AtomicPtr::new(ptr::null_mut());
-
-/// Notes that the drop-in is the library that holds `address`. It is never unloaded.
-pub fn announce(address: *mut c_void) {
-    let _ = ADDRESS.compare_exchange(ptr::null_mut(), address, Ordering::Relaxed, Ordering::Relaxed);
+/// Whether the file is one, found without loading it.
+pub(super) fn is_file_of_one(path: &Path) -> bool {
+    // Opening a FIFO would block.
+    path.is_file() && callers::defines(path, MARK)
 }
 
-pub(super) fn is_present() -> bool {
-    !ADDRESS.load(Ordering::Relaxed).is_null()
+pub(crate) fn is_image_of_one(image: &Image) -> bool {
+    image.export(MARK).is_some()
 }
 
-pub(super) fn path() -> Option<PathBuf> {
-    linker::library_at(ADDRESS.load(Ordering::Relaxed))
+/// For a drop-in, the library that it forwards to. That is empty if it forwards to none.
+pub(super) fn library_behind(object: &SharedObject) -> Option<PathBuf> {
+    // SAFETY: the mark is a C string, which its drop-in writes only while it is being loaded.
+    let path = unsafe { CStr::from_ptr(object.own_symbol(MARK)?.as_ptr().cast()) };
+    Some(OsStr::from_bytes(path.to_bytes()).into())
 }
 
-/// The drop-in's own functions.
-pub fn exports() -> Option<Exports> {
-    static EXPORTS: OnceBox<Exports> = OnceBox::new();
-    let open = || path().and_then(|path| Exports::of(&path)).map(Box::new).ok_or(());
-    EXPORTS.get_or_try_init(open).ok().copied()
+/// Loads a drop-in for good, and returns an address inside it.
+pub(crate) fn load(file: &Path) -> Option<usize> {
+    SharedObject::open(file).ok()?.own_symbol(MARK).map(|mark| mark.addr().get())
 }
 
-/// Whether the program has made the drop-in's names global, as by linking it.
-pub(crate) fn is_global() -> bool {
-    // Wrappers have no reason to define this one.
-    const NAME: &CStr = c"cuMipmappedArrayGetLevel";
-    let own = exports().and_then(|exports| exports.get(NAME));
-    own.is_some() && linker::own_symbol_in(None, NAME) == own
+/// Loads the drop-in that the program would get if it asked for the library now, if there is one.
+pub(super) fn load_from_library_path(spec: &Spec) {
+    let first = linker::folders_of(None)
+        .0
+        .into_iter()
+        .map(|folder| folder.join(spec.soname))
+        .find(|file| file.exists());
+    first.filter(|file| is_file_of_one(file)).and_then(|file| load(&file));
 }
 
-/// Notes that the code at `address` wants the driver.
-pub(crate) fn note_asker(address: *mut c_void) {
-    ASKER.store(address, Ordering::Relaxed);
+/// The copy that this process would have got without the drop-in, unless that is the `usual` one.
+///
+/// The command has searched before the program ran, and could not know the run path of whatever needs the library, or
+/// the variables of a descendant.
+pub(crate) fn other_choice(spec: &Spec, vet: Vet, usual: &Path, loaded: &[Image]) -> Option<Library> {
+    let files = match settings::path(spec.variable) {
+        Some(path) => folders::files_at(spec, Candidate { path, origin: Origin::Variable(spec.variable) }),
+        None => {
+            let callers = image::callers();
+            let wants_it =
+                |image: &&Image| image.needs(spec.soname) || callers.iter().any(|&at| image.holds(at));
+            let folders =
+                loaded.iter().filter(wants_it).flat_map(|image| linker::folders_at(image.address()));
+            let files = folders.map(|folder| folder.join(spec.soname)).filter(|file| file.exists());
+            files.map(|path| Candidate { path, origin: Origin::LibraryPath }).collect()
+        }
+    };
+    let usual = usual.canonicalize().ok();
+    let others = files.into_iter().take_while(|file| Some(file.real_path()) != usual);
+    others.filter(|file| !is_file_of_one(&file.path)).find_map(|file| file.open(vet).ok())
 }
 
-/// What the library at `address` finds among its own dependencies.
-pub(crate) fn symbol_near(address: *mut c_void, name: &CStr) -> Option<NonNull<c_void>> {
-    linker::own_symbol_in(Some(&linker::library_at(address)?), name)
+/// Whether this thread is in the middle of a call of `library`.
+pub(crate) fn is_calling(library: &Image) -> bool {
+    image::callers().into_iter().any(|address| library.holds(address))
 }
 
-/// The libraries that got the drop-in when they linked or opened the driver. Their run paths still count.
-pub(super) fn users(spec: &Spec, loaded: &[PathBuf]) -> Vec<PathBuf> {
-    let start = exports().filter(|_| spec.soname == SONAME).and_then(|exports| exports.get(c"cuInit"));
-    let (Some(start), Some(own)) = (start, path()) else { return Vec::new() };
-    let links_it =
-        |path: &&PathBuf| **path != own && linker::own_symbol_in(Some(path), c"cuInit") == Some(start);
-    // A library is loaded after those that need it, so the last one is the likeliest to name the driver itself.
-    let linked = loaded.iter().rev().filter(links_it).cloned();
-    linked.chain(linker::library_at(ASKER.load(Ordering::Relaxed))).collect()
+/// Makes later lookups in the vendor's `library` give other functions, which are listed by name and address.
+///
+/// # Safety
+/// Each does the job of the library's function of the same name, and is never unloaded.
+pub(crate) unsafe fn redirect_lookups(library: &Image, ours: &[(&CStr, usize)]) -> io::Result<()> {
+    let change = |&(name, address): &(&CStr, usize)| library.change_of_export(name, Some(address));
+    // SAFETY: the caller's promise.
+    unsafe { library.apply(ours.iter().filter_map(change).collect()) }
 }
 
-/// Whether a loaded `copy` only has a file name like the driver's. A proxy of that kind opens the driver by
-/// its soname, and so would call the layer in turn.
-pub(super) fn is_namesake(spec: &Spec, copy: &Candidate) -> bool {
-    let is_another = |path: &Path| callers::has_soname(path, SONAME) == Some(false);
-    is_present() && spec.soname == SONAME && is_another(&copy.path)
+/// The same, and the `loaded` objects that were linked to the library call those from now on.
+///
+/// # Safety
+/// As for [`redirect_lookups`].
+pub(crate) unsafe fn redirect_calls(
+    library: &Image,
+    ours: &[(&CStr, usize)],
+    loaded: &[Image],
+) -> io::Result<()> {
+    let moves =
+        Vec::from_iter(ours.iter().filter_map(|&(name, address)| Some((library.export(name)?, address))));
+    // SAFETY: the caller's promise.
+    unsafe { redirect_lookups(library, ours) }?;
+    let Some(span) = moves.iter().min().zip(moves.iter().max()).map(|(low, high)| low.0..=high.0) else {
+        return Ok(());
+    };
+    loaded.iter().filter(|image| image.address() != library.address()).try_for_each(|image| {
+        let change = |(word, theirs)| Some((word, moves.iter().find(|(from, _)| *from == theirs)?.1));
+        let changes = image.imports().filter(|(_, theirs)| span.contains(theirs)).filter_map(change);
+        // SAFETY: the words held the functions that ours stand in for.
+        unsafe { image.apply(changes.collect()) }
+    })
+}
+
+/// Makes later lookups pass those of the drop-in's exports by.
+pub(crate) fn hide<'a>(drop_in: &Image, absent: impl Iterator<Item = &'a Export>) -> io::Result<()> {
+    // SAFETY: a symbol that is not found is never called.
+    unsafe {
+        drop_in.apply(absent.filter_map(|export| drop_in.change_of_export(export.symbol(), None)).collect())
+    }
 }

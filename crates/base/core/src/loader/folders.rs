@@ -5,7 +5,7 @@ use std::env::consts::ARCH;
 use std::path::{Path, PathBuf};
 
 use super::names::is_version_of;
-use super::{Candidate, Origin, Spec, drop_in, ld_cache, linker};
+use super::{Candidate, Origin, Spec, ld_cache, linker};
 use crate::settings;
 
 /// The folders to search, each once, whether they exist or not.
@@ -21,7 +21,6 @@ pub(super) fn search_order(spec: &Spec) -> Vec<Candidate> {
         let new = paths.into_iter().filter(|path| seen.insert(path.clone()));
         folders.extend(new.map(|path| Candidate { path, origin }));
     };
-    add(Origin::LibraryPath, run_paths(&drop_in::users(spec, &loaded)));
     add(Origin::LibraryPath, library_path);
     add(Origin::LinkerCache, ld_cache::folders_with(spec.soname));
     add(Origin::SystemFolder, system);
@@ -58,6 +57,21 @@ pub(super) fn files<'a>(spec: &'a Spec, folders: &'a [Candidate]) -> impl Iterat
     });
     // A dangling link counts: it is worth reporting.
     by_soname.filter(|file| file.path.symlink_metadata().is_ok()).chain(by_other_names)
+}
+
+/// What a variable names, which is a file or a folder.
+pub(super) fn files_at(spec: &Spec, named: Candidate) -> Vec<Candidate> {
+    match named.path.is_dir() {
+        true => files(spec, &[named]).collect(),
+        false => Vec::from_iter(named.path.symlink_metadata().is_ok().then_some(named)),
+    }
+}
+
+/// The file that the dynamic linker would find under the unversioned name.
+pub(super) fn file_by_link_name(spec: &Spec) -> Option<PathBuf> {
+    let (library_path, system) = linker::folders_of(None);
+    let folders = [library_path, ld_cache::folders_with(spec.link_name()), system].into_iter().flatten();
+    folders.map(|folder| folder.join(spec.link_name())).find(|file| file.exists())
 }
 
 fn toolkit_folders(root: &Path) -> Vec<PathBuf> {

@@ -4,7 +4,9 @@ use std::ffi::{CStr, c_int, c_void};
 use std::path::Path;
 use std::ptr::NonNull;
 
-use super::{Exports, Library, OUR_MARK, Spec, drop_in, linker};
+use gpushim_sys::drop_in::MARK;
+
+use super::{Library, OUR_MARK, Spec, drop_in, linker};
 
 /// The exported `function` of the very object that holds the address `code`.
 pub(crate) fn function_beside(code: usize, function: &CStr) -> Option<NonNull<c_void>> {
@@ -18,23 +20,24 @@ pub(crate) fn function_beside(code: usize, function: &CStr) -> Option<NonNull<c_
 /// `symbol` in each loaded copy of a vendor library, whatever a search would make of that copy.
 pub(crate) fn loaded_symbols(spec: &Spec, symbol: &CStr) -> Vec<NonNull<c_void>> {
     let copies = linker::loaded_copies(spec).into_iter().map(|copy| copy.path);
-    let genuine = copies.filter(|path| linker::symbol_in(Some(path), OUR_MARK).is_none());
+    let genuine = copies
+        .filter(|path| [OUR_MARK, MARK].iter().all(|mark| linker::symbol_in(Some(path), mark).is_none()));
     genuine.filter_map(|path| linker::symbol_in(Some(&path), symbol)).collect()
 }
 
 /// The process's own definition of a vendor's `function`, if a library such as a profiler has put one in front
 /// of `library`. Other copies of the library, and our drop-in for it, are no wrappers.
 pub(crate) fn wrapper_of(spec: &Spec, library: &Library, function: &CStr) -> Option<NonNull<c_void>> {
-    let first = Exports::GLOBAL.get(function).filter(|&found| !is_variable(found))?;
+    let first = linker::own_symbol_in(None, function).filter(|&found| !is_variable(found))?;
     let is_in = |path: &Path| linker::own_symbol_in(Some(path), function) == Some(first);
     if is_in(library.path()) || linker::loaded_copies(spec).iter().any(|copy| is_in(&copy.path)) {
         return None;
     }
     // A wrapper looks for the real function with `RTLD_NEXT`, which sees only global libraries.
-    match drop_in::is_present() {
-        // Which names are global is then the program's business.
-        true => drop_in::is_global().then_some(first),
-        false => Exports::make_global(library.path()).map(|_| first),
+    match drop_in::library_behind(library.object()) {
+        // Under the driver layer, which names are global is the program's business.
+        Some(_) => linker::own_symbol_in(None, MARK).map(|_| first),
+        None => linker::make_global(library.path()).map(|()| first),
     }
 }
 

@@ -1,5 +1,6 @@
 //! Opened shared objects.
 
+use std::error::Error as _;
 use std::ffi::{CStr, c_void};
 use std::fmt;
 use std::mem::ManuallyDrop;
@@ -8,13 +9,14 @@ use std::ptr::NonNull;
 
 use libloading::os::unix;
 
-use super::{Candidate, Origin, Rejection, Version};
+use super::{Candidate, Image, Origin, Rejection, Version, drop_in, linker};
 use crate::sync::NoFork;
 
 /// A file that is open for vetting, and is closed again unless it becomes a [`Library`].
 #[derive(Debug)]
 pub(crate) struct SharedObject {
     handle: ManuallyDrop<unix::Library>,
+    raw: usize,
 }
 
 impl SharedObject {
@@ -22,13 +24,27 @@ impl SharedObject {
         let _no_fork = NoFork::begin().map_err(|error| Rejection::Unloadable(error.to_string()))?;
         // SAFETY: this runs the constructors of a vendor library from a folder that the dynamic
         // linker or the user trusts. RTLD_NOW turns a missing import into an error, not an abort.
-        match unsafe { super::unwrapped::open(Some(path), unix::RTLD_NOW | unix::RTLD_LOCAL) } {
-            Ok(handle) => Ok(Self { handle: ManuallyDrop::new(handle) }),
-            Err(reason) => {
+        match unsafe { unix::Library::open(Some(path), unix::RTLD_NOW | unix::RTLD_LOCAL) } {
+            Ok(handle) => Ok(Self::around(handle)),
+            Err(error) => {
+                let reason = error.source().map_or_else(|| error.to_string(), ToString::to_string);
                 let own_name = format!("{}: ", path.display());
                 Err(Rejection::Unloadable(reason.trim_start_matches(&own_name).into()))
             }
         }
+    }
+
+    fn around(library: unix::Library) -> Self {
+        let raw = library.into_raw();
+        // SAFETY: the handle has just been taken out of such a value.
+        let handle = ManuallyDrop::new(unsafe { unix::Library::from_raw(raw) });
+        Self { handle, raw: raw.expose_provenance() }
+    }
+
+    /// Its own `name`, whatever a GPU sharer's wrapper of `dlsym` would answer.
+    pub(crate) fn own_symbol(&self, name: &CStr) -> Option<NonNull<c_void>> {
+        // SAFETY: the handle is open.
+        unsafe { linker::unwrapped_symbol(self.raw as *mut _, name) }
     }
 
     pub(crate) fn symbol(&self, name: &CStr) -> Option<NonNull<c_void>> {
@@ -72,7 +88,11 @@ impl Library {
         Self { object: ManuallyDrop::new(object), file, version }
     }
 
-    /// The path that was opened.
+    pub(super) fn found_as(self, file: Candidate) -> Self {
+        Self { file, ..self }
+    }
+
+    /// The path that was opened. Under the driver layer, it is that of the driver behind it.
     pub fn path(&self) -> &Path {
         &self.file.path
     }
@@ -90,6 +110,13 @@ impl Library {
     /// Its version, if it tells.
     pub fn version(&self) -> Option<Version> {
         self.version
+    }
+
+    /// Whether its function `name` now leads to one of our drop-ins.
+    pub(crate) fn is_redirected(&self, name: &CStr) -> bool {
+        let leads_to =
+            |image: &Image| self.object.symbol(name).is_some_and(|found| image.holds(found.addr().get()));
+        Image::all().iter().any(|image| drop_in::is_image_of_one(image) && leads_to(image))
     }
 
     pub(crate) fn object(&self) -> &SharedObject {

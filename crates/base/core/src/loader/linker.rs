@@ -6,24 +6,16 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::ptr::NonNull;
 
-use libloading::os::unix::RTLD_LAZY;
+use gpushim_sys::drop_in::FIRST_GLIBC;
+use libloading::os::unix::{Library, RTLD_LAZY};
 
-use super::{Candidate, Exports, Origin, Spec, names};
+use super::{Candidate, Image, Origin, Spec, names};
 use crate::sync::NoFork;
 
 /// The paths of the shared objects in the process.
 pub(super) fn loaded_objects() -> Vec<PathBuf> {
-    unsafe extern "C" fn collect(info: *mut libc::dl_phdr_info, _: usize, paths: *mut c_void) -> c_int {
-        // SAFETY: the linker passes a valid record, and `paths` is the vector below.
-        unsafe { (*paths.cast::<Vec<PathBuf>>()).push(to_path((*info).dlpi_name)) };
-        0
-    }
-    let mut paths = Vec::<PathBuf>::new();
-    let Ok(_no_fork) = NoFork::begin() else { return paths };
-    // SAFETY: `collect` takes the pointer for what it is, and does not keep it.
-    unsafe { libc::dl_iterate_phdr(Some(collect), (&raw mut paths).cast()) };
-    paths.retain(|path| path.as_os_str().as_bytes().contains(&b'/'));
-    paths
+    let paths = Image::all().into_iter().map(|image| image.path);
+    paths.filter(|path| path.as_os_str().as_bytes().contains(&b'/')).collect()
 }
 
 /// A number that grows whenever an object is loaded.
@@ -46,15 +38,37 @@ pub(super) fn loaded_copies(spec: &Spec) -> Vec<Candidate> {
         let name = path.file_name().and_then(OsStr::to_str);
         name.is_some_and(|name| names::is_version_of(spec.link_name(), name))
     };
-    let by_soname = Loaded::find(Some(Path::new(spec.soname))).and_then(|object| object.path());
-    let paths = by_soname.into_iter().chain(loaded_objects().into_iter().filter(has_its_name));
+    // Nsight Compute would answer a `dlopen` of the soname with a library of its own.
+    let by_soname = Image::all().into_iter().find(|image| image.has_soname(spec.soname));
+    let paths = by_soname
+        .map(|image| image.path)
+        .into_iter()
+        .chain(loaded_objects().into_iter().filter(has_its_name));
     paths.map(|path| Candidate { path, origin: Origin::AlreadyLoaded }).collect()
 }
 
 /// The folders that a `dlopen` from inside `object` tries before the linker's cache, which include its run path,
 /// and those after it. `None` names the program.
 pub(super) fn folders_of(object: Option<&Path>) -> (Vec<PathBuf>, Vec<PathBuf>) {
-    let mut folders = Loaded::find(object).map_or_else(Vec::new, |object| object.search_path());
+    // SAFETY: the handle is open.
+    split_off_built_in(
+        Loaded::find(object).map_or_else(Vec::new, |object| unsafe { search_path(object.handle) }),
+    )
+}
+
+/// The first of those lists, for the object that holds `address`. It runs no constructor.
+pub(super) fn folders_at(address: usize) -> Vec<PathBuf> {
+    const RTLD_DL_LINKMAP: c_int = 2;
+    let (mut info, mut map) = (MaybeUninit::uninit(), std::ptr::null_mut());
+    // SAFETY: the call only compares the address, and writes the two results. glibc's handles are its link maps.
+    let folders = unsafe {
+        libc::dladdr1(address as *const _, info.as_mut_ptr(), &mut map, RTLD_DL_LINKMAP);
+        if map.is_null() { Vec::new() } else { search_path(map) }
+    };
+    split_off_built_in(folders).0
+}
+
+fn split_off_built_in(mut folders: Vec<PathBuf>) -> (Vec<PathBuf>, Vec<PathBuf>) {
     // glibc does not mark its built-in folders, but they come last and have these forms.
     let is_built_in = |folder: &PathBuf| {
         let name = folder.to_string_lossy();
@@ -64,19 +78,6 @@ pub(super) fn folders_of(object: Option<&Path>) -> (Vec<PathBuf>, Vec<PathBuf>) 
     let first_built_in = folders.iter().rposition(|folder| !is_built_in(folder)).map_or(0, |last| last + 1);
     let system = folders.split_off(first_built_in);
     (folders, system)
-}
-
-/// The shared object that holds `address`, unless that is the program.
-pub(super) fn library_at(address: *mut c_void) -> Option<PathBuf> {
-    const RTLD_DL_LINKMAP: c_int = 2;
-    let _no_fork = (!address.is_null()).then(NoFork::begin)?.ok()?;
-    let (mut info, mut map) = (MaybeUninit::uninit(), std::ptr::null_mut());
-    // SAFETY: it only compares the address, and writes the two results.
-    let path = unsafe {
-        libc::dladdr1(address, info.as_mut_ptr(), &mut map, RTLD_DL_LINKMAP);
-        to_path(map.cast::<LinkMap>().as_ref()?.name)
-    };
-    Some(path).filter(|path| !path.as_os_str().is_empty())
 }
 
 /// The definition of `name` that `object` would use; `None` names the program.
@@ -90,20 +91,38 @@ pub(super) fn symbol_in(object: Option<&Path>, name: &CStr) -> Option<NonNull<c_
 pub(super) fn own_symbol_in(object: Option<&Path>, name: &CStr) -> Option<NonNull<c_void>> {
     let object = Loaded::find(object)?;
     // SAFETY: the handle is open.
-    unsafe { Exports::from_raw(object.handle) }.get(name)
+    unsafe { unwrapped_symbol(object.handle, name) }
+}
+
+/// What the C library's own `dlsym` finds, which profilers and GPU sharers wrap.
+///
+/// # Safety
+/// The handle is fit for `dlsym`.
+pub(super) unsafe fn unwrapped_symbol(handle: *mut c_void, name: &CStr) -> Option<NonNull<c_void>> {
+    type Dlsym = unsafe extern "C" fn(*mut c_void, *const c_char) -> *mut c_void;
+    // SAFETY: that symbol has this signature, and the names are C strings.
+    unsafe {
+        let dlsym = libc::dlvsym(libc::RTLD_DEFAULT, c"dlsym".as_ptr(), FIRST_GLIBC.as_ptr());
+        let address = std::mem::transmute::<*mut c_void, Option<Dlsym>>(dlsym)?(handle, name.as_ptr());
+        // The host must not find our failure there later.
+        libc::dlerror();
+        NonNull::new(address)
+    }
+}
+
+/// Makes the names of a loaded library global, as if the program had been linked to it.
+pub(super) fn make_global(library: &Path) -> Option<()> {
+    let _no_fork = NoFork::begin().ok()?;
+    // SAFETY: with RTLD_NOLOAD nothing is loaded.
+    unsafe { Library::open(Some(library), RTLD_LAZY | libc::RTLD_NOLOAD | libc::RTLD_GLOBAL) }
+        .ok()
+        .map(std::mem::forget)
 }
 
 /// A reference to an object that was in the process already.
 struct Loaded {
     handle: *mut c_void,
     _no_fork: NoFork,
-}
-
-/// The public start of glibc's `struct link_map`.
-#[repr(C)]
-struct LinkMap {
-    base: usize,
-    name: *const c_char,
 }
 
 /// glibc's `Dl_serinfo` header and `Dl_serpath`, which have one size and lie in one array.
@@ -119,34 +138,27 @@ impl Loaded {
     fn find(name: Option<&Path>) -> Option<Self> {
         let _no_fork = NoFork::begin().ok()?;
         // SAFETY: with RTLD_NOLOAD nothing is loaded, so no code runs.
-        let library = unsafe { super::unwrapped::open(name, RTLD_LAZY | libc::RTLD_NOLOAD) };
+        let library = unsafe { Library::open(name, RTLD_LAZY | libc::RTLD_NOLOAD) };
         Some(Self { handle: library.ok()?.into_raw(), _no_fork })
     }
+}
 
-    fn path(&self) -> Option<PathBuf> {
-        let mut map: *const LinkMap = std::ptr::null();
-        // SAFETY: the request writes one pointer, to a record that lives as long as the handle.
-        unsafe {
-            (libc::dlinfo(self.handle, libc::RTLD_DI_LINKMAP, (&raw mut map).cast()) == 0)
-                .then(|| to_path((*map).name))
-        }
+/// # Safety
+/// The handle is open.
+unsafe fn search_path(handle: *mut c_void) -> Vec<PathBuf> {
+    let mut header = SearchRecord::default();
+    // SAFETY: the request writes the header alone.
+    if unsafe { libc::dlinfo(handle, libc::RTLD_DI_SERINFOSIZE, (&raw mut header).cast()) } != 0 {
+        return Vec::new();
     }
-
-    fn search_path(&self) -> Vec<PathBuf> {
-        let mut header = SearchRecord::default();
-        // SAFETY: the request writes the header alone.
-        if unsafe { libc::dlinfo(self.handle, libc::RTLD_DI_SERINFOSIZE, (&raw mut header).cast()) } != 0 {
-            return Vec::new();
-        }
-        let mut records = vec![header; header.size_or_name.div_ceil(size_of::<SearchRecord>()) + 1];
-        // SAFETY: the buffer starts with the header, and is as large as the header asks.
-        if unsafe { libc::dlinfo(self.handle, libc::RTLD_DI_SERINFO, records.as_mut_ptr().cast()) } != 0 {
-            return Vec::new();
-        }
-        let entries = records.iter().skip(1).take(header.count_or_flags as usize);
-        // SAFETY: each name points to a C string further on in `records`.
-        entries.map(|entry| unsafe { to_path(entry.size_or_name as *const c_char) }).collect()
+    let mut records = vec![header; header.size_or_name.div_ceil(size_of::<SearchRecord>()) + 1];
+    // SAFETY: the buffer starts with the header, and is as large as the header asks.
+    if unsafe { libc::dlinfo(handle, libc::RTLD_DI_SERINFO, records.as_mut_ptr().cast()) } != 0 {
+        return Vec::new();
     }
+    let entries = records.iter().skip(1).take(header.count_or_flags as usize);
+    // SAFETY: each name points to a C string further on in `records`.
+    entries.map(|entry| unsafe { to_path(entry.size_or_name as *const c_char) }).collect()
 }
 
 impl Drop for Loaded {

@@ -4,17 +4,15 @@
 
 mod callers;
 mod candidate;
-#[doc(hidden)]
-pub mod drop_in;
-mod exports;
+pub(crate) mod drop_in;
 mod folders;
 mod host;
+mod image;
 mod ld_cache;
 mod library;
 mod linker;
 mod names;
 mod report;
-mod unwrapped;
 mod version;
 mod vetting;
 
@@ -23,9 +21,8 @@ use std::path::{Path, PathBuf};
 
 pub(crate) use callers::{Caller, VersionFunction, callers, program_imports, version_function};
 pub use candidate::{Candidate, Origin, Rejection};
-#[doc(hidden)]
-pub use exports::Exports;
 pub(crate) use host::{function_beside, loaded_symbols, wrapper_of};
+pub(crate) use image::Image;
 pub use library::Library;
 pub(crate) use library::SharedObject;
 #[doc(hidden)]
@@ -96,10 +93,10 @@ pub(crate) fn search_or_follow(
 
 /// Every distinct file that the search could try, without opening any.
 fn installed_files(spec: &Spec) -> Vec<PathBuf> {
-    let mut seen = HashSet::<_>::from_iter(drop_in::path().and_then(|path| path.canonicalize().ok()));
+    let mut seen = HashSet::new();
     let files = folders::files(spec, &folders::search_order(spec)).collect::<Vec<_>>();
     let real_paths = files.into_iter().filter_map(|candidate| candidate.path.canonicalize().ok());
-    real_paths.filter(|path| seen.insert(path.clone())).collect()
+    real_paths.filter(|path| seen.insert(path.clone()) && !drop_in::is_file_of_one(path)).collect()
 }
 
 pub(crate) fn is_out_of_descriptors() -> bool {
@@ -117,7 +114,7 @@ struct Walk<'a> {
 impl Walk<'_> {
     fn try_everywhere(&mut self) {
         let spec = self.search.spec;
-        self.try_each(self.loaded_copies());
+        self.try_each(linker::loaded_copies(spec));
         if self.search.chosen.is_none() {
             let folders = folders::search_order(spec);
             self.try_each(folders::files(spec, &folders));
@@ -128,11 +125,10 @@ impl Walk<'_> {
     fn try_override(&mut self, variable: &'static str, path: &Path) {
         let spec = self.search.spec;
         let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
-        let named = Candidate { path: path.clone(), origin: Origin::Variable(variable) };
-        let files = match path.is_dir() {
-            true => folders::files(spec, &[named]).collect(),
-            false => Vec::from_iter(path.symlink_metadata().is_ok().then_some(named)),
-        };
+        let files =
+            folders::files_at(spec, Candidate { path: path.clone(), origin: Origin::Variable(variable) });
+        // The driver layer follows the variable too, and must come before the library that it names.
+        drop_in::load_from_library_path(spec);
         self.search.overridden = Some((variable, path));
         match self.loaded_copy() {
             None => self.try_each(files),
@@ -140,21 +136,14 @@ impl Walk<'_> {
         }
     }
 
-    fn loaded_copies(&self) -> Vec<Candidate> {
-        let mut copies = linker::loaded_copies(self.search.spec);
-        copies.retain(|copy| !drop_in::is_namesake(self.search.spec, copy));
-        copies
-    }
-
     fn loaded_copy(&self) -> Option<Library> {
-        self.loaded_copies().into_iter().find_map(|copy| copy.open(self.vet).ok())
+        linker::loaded_copies(self.search.spec).into_iter().find_map(|copy| copy.open(self.vet).ok())
     }
 
     /// Two copies must never be active, so an override has to name the one that is in use.
     fn reconcile(&mut self, files: Vec<Candidate>, loaded: Library) {
         if let Some(file) = files.iter().find(|file| file.real_path() == loaded.real_path()) {
-            self.try_each([file.clone()]);
-            return;
+            return self.search.choose(loaded.found_as(file.clone()));
         }
         for file in files {
             self.search.pass_over(file, Rejection::OtherCopyLoaded(loaded.path().to_owned()));

@@ -64,6 +64,13 @@ impl Search {
         super::installed_files(self.spec).into_iter().filter(|path| !tried.contains(path)).collect()
     }
 
+    /// Whether the dynamic linker would find another file than the chosen one under the name without a version.
+    #[doc(hidden)]
+    pub fn is_link_name_taken(&self) -> bool {
+        let taken = super::folders::file_by_link_name(self.spec).and_then(|file| file.canonicalize().ok());
+        taken.is_some_and(|taken| Some(taken) != self.chosen.as_ref().map(Library::real_path))
+    }
+
     /// Whether a variable named the library, so that nothing else was tried.
     pub fn is_overridden(&self) -> bool {
         self.overridden.is_some()
@@ -74,7 +81,7 @@ impl Search {
         let Spec { soname, variable, remedy, .. } = self.spec;
         let fates: Vec<_> = self.passed_over.iter().map(|(file, why)| format!("{file} {why}")).collect();
         let fates = fates.join("; ");
-        // Finding one of our own aliases does not mean that the library is installed.
+        // Finding one of our own drop-ins does not mean that the library is installed.
         let found = self.passed_over.iter().any(|(_, why)| *why != Rejection::Ourselves);
         let failure = match &self.overridden {
             Some((variable, path)) if fates.is_empty() => {

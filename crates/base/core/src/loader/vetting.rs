@@ -7,7 +7,7 @@ use elf::endian::AnyEndian;
 use elf::file::Class;
 use elf::{ElfStream, abi};
 
-use super::{Candidate, Library, Origin, Rejection, SharedObject, Vet};
+use super::{Candidate, Library, Origin, Rejection, SharedObject, Vet, drop_in};
 
 impl Candidate {
     pub(super) fn open(&self, vet: Vet) -> Result<Library, Rejection> {
@@ -16,12 +16,13 @@ impl Candidate {
             check_image(&self.path)?;
         }
         let object = SharedObject::open(&self.path)?;
-        // The lookup covers dependencies too, which is how an alias gives itself away.
-        if object.symbol(super::OUR_MARK).is_some() {
+        // A drop-in counts as the library that it forwards to. The lookups cover dependencies too.
+        let path = drop_in::library_behind(&object).unwrap_or_else(|| self.path.clone());
+        if path.as_os_str().is_empty() || object.symbol(super::OUR_MARK).is_some() {
             return Err(Rejection::Ourselves);
         }
         match vet(&object) {
-            Ok(version) => Ok(Library::new(object, self.clone(), version)),
+            Ok(version) => Ok(Library::new(object, Self { path, ..*self }, version)),
             Err(rejection @ Rejection::FailedToStart(_)) => {
                 std::mem::forget(object);
                 Err(rejection)

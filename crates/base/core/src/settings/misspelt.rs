@@ -19,6 +19,7 @@ const SETTINGS: &[&str] = &[
     NCCL_VERSION.variable,
     NVSHMEM_SLOTS.variable,
     REPORT.variable,
+    SMALLEST_COPY.variable,
     STAGING.variable,
     THREADS.variable,
     "GPUSHIM_LIBCUDA",

@@ -3,39 +3,50 @@
 //! They are not `std::thread`'s, which take the dynamic linker's lock as they start and cannot be
 //! joined with a time limit. A host that ends a thread inside a constructor holds that lock.
 
+use std::any::Any;
 use std::ffi::{CStr, c_void};
 use std::panic::{self, AssertUnwindSafe};
+use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 use std::{io, ptr};
 
-use super::NoFork;
 use super::signals::BlockedSignals;
+use super::{Mutex, NoFork};
 
 /// A thread that gets none of the host's signals. Dropping it detaches it.
-pub(crate) struct Thread(libc::pthread_t);
+pub(crate) struct Thread {
+    id: libc::pthread_t,
+    /// A thread that is joined does not have to free what it was started with.
+    _start: Arc<dyn Any + Send + Sync>,
+}
+
+const JOINED: libc::pthread_t = 0;
+
+type Start<F> = (&'static CStr, Mutex<Option<F>>);
 
 impl Thread {
     pub(crate) fn spawn<F: FnOnce() + Send + 'static>(name: &'static CStr, body: F) -> io::Result<Self> {
-        extern "C" fn start<F: FnOnce()>(argument: *mut c_void) -> *mut c_void {
-            // SAFETY: `spawn` gave this box to this thread alone, and the name is a C string.
-            let body = unsafe {
-                let (name, body) = *Box::from_raw(argument.cast::<(&CStr, F)>());
-                libc::pthread_setname_np(libc::pthread_self(), name.as_ptr());
-                body
+        extern "C" fn run<F: FnOnce()>(argument: *mut c_void) -> *mut c_void {
+            // SAFETY: `spawn` gave this share to this thread, and the name is a C string.
+            let start = unsafe {
+                let start = Arc::from_raw(argument.cast::<Start<F>>());
+                libc::pthread_setname_np(libc::pthread_self(), start.0.as_ptr());
+                start
             };
-            drop(panic::catch_unwind(AssertUnwindSafe(body)));
+            let body = start.1.lock().take();
+            body.map(|body| panic::catch_unwind(AssertUnwindSafe(body)));
             ptr::null_mut()
         }
         // A new thread's storage is laid out from the dynamic linker's records.
         NoFork::check().map_err(io::Error::other)?;
-        let (mut thread, argument) = (0, Box::into_raw(Box::new((name, body))));
-        let _inherited = BlockedSignals::all_but_faults();
-        // SAFETY: `start` takes the argument for what it is.
-        match unsafe { libc::pthread_create(&mut thread, ptr::null(), start::<F>, argument.cast()) } {
-            0 => Ok(Self(thread)),
+        let (mut id, start) = (0, Arc::<Start<F>>::new((name, Mutex::new(Some(body)))));
+        let (argument, _inherited) = (Arc::into_raw(Arc::clone(&start)), BlockedSignals::all_but_faults());
+        // SAFETY: `run` takes the argument for what it is.
+        match unsafe { libc::pthread_create(&mut id, ptr::null(), run::<F>, argument.cast_mut().cast()) } {
+            0 => Ok(Self { id, _start: start }),
             code => {
-                // SAFETY: no thread was started, so the box is still ours.
-                drop(unsafe { Box::from_raw(argument) });
+                // SAFETY: no thread was started, so the share is still ours.
+                drop(unsafe { Arc::from_raw(argument) });
                 Err(io::Error::from_raw_os_error(code))
             }
         }
@@ -47,10 +58,10 @@ impl Thread {
         let deadline = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default() + LONGEST_WAIT;
         let deadline =
             libc::timespec { tv_sec: deadline.as_secs() as _, tv_nsec: deadline.subsec_nanos() as _ };
-        for thread in threads {
+        for mut thread in threads {
             // SAFETY: the thread has been neither joined nor detached.
-            if unsafe { libc::pthread_timedjoin_np(thread.0, ptr::null_mut(), &deadline) } == 0 {
-                std::mem::forget(thread);
+            if unsafe { libc::pthread_timedjoin_np(thread.id, ptr::null_mut(), &deadline) } == 0 {
+                thread.id = JOINED;
             }
         }
     }
@@ -58,8 +69,10 @@ impl Thread {
 
 impl Drop for Thread {
     fn drop(&mut self) {
-        // SAFETY: the thread has been neither joined nor detached.
-        unsafe { libc::pthread_detach(self.0) };
+        if self.id != JOINED {
+            // SAFETY: the thread has been neither joined nor detached.
+            unsafe { libc::pthread_detach(self.id) };
+        }
     }
 }
 

@@ -129,6 +129,17 @@ pub unsafe fn ranges_with_failed_index(
     submit(&stream, (0..count).map(entry_at), failed)
 }
 
+pub unsafe fn one_range(
+    mut destination: CUdeviceptr,
+    mut source: CUdeviceptr,
+    mut size: usize,
+    attributes: *mut CUmemcpyAttributes,
+    stream: CUstream,
+) -> Outcome {
+    // SAFETY: see the top of the file.
+    unsafe { ranges(&mut destination, &mut source, &mut size, 1, attributes, &mut 0, 1, stream) }
+}
+
 fn layout_of(operand: &CUmemcpy3DOperand, shape: Shape) -> Outcome<Layout> {
     match operand.r#type {
         CU_MEMCPY_OPERAND_TYPE_POINTER => {
@@ -150,6 +161,11 @@ pub unsafe fn boxes(
 ) -> Outcome {
     // SAFETY: see the top of the file.
     unsafe { boxes_with_failed_index(count, copies, None, flags, stream) }
+}
+
+pub unsafe fn one_box(copy: *mut CUDA_MEMCPY3D_BATCH_OP, flags: c_ulonglong, stream: CUstream) -> Outcome {
+    // SAFETY: see the top of the file.
+    unsafe { boxes(1, copy, flags, stream) }
 }
 
 pub unsafe fn boxes_with_failed_index(

@@ -2,9 +2,9 @@
 
 use std::collections::VecDeque;
 use std::ffi::c_int;
+use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
-use std::sync::{Arc, mpsc};
 use std::time::Duration;
 use std::{fmt, thread};
 
@@ -18,6 +18,8 @@ use crate::outcome::Outcome;
 use crate::process::ThreadId;
 use crate::trace;
 use crate::work::Work;
+
+const PAUSE: Duration = Duration::from_micros(50);
 
 /// The program's own functions that are queued on any stream. One of them may block, and a poll must not.
 static QUEUED_FUNCTIONS: AtomicUsize = AtomicUsize::new(0);
@@ -42,7 +44,7 @@ pub struct Stream {
     pub priority: c_int,
     queue: Mutex<Queue>,
     /// Held while a piece of work runs, so that waiters on other threads keep to the order.
-    running: Mutex<()>,
+    pub(super) running: Mutex<()>,
     /// Whether a poll has left a step to a thread that is still at it.
     is_stepping_aside: AtomicBool,
 }
@@ -137,18 +139,19 @@ impl Stream {
 
     /// A step on a thread of its own, which is left to it if the step takes long.
     fn step_aside(self: &Arc<Self>) {
-        const PATIENCE: Duration = Duration::from_millis(20);
+        // Counting pauses also ends the wait where the clock is frozen.
+        const PAUSES: usize = 200;
         if self.is_stepping_aside.swap(true, SeqCst) {
             return;
         }
-        let (stream, (report, done)) = (Arc::clone(self), mpsc::channel());
+        let stream = Arc::clone(self);
         let step = move || {
             stream.step();
             stream.is_stepping_aside.store(false, SeqCst);
-            _ = report.send(());
         };
         let Ok(helper) = thread::Builder::new().spawn(step.clone()) else { return step() };
-        if done.recv_timeout(PATIENCE).is_ok() {
+        (0..PAUSES).take_while(|_| !helper.is_finished()).for_each(|_| thread::sleep(PAUSE));
+        if helper.is_finished() {
             drop(helper.join());
         }
     }
@@ -190,7 +193,6 @@ impl Mark {
     }
 
     pub(super) fn run_to(&self) {
-        const PAUSE: Duration = Duration::from_micros(50);
         while !self.approach() {
             table::nudge_all();
             thread::sleep(PAUSE);

@@ -109,6 +109,10 @@ impl Stream {
     /// Waits for the stream's turn, and does the work on the calling thread. Its failure is the caller's alone.
     pub fn run_now(self: &Arc<Self>, work: &Work) -> Outcome {
         self.wait_for_turn()?;
+        // Other threads' work must not run in the middle. The table's order keeps two such callers from deadlock.
+        let is_ordered = |other: &&Arc<Self>| Arc::ptr_eq(self, other) || self.takes_turns_with(other);
+        let ordered = Vec::from_iter(STREAMS.lock().values().filter(is_ordered).cloned());
+        let _held = Vec::from_iter(ordered.iter().map(|stream| stream.running.lock()));
         self.run(work)
     }
 

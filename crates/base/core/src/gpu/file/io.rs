@@ -11,6 +11,7 @@ use crate::error::{Error, Result, error};
 use crate::fallible;
 use crate::gpu::transfer::{self, HostSide, Layout, Part, Progress};
 use crate::gpu::{Direction, mapping};
+use crate::sync::thread_id;
 
 /// From this size on, a transfer is shared among threads.
 pub(crate) const SMALLEST_PARALLEL: usize = 1 << 20;
@@ -185,7 +186,7 @@ impl<'a> FileSide<'a> {
             }
             let read = self.once(direction, at - skipped as u64, bounce.as_mut_ptr(), span)?;
             let kept = read.saturating_sub(skipped).min(len);
-            prove_writable(memory, kept, bounce)?;
+            prove_writable(memory, kept)?;
             mapping::copy_shared(direction, memory.expose_provenance(), bounce[skipped..].as_mut_ptr(), kept);
             Ok(kept)
         }
@@ -227,14 +228,18 @@ impl<'a> FileSide<'a> {
 ///
 /// # Safety
 /// If the `len` bytes at `memory` can be written, they are about to be overwritten.
-unsafe fn prove_writable(memory: *mut u8, len: usize, mapped: &[u8]) -> Result<()> {
-    let page = mapped.as_ptr().map_addr(|address| address - address % crate::gpu::page_size()).cast_mut();
-    // SAFETY: mincore stores one byte about one page, and checks its destination itself.
-    let is_refused = |at: usize| unsafe { libc::mincore(page.cast(), 1, memory.add(at)) } != 0;
-    let refusal = (len > 0 && (is_refused(0) || is_refused(len - 1))).then(io::Error::last_os_error);
-    refusal
-        .filter(|error| error.raw_os_error() == Some(libc::EFAULT))
-        .map_or(Ok(()), |error| Err(explain(error)))
+unsafe fn prove_writable(memory: *mut u8, len: usize) -> Result<()> {
+    let mut zeros = [0_u8; 2];
+    let ends = [0, len.saturating_sub(1)]
+        .map(|at| libc::iovec { iov_base: memory.wrapping_add(at).cast(), iov_len: 1 });
+    let source = libc::iovec { iov_base: zeros.as_mut_ptr().cast(), iov_len: zeros.len() };
+    // SAFETY: the caller's promise. The kernel checks the destination itself.
+    match (len > 0).then(|| unsafe { libc::process_vm_readv(thread_id(), ends.as_ptr(), 2, &source, 1, 0) }) {
+        None | Some(2) => Ok(()),
+        // A sandbox may forbid the call.
+        Some(-1) if io::Error::last_os_error().raw_os_error() != Some(libc::EFAULT) => Ok(()),
+        _ => Err(explain(io::Error::from_raw_os_error(libc::EFAULT))),
+    }
 }
 
 /// Host memory that starts on a block.

@@ -30,6 +30,8 @@ pub use self::folder::{FolderPlan, PlannedRead};
 pub(crate) use self::io::SMALLEST_PARALLEL;
 pub use self::open::Access;
 pub use self::route::{Choice, Route};
+#[doc(hidden)]
+pub use self::storage::is_on_this_machine;
 use super::transfer::{Block, Layout, Part, Progress};
 use super::{Direction, Stream, ordering};
 use crate::descriptors::Identity;

@@ -18,7 +18,10 @@ pub(super) fn holds_most_of(file: &File, offset: u64, len: usize) -> Option<bool
     let stride = len as u64 / SAMPLES;
     let first = offset + RandomState::new().hash_one(offset) % stride.max(1);
     let samples = (0..SAMPLES).map(|sample| first + sample * stride);
-    let missing = match is_mincore_honest(file) {
+    // systemd's usual filter of system calls kills a process that calls `mincore`.
+    // SAFETY: it only asks.
+    let is_filtered = unsafe { libc::prctl(libc::PR_GET_SECCOMP) } > 0;
+    let missing = match !is_filtered && is_mincore_honest(file) {
         true => count_not_resident(file, offset..offset + len as u64, samples)?,
         false => samples
             .map(|sample| is_ready(file, sample).map(|is_ready| usize::from(!is_ready)))

@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::mem::MaybeUninit;
 use std::os::fd::AsRawFd;
+use std::path::Path;
 
 /// The kinds that want different treatment.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,6 +21,9 @@ const KINDS: &[(u32, Storage)] = &[
     (0xef53, Storage::Local),        // ext4
     (0x5846_5342, Storage::Local),   // XFS
     (0x9123_683e, Storage::Local),   // Btrfs
+    (0x2fc1_2fc1, Storage::Local),   // ZFS
+    (0xf2f5_2010, Storage::Local),   // F2FS
+    (0x8584_58f6, Storage::Local),   // ramfs
     (0x0102_1994, Storage::Local),   // tmpfs
     (0x794c_7630, Storage::Local),   // overlay
     (0x6969, Storage::Network),      // NFS
@@ -47,4 +51,9 @@ impl Storage {
     pub(super) fn is_remote(self) -> bool {
         matches!(self, Self::Network | Self::Fuse)
     }
+}
+
+/// Whether `folder` is on a file system that no other machine can have mounted.
+pub fn is_on_this_machine(folder: &Path) -> bool {
+    File::open(folder).is_ok_and(|folder| Storage::of(&folder) == Storage::Local)
 }

@@ -202,6 +202,28 @@ impl<'a> Arguments<'a> {
         Self(unsafe { array(boxes, count) }.filter(|_| flags == 0).map_or(Form::Unreadable, Form::Boxes))
     }
 
+    /// Those of `cuMemcpyWithAttributesAsync`, which is a batch of one.
+    ///
+    /// # Safety
+    /// As for [`Arguments::linear`].
+    pub unsafe fn attributed(
+        to: &'a u64,
+        from: &'a u64,
+        len: &'a usize,
+        attributes: *const CUmemcpyAttributes,
+    ) -> Self {
+        let (to, from, lens) = (slice::from_ref(to), slice::from_ref(from), slice::from_ref(len));
+        // SAFETY: the caller's promise.
+        let attributes = unsafe { array(attributes, 1) };
+        Self(attributes.map_or(Form::Unreadable, |attributes| Form::List {
+            to,
+            from,
+            lens,
+            attributes,
+            starts: &[0],
+        }))
+    }
+
     /// How many bytes the call is to copy.
     #[inline]
     pub(super) fn len(&self) -> usize {

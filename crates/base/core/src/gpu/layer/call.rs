@@ -3,6 +3,7 @@
 use gpushim_sys::EntryPoint;
 use gpushim_sys::cuda::*;
 
+use super::gate::Target;
 use crate::gpu::Stream;
 
 // `cuda.h` defines these two by casts, which the registry does not read.
@@ -40,7 +41,14 @@ impl Queue {
         self.0.is_none_or(|stream| stream.is_null() || stream == CU_STREAM_LEGACY)
     }
 
+    /// Where a call of `entry` puts its work.
+    #[inline]
+    pub fn target(self, entry: &EntryPoint) -> Target {
+        Target::of(self.stream(entry))
+    }
+
     /// What no stream, or the null one, means depends on the form of the function.
+    #[inline]
     pub(super) fn stream(self, entry: &EntryPoint) -> Stream {
         let default =
             if entry.per_thread_form_of.is_some() { CU_STREAM_PER_THREAD } else { CU_STREAM_LEGACY };

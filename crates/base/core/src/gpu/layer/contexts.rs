@@ -1,12 +1,11 @@
-//! The end of a context, which takes its captures and its mappable memory along.
+//! The end of a context, which takes its mappable memory along.
 
 use std::collections::BTreeMap;
 
 use gpushim_sys::cuda::*;
 
-use super::pause::Pause;
 use super::reentry::Inside;
-use super::{Call, captures, mappable};
+use super::{Call, mappable};
 use crate::gpu::context::Context;
 use crate::sync::{Mutex, PerProcess};
 use crate::vendor::cuda;
@@ -36,13 +35,10 @@ pub fn release_primary(call: Call, device: CUdevice) -> CUresult {
 }
 
 fn end(call: Call, ended: impl FnOnce() -> Option<Context>) -> CUresult {
-    // The thread must not wait for a copy of its own.
-    let Some(_inside) = Inside::enter() else { return (call.forward)() };
-    let pause = Pause::begin();
     let code = (call.forward)();
-    drop(pause);
-    if let Some(context) = (code == CUDA_SUCCESS).then(ended).flatten() {
-        captures::after_context_end(context);
+    if let Some(_inside) = Inside::enter()
+        && let Some(context) = (code == CUDA_SUCCESS).then(ended).flatten()
+    {
         mappable::after_context_end(context);
     }
     code

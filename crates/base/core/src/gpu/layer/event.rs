@@ -4,7 +4,7 @@ use std::ffi::CStr;
 use std::fmt;
 use std::time::Duration;
 
-use gpushim_sys::cuda::CUresult;
+use gpushim_sys::cuda::{CUresult, RESULT_CODES};
 
 use super::reason::Reason;
 use crate::gpu::MemoryKind;
@@ -78,4 +78,9 @@ pub(super) fn now() -> Duration {
 pub(super) fn program_name() -> String {
     let program = std::env::current_exe().unwrap_or_default();
     program.file_name().unwrap_or("a program".as_ref()).to_string_lossy().into_owned()
+}
+
+/// The constant's name, such as `CUDA_ERROR_NO_DEVICE`.
+pub(super) fn error_name(code: CUresult) -> Option<&'static CStr> {
+    RESULT_CODES.iter().find(|(value, _)| *value == code).map(|(_, name)| *name)
 }

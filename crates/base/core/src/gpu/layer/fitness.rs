@@ -26,7 +26,7 @@ pub(super) fn lay_out(
     };
     let device = Device::current()?.ok_or(Reason::OtherContext)?;
     let mut layout = Layout::default();
-    let mut blocks_left = len / SMALLEST_BLOCK;
+    let mut blocks_left = (len / SMALLEST_BLOCK).max(1);
     for region in regions.iter().map(Region::simplified) {
         let (on_device, on_host) = direction.order(&region.to, &region.from);
         check_host(&region, on_host)?;

@@ -3,19 +3,19 @@
 
 mod arguments;
 mod call;
-pub mod captures;
 pub mod contexts;
 mod copy;
+pub mod driver;
 mod event;
 mod fitness;
-pub mod forwarding;
+pub mod gate;
 pub mod journal;
 pub mod mappable;
 mod options;
-mod pause;
 mod reason;
 mod reentry;
 mod report;
+mod roles;
 mod trace;
 
 pub use arguments::{Arguments, Declared};
@@ -23,4 +23,5 @@ pub use call::{Call, Queue};
 pub use copy::{copy, is_of_no_interest};
 pub use event::Memory;
 pub use options::Options;
+pub use roles::Role;
 pub use trace::start_trace;

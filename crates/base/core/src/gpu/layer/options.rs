@@ -5,33 +5,42 @@ use std::path::PathBuf;
 use once_cell::race::OnceBox;
 
 use super::report::StandardError;
+use crate::gpu::transfer::SMALLEST_STAGED_COPY;
 use crate::settings;
 
 /// The layer's settings. They are read once, when the drop-in is loaded.
 pub struct Options {
     pub(super) report: Option<StandardError>,
     pub(super) trace: Option<PathBuf>,
+    pub(super) smallest_copy: usize,
     /// Whether the program's allocations are made mappable.
     pub mappable: bool,
 }
 
+static OPTIONS: OnceBox<Options> = OnceBox::new();
+
 impl Options {
+    /// `None` in a process without the layer.
+    pub fn existing() -> Option<&'static Self> {
+        OPTIONS.get()
+    }
+
     /// This process's.
     #[inline]
     pub fn get() -> &'static Self {
-        static OPTIONS: OnceBox<Options> = OnceBox::new();
         OPTIONS.get_or_init(|| Box::new(Self::read()))
     }
 
     #[cold]
     fn read() -> Self {
         // Logging is otherwise left to start at the first call, since the program may yet set GPUSHIM_LOG.
-        if settings::REPORT.get().and(settings::MAPPABLE.get()).is_err() {
+        if settings::REPORT.get().and(settings::MAPPABLE.get()).and(settings::SMALLEST_COPY.get()).is_err() {
             crate::logging::install();
         }
         Self {
             report: settings::REPORT.get_or_default().then(StandardError::now).flatten(),
             trace: settings::path("GPUSHIM_TRACE").and_then(|path| std::path::absolute(path).ok()),
+            smallest_copy: settings::SMALLEST_COPY.get_or(SMALLEST_STAGED_COPY),
             mappable: settings::MAPPABLE.get_or_default(),
         }
     }

@@ -5,7 +5,7 @@ use crate::Error;
 /// The texts are those of the report and the trace.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
 pub(super) enum Reason {
-    #[error("under 2 MiB")]
+    #[error("too small")]
     Small,
     #[error("not between pageable and device memory")]
     OtherMemory,
@@ -15,6 +15,10 @@ pub(super) enum Reason {
     Unusual,
     #[error("a graph capture, or a context's end")]
     Paused,
+    #[error("the program also reaches the driver without the layer")]
+    Bypassed,
+    #[error("a sanitizer or Valgrind is checking the program")]
+    CheckingTool,
     #[error("memory or stream of another context")]
     OtherContext,
     #[error("queued behind other work")]

@@ -1,8 +1,7 @@
 //! Telling the layer's own driver calls from the program's.
 //!
-//! They normally go straight to the real driver. Another preloaded wrapper gets to see them first, though, and
-//! passes them on to what it takes for the driver: the layer. The calls of a signal handler that interrupts the layer
-//! count as its own too, so they never wait for what the thread itself holds.
+//! They come through the drop-in like any others. The calls of a signal handler that interrupts the layer count as its
+//! own too, so they never wait for what the thread itself holds.
 
 use std::cell::Cell;
 

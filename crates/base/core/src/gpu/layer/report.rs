@@ -9,8 +9,7 @@ use std::time::Duration;
 
 use gpushim_sys::cuda::CUresult;
 
-use super::event::{self, CopyKind, Event, Memory, What};
-use super::forwarding::error_name;
+use super::event::{self, CopyKind, Event, Memory, What, error_name};
 use super::reason::Reason;
 use crate::logging;
 

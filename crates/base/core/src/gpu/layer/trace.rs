@@ -11,8 +11,8 @@ use std::path::Path;
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
+use super::event::error_name;
 use super::event::{self, Event, Memory, What};
-use super::forwarding::error_name;
 use crate::descriptors::StandardDescriptors;
 use crate::sync::signals::without_write_signals;
 use crate::sync::thread_id;

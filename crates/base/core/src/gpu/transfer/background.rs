@@ -36,6 +36,10 @@ struct Repeated<F> {
 }
 
 impl<F: Fn() + Send + Sync> Task for Repeated<F> {
+    fn prepare_worker(&self, _note: &mut u64) {
+        workers::IS_WORKER.set(true);
+    }
+
     fn has_work(&self) -> bool {
         self.remaining.load(Relaxed) > 0
     }

@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::ops::Range;
+use std::time::Duration;
 
 use super::Progress;
 use super::layout::{Block, Rows};
@@ -9,12 +10,13 @@ use super::part::Part;
 use super::pipeline::Copier;
 use super::ring::Ring;
 use super::shape::Shape;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, bail};
 use crate::gpu::Stream;
 use crate::gpu::context::Context;
 use crate::gpu::copies::Copies;
 use crate::gpu::recycler::{self, Lease};
 use crate::gpu::stream::Event;
+use crate::sync::polling;
 
 const MOST_UNDER_WAY: usize = 6;
 
@@ -37,9 +39,13 @@ impl Channel {
             }
         })
     }
+
+    pub(super) fn is_idle(&self) -> bool {
+        self.events.iter().all(|event| !matches!(event.has_passed(), Ok(false)))
+    }
 }
 
-/// Copies in order of offset. It is idle once dropped, so the ring can be reused.
+/// Copies in order of offset. Unless it has given up, it is idle once dropped, so the ring can be reused.
 pub(super) struct Bus<'a> {
     whole: Part<'a>,
     ring: &'a Ring,
@@ -51,6 +57,9 @@ pub(super) struct Bus<'a> {
     under_way: VecDeque<(&'a Event, usize)>,
     queued: usize,
     arrived: usize,
+    /// How long it waits for one copy.
+    pub(super) patience: Option<Duration>,
+    pub(super) has_given_up: bool,
 }
 
 impl<'a> Bus<'a> {
@@ -67,6 +76,8 @@ impl<'a> Bus<'a> {
             under_way,
             queued: 0,
             arrived: 0,
+            patience: None,
+            has_given_up: false,
         }
     }
 
@@ -121,6 +132,15 @@ impl Copier for Bus<'_> {
 
     fn wait(&mut self) -> Result<bool> {
         let Some((event, _)) = self.under_way.front() else { return Ok(false) };
+        if let Some(patience) = self.patience {
+            polling::until(None, |waited| {
+                self.has_given_up = waited > patience;
+                self.has_given_up || !matches!(event.has_passed(), Ok(false))
+            });
+        }
+        if self.has_given_up {
+            bail!(InvalidState, "the stream is held up by other work on the GPU");
+        }
         event.wait()?;
         self.retire();
         Ok(true)
@@ -149,7 +169,7 @@ impl Copier for Bus<'_> {
 
 impl Drop for Bus<'_> {
     fn drop(&mut self) {
-        if self.arrived < self.queued {
+        if self.arrived < self.queued && !self.has_given_up {
             // If this fails, the context is broken and moves nothing more.
             let _ = self.stream.synchronize();
         }

@@ -1,6 +1,7 @@
 //! The CPUs and the priority that a transfer gets: those of the thread that asked for it.
 
 use std::cell::Cell;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::{mem, thread};
 
 use once_cell::race::OnceBox;
@@ -24,15 +25,20 @@ impl Cpus {
         }
     }
 
-    /// Moves this thread, whose mask this is, onto `others`.
-    pub(super) fn move_to(&mut self, others: &Self) {
+    /// Moves this thread onto these CPUs.
+    pub(super) fn adopt(&self) {
         // SAFETY: both calls only read the sets, and the kernel is told the size.
         unsafe {
-            if !libc::CPU_EQUAL(&self.0, &others.0) {
-                libc::sched_setaffinity(0, size_of_val(&others.0), &others.0);
-                *self = *others;
+            if !libc::CPU_EQUAL(&self.0, &Self::of_this_thread().0) {
+                libc::sched_setaffinity(0, size_of_val(&self.0), &self.0);
             }
         }
+    }
+
+    pub(super) fn digest(&self) -> u64 {
+        // SAFETY: a set is an array of such words.
+        let words = unsafe { mem::transmute::<libc::cpu_set_t, [u64; 16]>(self.0) };
+        BuildHasherDefault::<DefaultHasher>::new().hash_one(words)
     }
 }
 

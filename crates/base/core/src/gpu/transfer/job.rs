@@ -3,12 +3,13 @@
 //! would otherwise put the workers to sleep.
 
 use std::ops::Range;
+use std::time::Duration;
 
 use super::bus::{Bus, Channel};
 use super::pieces::{self, Dispatcher, Split};
 use super::ring::Ring;
 use super::shape::Shape;
-use super::{HostSide, Part, Progress, cpus, pipeline, staging};
+use super::{HostSide, Part, Progress, cpus, pipeline, staging, stranded};
 use crate::error::{Result, bail};
 use crate::gpu::stream::RelaxedCapture;
 use crate::gpu::{Direction, Stream};
@@ -20,6 +21,7 @@ pub(super) struct Job<'a> {
     shape: Shape,
     channel: Channel,
     ring: Ring,
+    patience: Option<Duration>,
     _relaxed: RelaxedCapture,
 }
 
@@ -40,21 +42,33 @@ impl<'a> Job<'a> {
         let context = part.context().expect("only GPU memory is staged");
         let channel = Channel::lease(context, stream)?;
         let ring = Ring::lease(context, shape.ring, threads)?;
-        Ok(ring.map(|ring| Self { part, threads, shape, channel, ring, _relaxed }))
+        Ok(ring.map(|ring| Self { part, threads, shape, channel, ring, patience: None, _relaxed }))
+    }
+
+    /// Makes it fail if a copy is held up for that long.
+    pub(super) fn with_patience(self, patience: Option<Duration>) -> Self {
+        Self { patience, ..self }
     }
 
     /// `host` is the one that the job was prepared for. It is dropped while an upload's last copies are still
     /// under way, when closing a descriptor costs no time.
     pub(super) fn run(self, host: impl HostSide) -> Progress {
         let mut bus = Bus::new(self.part, &self.ring, &self.channel, self.shape);
+        bus.patience = self.patience;
         let progress = self.share_pieces(&host, &mut bus);
         drop(host);
         // SAFETY: no piece is running any more, and the count covers only those that are done.
         let drained = unsafe { pipeline::drain(&mut bus, progress.count, |count| self.part.report(count)) };
-        match drained {
+        let progress = match drained {
             Ok(()) => progress,
             Err(error) => bus.cut_short(progress.count, error),
+        };
+        let has_given_up = bus.has_given_up;
+        drop(bus);
+        if has_given_up {
+            stranded::keep(self.ring, self.channel);
         }
+        progress
     }
 
     /// How far the pieces got. An upload's last ones have yet to cross the bus.

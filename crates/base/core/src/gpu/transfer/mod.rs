@@ -18,12 +18,14 @@ mod progress;
 mod ring;
 mod shape;
 pub(super) mod staging;
+mod stranded;
 #[cfg(test)]
 mod tests;
 mod thread_pool;
 mod workers;
 
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Duration;
 
 pub(crate) use self::background::in_background;
 pub(crate) use self::cpus::thread_limit;
@@ -127,22 +129,26 @@ pub(super) fn has_threads_to_gain() -> bool {
 /// The pieces go on `stream` itself. A private stream could share a hardware queue with work that is waiting
 /// for this thread. Returns false, having done nothing, while other transfers hold the whole pool.
 ///
+/// If a piece is held up for longer than `patience`, this fails. Pieces may then still be on their way, but none that
+/// touches the host ends.
+///
 /// # Safety
 /// The layout's ends are valid, and the device's are memory of `context`, which is current.
 pub(super) unsafe fn copy_layout(
     layout: &Layout,
     direction: Direction,
-    context: Context,
-    stream: Stream,
+    (context, stream): (Context, Stream),
+    patience: Option<Duration>,
 ) -> Result<bool> {
+    stranded::release_finished();
     // SAFETY: the caller's promise.
     unsafe {
-        let host = Pageable::new(layout, cpus::thread_limit());
+        let host = Pageable::new(layout, cpus::thread_limit()).taking_no_fault();
         let part = Part::new(layout, 0..layout.len(), direction, Some(context), stream);
         let Some(job) = Job::prepare(part, &host, Some(stream))? else {
             return Ok(false);
         };
-        counted(job.run(host), &STAGED_BYTES).into_result().map(|_| true)
+        counted(job.with_patience(patience).run(host), &STAGED_BYTES).into_result().map(|_| true)
     }
 }
 

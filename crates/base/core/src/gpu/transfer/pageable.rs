@@ -7,7 +7,7 @@ use super::pieces::{self, Split};
 use super::staging::HUGE_PAGE;
 use super::{HostSide, Part, Progress, caches};
 use crate::error::Result;
-use crate::gpu::mapping;
+use crate::gpu::{Direction, host_memory, mapping};
 
 /// One thread copies faster past the caches, but more threads than this then exhaust the memory's bandwidth.
 const MOST_THREADS_PAST_THE_CACHES: usize = 8;
@@ -19,13 +19,30 @@ const SHORTEST_FAULTED_IN: usize = 16 << 20;
 pub(super) struct Pageable<'a> {
     layout: &'a Layout,
     threads: usize,
+    /// The kernel copies, so that a protected page gives an error in place of a signal.
+    is_by_kernel: bool,
 }
 
 impl<'a> Pageable<'a> {
     /// # Safety
     /// The layout's host ends stay valid while this value lives, and for writing if they are the destination.
     pub(super) unsafe fn new(layout: &'a Layout, threads: usize) -> Self {
-        Self { layout, threads }
+        Self { layout, threads, is_by_kernel: false }
+    }
+
+    /// A program that handles faults, as to track writes, expects them on the thread that has asked for the copy.
+    pub(super) fn taking_no_fault(self) -> Self {
+        Self { is_by_kernel: host_memory::are_faults_handled(), ..self }
+    }
+
+    /// # Safety
+    /// `piece` is valid, and for writing in an upload.
+    unsafe fn copy_by_kernel(&self, direction: Direction, offset: usize, piece: *mut [u8]) -> Progress {
+        let runs = self.runs(offset, piece.len()).map(|(address, place)| (address, place.len()));
+        // SAFETY: the caller's promise, and that which `new` was given.
+        unsafe { host_memory::copy_by_kernel(direction, runs, piece.cast()) }
+            .map(|()| Progress::done(piece.len()))
+            .into()
     }
 
     /// The runs of adjoining host bytes that make up `len` bytes at `offset`: the address of each, and its
@@ -44,7 +61,7 @@ impl<'a> Pageable<'a> {
         if len < SHORTEST_FAULTED_IN
             || self
                 .runs(span.start + len / 2, 1)
-                .all(|(address, _)| is_resident(address.map_addr(|address| address - address % page)))
+                .all(|(address, _)| !populate_page(address.map_addr(|address| address - address % page)))
         {
             return;
         }
@@ -86,23 +103,38 @@ impl<'a> Pageable<'a> {
     }
 }
 
-/// True also if the kernel does not tell.
-fn is_resident(page: *mut u8) -> bool {
-    let mut state = 1;
-    // SAFETY: the kernel writes one byte for one page, and checks the address itself.
-    unsafe { libc::mincore(page.cast(), 1, &mut state) };
-    state & 1 != 0
+/// Backs a page that is about to be written, and tells whether that took a fault. System-call filters forbid `mincore`.
+fn populate_page(page: *mut u8) -> bool {
+    // SAFETY: the record is valid when zeroed, and the call only fills it.
+    let faults = || unsafe {
+        let mut usage: libc::rusage = std::mem::zeroed();
+        libc::getrusage(libc::RUSAGE_THREAD, &mut usage);
+        usage.ru_minflt + usage.ru_majflt
+    };
+    let before = faults();
+    // SAFETY: it changes no byte.
+    unsafe { libc::madvise(page.cast(), 1, libc::MADV_POPULATE_WRITE) };
+    faults() != before
 }
 
 impl HostSide for Pageable<'_> {
     fn produce(&self, offset: usize, piece: &mut [u8]) -> Progress {
-        if self.threads <= MOST_THREADS_PAST_THE_CACHES || self.layout.len() <= LONGEST_PAST_THE_CACHES {
+        if self.is_by_kernel
+            || self.threads <= MOST_THREADS_PAST_THE_CACHES
+            || self.layout.len() <= LONGEST_PAST_THE_CACHES
+        {
             return self.produce_last(offset, piece);
         }
         self.gather(offset, piece, |source, place| place.copy_from_slice(source))
     }
 
     fn produce_last(&self, offset: usize, piece: &mut [u8]) -> Progress {
+        if self.is_by_kernel {
+            // SAFETY: the piece is borrowed exclusively.
+            let progress = unsafe { self.copy_by_kernel(Direction::ToDevice, offset, piece) };
+            caches::demote(piece);
+            return progress;
+        }
         // SAFETY: the place is borrowed exclusively, and is as long as the source.
         self.gather(offset, piece, |source, place| unsafe { caches::copy_past(source, place.as_mut_ptr()) })
     }
@@ -112,6 +144,12 @@ impl HostSide for Pageable<'_> {
     }
 
     fn consume(&self, offset: usize, piece: &[u8]) -> Progress {
+        if self.is_by_kernel {
+            // SAFETY: the piece is only read.
+            return unsafe {
+                self.copy_by_kernel(Direction::FromDevice, offset, std::ptr::from_ref(piece).cast_mut())
+            };
+        }
         for (address, place) in self.runs(offset, piece.len()) {
             // SAFETY: the destination is inside a host end, which is not staging memory.
             unsafe { caches::copy_past(&piece[place], address) };

@@ -29,6 +29,10 @@ impl Ring {
         self.slabs.len() * staging::slab_size()
     }
 
+    pub(super) fn has_lost_its_context(&self) -> bool {
+        matches!(staging::is_pinned(self.slabs[0].start() as u64), Ok(false))
+    }
+
     /// Where the run of adjoining bytes that starts at `offset` ends.
     pub(super) fn end_of_slab(&self, offset: usize) -> usize {
         (offset + 1).next_multiple_of(staging::slab_size())

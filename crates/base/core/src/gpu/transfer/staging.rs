@@ -12,12 +12,12 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 use gpushim_sys::cuda::CU_MEMHOSTREGISTER_PORTABLE;
 use once_cell::race::OnceBox;
-use parking_lot::Mutex;
 
 use crate::error::{Error, Result, bail};
 use crate::gpu::MemoryKind;
 use crate::gpu::context::Context;
 use crate::settings::{self, Limit};
+use crate::sync::Mutex;
 use crate::vendor::cuda;
 
 const MIB: usize = 1 << 20;
@@ -27,7 +27,7 @@ const DEFAULT_FOR_ALL: usize = 1024 * MIB;
 const LARGEST_SLAB: usize = 8 * MIB;
 pub(super) const HUGE_PAGE: usize = 2 * MIB;
 
-/// parking_lot's locks are safe here: a child that was forked after their first use is refused before it gets here.
+/// A child that was forked after its first use is refused before it gets here.
 static POOL: Mutex<Pool> = Mutex::new(Pool { idle: Vec::new(), leased: Vec::new() });
 static PINNED_BYTES: AtomicUsize = AtomicUsize::new(0);
 
@@ -110,7 +110,7 @@ fn left_by_ended_contexts(context: Context, wanted: usize) -> Vec<Visit> {
     visits
 }
 
-fn is_pinned(address: u64) -> Result<bool> {
+pub(super) fn is_pinned(address: u64) -> Result<bool> {
     Ok(MemoryKind::at(address)? == MemoryKind::Pinned)
 }
 

@@ -1,9 +1,13 @@
 //! A pool of worker threads, which start at first need and sleep when idle.
+//!
+//! A worker neither allocates nor frees, nor touches a thread-local value, unless its task does. The C library would give
+//! each thread that does an arena, which takes 64 MiB of the address space.
 
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release, SeqCst};
 use std::sync::{Arc, PoisonError};
 
 use crossbeam_utils::CachePadded;
+use smallvec::SmallVec;
 
 use crate::sync::primitives::{
     AtomicBool, AtomicU8, AtomicUsize, Condvar, Mutex, RwLock, Thread, fence, spin_until,
@@ -16,8 +20,8 @@ pub(super) trait Task: Send + Sync {
     /// Does one piece, if one is ready. It must not panic.
     fn work(&self) -> bool;
 
-    /// Runs on a worker before each run of pieces.
-    fn prepare_worker(&self) {}
+    /// Runs on a worker before each run of pieces. `note` stays with that worker, and starts as 0.
+    fn prepare_worker(&self, _note: &mut u64) {}
 }
 
 pub(super) struct Pool {
@@ -25,6 +29,8 @@ pub(super) struct Pool {
     queue: CachePadded<RwLock<Vec<Arc<QueuedTask>>>>,
     /// Counts the changes to `queue`, so that workers can watch it without a lock.
     queue_version: AtomicUsize,
+    /// Tasks that have left the queue, until no worker has them any more.
+    retired: Mutex<Vec<Arc<QueuedTask>>>,
     workers: Box<[Worker]>,
     /// Each with its worker's number.
     threads: Mutex<Vec<(usize, Thread)>>,
@@ -35,7 +41,6 @@ struct QueuedTask {
     task: Arc<dyn Task>,
     /// The task is meant for the workers with numbers below this.
     helpers: usize,
-    may_spawn: AtomicBool,
 }
 
 /// A task that stays in a pool's queue until this is dropped.
@@ -49,6 +54,7 @@ impl Pool {
         Self {
             queue: CachePadded::default(),
             queue_version: AtomicUsize::new(0),
+            retired: Mutex::default(),
             workers: (0..most_workers).map(|_| Worker::default()).collect(),
             threads: Mutex::default(),
             is_stopping: AtomicBool::new(false),
@@ -57,11 +63,14 @@ impl Pool {
 
     /// Queues `task` for up to `helpers` workers.
     pub(super) fn submit(self: Arc<Self>, task: Arc<dyn Task>, helpers: usize) -> Submission {
-        let queued = Arc::new(QueuedTask { task, helpers, may_spawn: AtomicBool::new(true) });
+        let queued = Arc::new(QueuedTask { task, helpers });
         self.edit_queue(|queue| queue.push(Arc::clone(&queued)));
         // A worker that is falling asleep either sees the task, or is seen to sleep.
         fence(SeqCst);
         self.wake_two(&queued);
+        if let Err(error) = (0..helpers.min(self.workers.len())).try_for_each(|number| self.start(number)) {
+            log::debug!("cannot start a transfer worker, so going on with fewer: {error}");
+        }
         Submission { pool: self, queued }
     }
 
@@ -75,7 +84,7 @@ impl Pool {
         self.is_stopping.store(true, Release);
         fence(SeqCst);
         self.workers.iter().for_each(|worker| _ = worker.wake());
-        // A worker records the threads that it starts before it ends itself, so none is missed.
+        // A worker whose task has started others records them before it ends itself, so none is missed.
         Thread::join_all(std::iter::from_fn(|| self.threads.lock().pop()).map(|(_, thread)| thread));
     }
 
@@ -84,45 +93,40 @@ impl Pool {
         self.queue_version.fetch_add(1, Release);
     }
 
-    fn work_on(self: &Arc<Self>, queued: &QueuedTask) -> bool {
+    fn work_on(&self, queued: &QueuedTask) -> bool {
         queued.task.has_work() && {
             self.wake_two(queued);
             queued.task.work()
         }
     }
 
-    /// Wakes or starts two of the task's helpers. Each of them does the same, so nobody pays for all.
-    fn wake_two(self: &Arc<Self>, queued: &QueuedTask) {
-        let helpers = self.workers.iter().take(queued.helpers).enumerate();
-        helpers
-            .filter(|(number, worker)| worker.wake() || self.spawn(*number, queued))
-            .take(2)
-            .for_each(drop);
+    /// Wakes two of the task's helpers. Each of them does the same, so nobody pays for all.
+    fn wake_two(&self, queued: &QueuedTask) {
+        self.workers.iter().take(queued.helpers).filter(|worker| worker.wake()).take(2).for_each(drop);
     }
 
-    fn spawn(self: &Arc<Self>, number: usize, queued: &QueuedTask) -> bool {
+    /// Does nothing if that worker exists.
+    fn start(self: &Arc<Self>, number: usize) -> std::io::Result<()> {
         let worker = &self.workers[number];
-        if !queued.may_spawn.load(Relaxed) || !worker.change_state(NOT_STARTED, AWAKE) {
-            return false;
+        if worker.change_state(NOT_STARTED, AWAKE) {
+            let pool = Arc::clone(self);
+            let thread = Thread::spawn(c"gpushim-copy", move || pool.serve(number));
+            self.threads
+                .lock()
+                .push((number, thread.inspect_err(|_| worker.state.store(NOT_STARTED, Release))?));
         }
-        let pool = Arc::clone(self);
-        let give_up = |error: &_| {
-            log::debug!("cannot start a transfer worker, so going on with fewer: {error}");
-            queued.may_spawn.store(false, Relaxed);
-            worker.state.store(NOT_STARTED, Release);
-        };
-        let spawned = Thread::spawn(c"gpushim-copy", move || pool.serve(number)).inspect_err(give_up);
-        spawned.map(|thread| self.threads.lock().push((number, thread))).is_ok()
+        Ok(())
     }
 
     fn serve(self: Arc<Self>, number: usize) {
-        let mut queue = QueueCopy { worker: number, version: 0, tasks: Vec::new() };
+        let mut queue = QueueCopy { worker: number, version: 0, tasks: SmallVec::new() };
+        let mut note = 0;
         loop {
             // Read first: whatever was submitted before the stop is then in view.
             let is_stopping = self.is_stopping.load(Acquire);
             match queue.next(&self) {
                 Some((queued, version)) => {
-                    queued.task.prepare_worker();
+                    queued.task.prepare_worker(&mut note);
                     while self.work_on(queued) && self.queue_version.load(Relaxed) == version {}
                 }
                 None if is_stopping => return,
@@ -152,6 +156,12 @@ impl Submission {
 impl Drop for Submission {
     fn drop(&mut self) {
         self.pool.edit_queue(|queue| queue.retain(|queued| !Arc::ptr_eq(queued, &self.queued)));
+        let mut retired = self.pool.retired.lock();
+        let unused =
+            SmallVec::<[_; 4]>::from_iter(retired.extract_if(.., |task| Arc::strong_count(task) == 1));
+        retired.push(Arc::clone(&self.queued));
+        // Dropping a task may drop its submission.
+        drop((retired, unused));
     }
 }
 
@@ -197,7 +207,7 @@ impl Worker {
 struct QueueCopy {
     worker: usize,
     version: usize,
-    tasks: Vec<Arc<QueuedTask>>,
+    tasks: SmallVec<[Arc<QueuedTask>; 64]>,
 }
 
 impl QueueCopy {

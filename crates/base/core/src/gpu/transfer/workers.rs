@@ -17,8 +17,8 @@ static POOLS: PerProcess<Mutex<Vec<SharedPool>>> = PerProcess::new();
 static USER: PerThread<User> = PerThread::new();
 
 thread_local! {
-    /// On a worker, the CPUs that it runs on. `None` on the host's threads.
-    static WORKER_CPUS: Cell<Option<Cpus>> = const { Cell::new(None) };
+    /// Set on a worker before it does a task that may start transfers of its own.
+    pub(super) static IS_WORKER: Cell<bool> = const { Cell::new(false) };
 }
 
 struct SharedPool {
@@ -55,7 +55,8 @@ impl Drop for User {
 /// Queues `task` for up to `helpers` workers, which run it on this thread's CPUs and at its priority.
 pub(super) fn submit(task: Arc<dyn Task>, helpers: usize) -> Option<Submission> {
     let pool = (helpers > 0).then(pool_of_this_thread)??;
-    Some(pool.submit(Arc::new(OnCpus { task, cpus: Cpus::of_this_thread() }), helpers))
+    let cpus = Cpus::of_this_thread();
+    Some(pool.submit(Arc::new(OnCpus { task, cpus, digest: cpus.digest() }), helpers))
 }
 
 /// Keeps the workers for as long as this thread lives, for transfers that shorter-lived threads do for it.
@@ -68,7 +69,7 @@ fn pool_of_this_thread() -> Option<Arc<Pool>> {
     let renew =
         |user: Option<User>| user.filter(|user| user.0 == priority).unwrap_or_else(|| User::new(priority));
     // A worker that had a share would keep its own pool alive.
-    if WORKER_CPUS.get().is_none() && !USER.update(renew) {
+    if !IS_WORKER.get() && !USER.update(renew) {
         return None;
     }
     POOLS
@@ -86,6 +87,7 @@ pub(super) fn started() -> usize {
 struct OnCpus {
     task: Arc<dyn Task>,
     cpus: Cpus,
+    digest: u64,
 }
 
 impl Task for OnCpus {
@@ -97,9 +99,11 @@ impl Task for OnCpus {
         self.task.work()
     }
 
-    fn prepare_worker(&self) {
-        let mut cpus = WORKER_CPUS.get().unwrap_or_else(Cpus::of_this_thread);
-        cpus.move_to(&self.cpus);
-        WORKER_CPUS.set(Some(cpus));
+    /// The note is the digest of the CPUs that the worker runs on.
+    fn prepare_worker(&self, note: &mut u64) {
+        if std::mem::replace(note, self.digest) != self.digest {
+            self.cpus.adopt();
+        }
+        self.task.prepare_worker(note);
     }
 }

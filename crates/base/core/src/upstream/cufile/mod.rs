@@ -9,6 +9,7 @@ pub mod parameters;
 mod request;
 pub mod session;
 pub mod stream;
+pub mod takeover;
 
 pub use failure::{Code, Failure, Outcome, required, valid};
 pub use request::Request;
