@@ -40,9 +40,9 @@ test-programs: build/conformance/client
 
 # Clients of the simulated kernel module. They get a copy beside them: with the simulator's folder on their run path,
 # they could not run on a GPU.
-WINDOW_TESTS := $(filter build/c_tests/mapping/%window build/c_tests/mapping/window%,$(C_TESTS))
+WINDOW_TESTS := $(filter %window build/c_tests/mapping/window%,$(C_TESTS))
 $(WINDOW_TESTS): build/c_tests/mapping/libnvidia-module.so
-$(WINDOW_TESTS): private DROP_IN = -Wl,--no-as-needed $(@D)/libnvidia-module.so -Wl,-rpath,'$$ORIGIN'
+$(WINDOW_TESTS): private DROP_IN += -Wl,--no-as-needed build/c_tests/mapping/libnvidia-module.so -Wl,-rpath,'$$ORIGIN/../mapping'
 
 build/c_tests/mapping/libnvidia-module.so: all
 	@install -CD -m 644 $(SIM)/libnvidia-module.so $@

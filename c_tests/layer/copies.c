@@ -45,12 +45,13 @@ TEST(a_pitched_copy_leaves_the_gaps_alone) {
 
 TEST(a_batch_goes_through_the_engine_as_one_transfer) {
     start();
-    size_t sizes[] = {MIB, 3, SIZE - MIB - 3}, first = 0;
+    size_t size = 3 * MIB + 5, sizes[] = {MIB, 3, size - MIB - 3}, first = 0;
     CUdeviceptr host = (CUdeviceptr)source, from[] = {host, host + MIB, host + MIB + 3};
     CUdeviceptr to[] = {device, device + MIB, device + MIB + 3};
     CUmemcpyAttributes in_order = {.srcAccessOrder = CU_MEMCPY_SRC_ACCESS_ORDER_STREAM};
-    STAGES(SIZE, cuMemcpyBatchAsync(to, from, sizes, 3, &in_order, &first, 1, stream));
-    CHECK(device_holds((void *)device, source, SIZE));
+    STAGES(size, cuMemcpyBatchAsync(to, from, sizes, 3, &in_order, &first, 1, stream));
+    OK(cuStreamSynchronize(stream));
+    CHECK(device_holds((void *)device, source, size));
     CHECK_EQ(cuMemcpyBatchAsync(to, from, sizes, 3, &in_order, &first, 1, NULL), CUDA_ERROR_INVALID_VALUE);
 }
 
@@ -95,6 +96,7 @@ TEST(a_bad_copy_changes_no_byte) {
 }
 
 TEST(the_copies_of_cuda_13_2_go_through_the_engine) {
+    setenv("GPUSHIM_STAGING", "auto", 1);
     start();
     __typeof__(&cuMemcpyWithAttributesAsync) copy = driver_entry_point("cuMemcpyWithAttributesAsync", 13020);
     __typeof__(&cuMemcpy3DWithAttributesAsync) copy_box =
@@ -102,7 +104,7 @@ TEST(the_copies_of_cuda_13_2_go_through_the_engine) {
     if (!copy)
         skip("needs a driver for CUDA 13.2");
     CUmemcpyAttributes in_order = {.srcAccessOrder = CU_MEMCPY_SRC_ACCESS_ORDER_STREAM};
-    STAGES(SIZE, copy(device, (CUdeviceptr)source, SIZE, &in_order, stream));
+    STAGES(SIZE, copy(device, (CUdeviceptr)source, SIZE, &in_order, stream) || cuStreamSynchronize(stream));
     CUDA_MEMCPY3D_BATCH_OP box = {
         .src = {.type = CU_MEMCPY_OPERAND_TYPE_POINTER, .op.ptr.ptr = device},
         .dst = {.type = CU_MEMCPY_OPERAND_TYPE_POINTER, .op.ptr.ptr = (CUdeviceptr)back},

@@ -149,9 +149,23 @@ TEST(a_small_upload_returns_although_its_hardware_queue_is_stuck) {
     need_simulator();
     start();
     is_bus_stuck = true;
-    OK(cuMemcpyHtoDAsync(device, source, 2 * MIB, stream));
+    STAGES(2 * MIB, cuMemcpyHtoDAsync(device, source, 2 * MIB, stream));
     is_bus_stuck = false;
     OK(cuStreamSynchronize(stream));
     CHECK(device_holds((void *)device, source, 2 * MIB));
     STAGES(SIZE, cuMemcpyHtoD(device, source, SIZE));
+}
+
+TEST(a_batch_that_is_held_up_goes_to_the_driver) {
+    need_simulator();
+    start();
+    size_t size = SIZE, first = 0;
+    CUdeviceptr to = (CUdeviceptr)back;
+    CUmemcpyAttributes in_order = {.srcAccessOrder = CU_MEMCPY_SRC_ACCESS_ORDER_STREAM};
+    OK(cuMemsetD8(device, 5, SIZE) || cuCtxSynchronize());
+    is_bus_stuck = true;
+    STAGES(0, cuMemcpyBatchAsync(&to, &device, &size, 1, &in_order, &first, 1, stream));
+    is_bus_stuck = false;
+    OK(cuStreamSynchronize(stream));
+    CHECK(all_bytes_are(back, 5, SIZE));
 }

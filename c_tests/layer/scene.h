@@ -27,7 +27,7 @@ static inline uint64_t staged(void) {
 static inline void start(void) {
     setenv("GPUSHIM_THREADS", "3", 1);
     /* A small ring, which every copy here goes round. */
-    setenv("GPUSHIM_STAGING", "4M", 1);
+    setenv("GPUSHIM_STAGING", "4M", 0);
     OK(cuInit(0));
     OK(cuCtxCreate(&context, NULL, 0, 0));
     OK(cuMemAlloc(&device, 2 * SIZE));

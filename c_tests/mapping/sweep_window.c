@@ -15,11 +15,12 @@ static void map_new_and_existing_memory(void) {
     gpushim_mapping mapping;
     NATIVE(gpushim_alloc_mapped(0, SMALL, 0, &mapping));
     use_and_release(mapping);
-    char *start = shareable_segments(2, 0);
+    char *start = shareable_segments(1, 0);
+    create_segment(start + SEGMENT, 0, CU_MEM_HANDLE_TYPE_NONE);
     NATIVE(gpushim_map(start + SEGMENT - 5, SMALL, &mapping));
     use_and_release(mapping);
     OK(DRIVER(cuMemUnmap)((CUdeviceptr)start, 2 * SEGMENT));
-    OK(DRIVER(cuMemAddressFree)((CUdeviceptr)start, 3 * SEGMENT));
+    OK(DRIVER(cuMemAddressFree)((CUdeviceptr)start, 2 * SEGMENT));
     CHECK_EQ(window_mappings(), 0);
 }
 

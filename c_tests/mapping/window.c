@@ -67,22 +67,6 @@ TEST(ranges_may_be_unaligned_share_pages_and_span_segments) {
     check_both_sides(neighbour, 40);
 }
 
-TEST(memory_that_it_cannot_map_is_refused_with_the_remedy) {
-    void *freed, *plain;
-    need_window();
-    char *mixed = shareable_segments(1, 0);
-    create_segment(mixed + SEGMENT, 0, CU_MEM_HANDLE_TYPE_NONE);
-    /* Its page starts with no allocation. */
-    OK(gpushim_alloc(0, 100, &freed) || gpushim_alloc(0, 100, &plain) || gpushim_free(freed));
-    OK(gpushim_map(mixed, 1, &mapping) || gpushim_unmap(mapping));
-    long mappings = window_mappings(), descriptors = count_entries("/proc/self/fd");
-    FAILS(gpushim_map(plain, 100, &mapping), GPUSHIM_ERROR_UNSUPPORTED, "cannot map memory from cudaMalloc");
-    CHECK_HAS(gpushim_last_error(), "allocate it with gpushim_alloc_mapped");
-    FAILS(gpushim_map(mixed, 2 * SEGMENT, &mapping), GPUSHIM_ERROR_UNSUPPORTED, "cannot be exported");
-    CHECK_HAS(gpushim_last_error(), "CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR");
-    CHECK(window_mappings() == mappings && count_entries("/proc/self/fd") == descriptors);
-}
-
 TEST(each_device_is_found_by_its_address) {
     need_window();
     need_two_devices();
@@ -176,7 +160,7 @@ TEST(another_threads_graph_capture_is_undisturbed) {
     void *target;
     only_the_window();
     OK(gpushim_set_device(0) || gpushim_alloc(0, 8, &target));
-    /* A context's first native mapping would set this, which the driver allows during no capture. */
+    /* A context's first native mapping would set this. Only the driver layer sees such a stream's capture. */
     OK(DRIVER(cuCtxSetFlags)(CU_CTX_SYNC_MEMOPS));
     OK(DRIVER(cuStreamCreate)(&stream, CU_STREAM_NON_BLOCKING));
     OK(DRIVER(cuStreamBeginCapture)(stream, CU_STREAM_CAPTURE_MODE_GLOBAL));
@@ -202,15 +186,63 @@ TEST(a_child_inherits_no_mapping_and_spoils_none) {
     check_both_sides(mapping, 100);
 }
 
-TEST(no_descriptor_is_kept_so_the_host_may_close_or_reuse_any) {
+static int control_node(void) {
+    /* Only the library's has a signal set. */
+    for (int fd = 3; fd < 1024; fd++)
+        if (fcntl(fd, F_GETSIG) > 0)
+            return fd;
+    return -1;
+}
+
+TEST(the_host_may_close_or_reuse_any_descriptor) {
+    gpushim_mapping later;
     need_window();
     char *memory = shareable_segments(1, 0);
-    OK(gpushim_map(memory, 8, &mapping) || gpushim_unmap(mapping));
-    int before = count_entries("/proc/self/fd");
-    OK(close(STDIN_FILENO));
-    OK(gpushim_map(memory, 100, &mapping));
-    CHECK(fcntl(STDIN_FILENO, F_GETFD) == -1 && count_entries("/proc/self/fd") == before - 1);
+    OK(close(STDIN_FILENO) || gpushim_map(memory, 100, &mapping));
+    CHECK_EQ(fcntl(STDIN_FILENO, F_GETFD), -1);
+    int kept = control_node();
+    CHECK(kept > 2 && dup2(open("/dev/null", O_RDONLY), kept) == kept);
+    OK(gpushim_map(memory + PAGE, 100, &later));
     check_both_sides(mapping, 100);
+    check_both_sides(later, 100);
+    OK(gpushim_unmap(mapping) || gpushim_unmap(later));
+    CHECK(fcntl(kept, F_GETFD) == 0 && control_node() != kept);
+}
+
+TEST(a_small_buffers_place_goes_to_no_other_while_it_is_mapped) {
+    gpushim_mapping neighbour, second, successor;
+    need_window();
+    OK(gpushim_alloc_mapped(0, 100, 0, &neighbour) || gpushim_alloc_mapped(0, 100, 0, &mapping));
+    void *place = info_of(mapping).device;
+    OK(gpushim_map(place, 100, &second) || gpushim_unmap(mapping));
+    OK(gpushim_alloc_mapped(0, 100, 0, &successor));
+    CHECK(info_of(successor).device != place);
+    OK(gpushim_unmap(second) || gpushim_alloc_mapped(0, 100, 0, &successor));
+    CHECK(info_of(successor).device == place);
+}
+
+TEST(what_takes_the_place_of_host_memory_is_open_to_every_gpu) {
+    CUmemLocation other = {.type = CU_MEM_LOCATION_TYPE_DEVICE, .id = 1};
+    unsigned long long access;
+    need_window();
+    need_two_devices();
+    OK(gpushim_alloc_mapped(0, 100, GPUSHIM_MAP_ALLOW_HOST, &mapping));
+    OK(DRIVER(cuMemGetAccess)(&access, &other, (CUdeviceptr)info_of(mapping).device));
+    CHECK(info_of(mapping).provider == GPUSHIM_PROVIDER_WINDOW &&
+          access == CU_MEM_ACCESS_FLAGS_PROT_READWRITE);
+}
+
+TEST(a_contexts_first_mapping_may_be_made_during_a_capture) {
+    CUstream stream;
+    CUgraph graph;
+    unsigned flags;
+    only_the_window();
+    OK(gpushim_set_device(0) || DRIVER(cuStreamCreate)(&stream, 0));
+    OK(DRIVER(cuStreamBeginCapture)(stream, CU_STREAM_CAPTURE_MODE_GLOBAL));
+    OK(gpushim_alloc_mapped(0, 100, 0, &mapping));
+    OK(DRIVER(cuStreamEndCapture)(stream, &graph));
+    OK(gpushim_mapping_read(mapping, 0, &flags, 1) || DRIVER(cuCtxGetFlags)(&flags));
+    CHECK(flags & CU_CTX_SYNC_MEMOPS);
 }
 
 static void *churn(void *seed) {
@@ -237,22 +269,7 @@ TEST(threads_share_the_blocks) {
     CHECK_EQ(free_device_memory(), before);
 }
 
-/* The bytes in use of the first GPU's window, by all processes. */
-static unsigned long long window_in_use(void) {
-    if (on_simulator())
-        return ask_module("gpushim_sim_live", "bytes");
-    int (*start)(void) = library_symbol("libnvidia-ml.so.1", "nvmlInit_v2");
-    int (*find)(unsigned, void **) = library_symbol("libnvidia-ml.so.1", "nvmlDeviceGetHandleByIndex_v2");
-    int (*ask)(void *, void *) = library_symbol("libnvidia-ml.so.1", "nvmlDeviceGetBAR1MemoryInfo");
-    struct {
-        unsigned long long total, free, used;
-    } bar1;
-    void *gpu;
-    OK(start() || find(0, &gpu) || ask(gpu, &bar1));
-    return bar1.used;
-}
-
-/* Each cycle maps a new block, so that a client which was left behind would keep 2 MiB. */
+/* Each cycle maps a new block, so that an object which was left behind would keep 2 MiB. */
 TEST(many_cycles_leak_no_descriptor_window_or_memory) {
     need_window();
     OK(gpushim_set_device(0));

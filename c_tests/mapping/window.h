@@ -63,7 +63,7 @@ static inline void create_segment(char *at, int device, CUmemAllocationHandleTyp
     OK(DRIVER(cuMemSetAccess)((CUdeviceptr)at, SEGMENT, &access, 1));
 }
 
-/* Adjoining segments that the window can map, with room for one more after them. */
+/* Adjoining segments with descriptors, with room for one more after them. */
 static inline char *shareable_segments(int count, int device) {
     CUdeviceptr start;
     OK(DRIVER(cuInit)(0));
@@ -77,4 +77,21 @@ static inline size_t free_device_memory(void) {
     size_t free, total;
     OK(DRIVER(cuMemGetInfo)(&free, &total));
     return free;
+}
+
+/* The bytes in use of the first GPU's window, by all processes. */
+static inline unsigned long long window_in_use(void) {
+    if (on_simulator())
+        return ask_module("gpushim_sim_live", "bytes");
+    int (*start)(void) = (int (*)(void))library_symbol("libnvidia-ml.so.1", "nvmlInit_v2");
+    int (*find)(unsigned, void **) =
+        (int (*)(unsigned, void **))library_symbol("libnvidia-ml.so.1", "nvmlDeviceGetHandleByIndex_v2");
+    int (*ask)(void *, void *) =
+        (int (*)(void *, void *))library_symbol("libnvidia-ml.so.1", "nvmlDeviceGetBAR1MemoryInfo");
+    struct {
+        unsigned long long total, free, used;
+    } bar1;
+    void *gpu;
+    OK(start() || find(0, &gpu) || ask(gpu, &bar1));
+    return bar1.used;
 }

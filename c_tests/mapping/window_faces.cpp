@@ -119,8 +119,7 @@ static void check_gdr_api(void *library) {
     gdr_mh_t pin;
     void *mapped;
     need_window();
-    setenv("GPUSHIM_GDR", "window", 1);
-    char *memory = shareable_segments(1, 0) + PAGE;
+    char *memory = alloc_gpu_pages(PAGE);
     gdr_t session = FOUND(gdr_open)();
     OK(FOUND(gdr_pin_buffer)(session, (unsigned long)memory, PAGE, 0, 0, &pin));
     OK(FOUND(gdr_map)(session, pin, &mapped, PAGE));
@@ -145,7 +144,7 @@ TEST(nccls_wrappers) {
     gdr_mh_t pin;
     void *mapped;
     need_window();
-    char *memory = shareable_segments(1, 0);
+    char *memory = alloc_gpu_pages(PAGE);
     OK(wrap_gdr_symbols());
     gdr_t session = wrap_gdr_open();
     OK(wrap_gdr_pin_buffer_v2(session, (unsigned long)memory, PAGE, 0, &pin));

@@ -7,6 +7,7 @@
 #include <limits.h>
 
 #define KNOWN "580.178.04"
+#define LARGE (128 * KIB * MIB)
 enum { NV_ERR_INVALID_ARGUMENT = 0x1f, NV_ERR_NOT_SUPPORTED = 0x56 };
 
 static gpushim_mapping mapping;
@@ -24,13 +25,17 @@ int gpushim_sim_hook(const char *function) {
 }
 
 static void check_nothing_is_left(void) {
-    CHECK_EQ(window_mappings() + sim_live("handles") + sim_live("descriptors") + sim_live("device"), 0);
+    CHECK_EQ(window_mappings() + ask_module("gpushim_sim_live", "objects") + sim_live("handles") +
+                 sim_live("descriptors") + sim_live("device"),
+             0);
 }
 
 TEST(every_checked_branch_works) {
-    /* The export information is shorter in 535. */
+    /* The export information is shorter in 535, and the request for a dma-buf before 570. */
     simulate_module("535.288.01", 256 * MIB, "");
     OK(gpushim_alloc_mapped(0, 100, 0, &mapping));
+    check_both_sides(mapping, 100);
+    OK(gpushim_map(alloc_gpu_pages(2 * PAGE) + PAGE, 100, &mapping));
     check_both_sides(mapping, 100);
     simulate_module("595.45.04", 256 * MIB, "");
     OK(gpushim_alloc_mapped(1, 100, 0, &mapping));
@@ -90,6 +95,29 @@ TEST(memory_on_another_gpu_is_not_mapped) {
 
 TEST(two_gpus_at_one_address_are_not_guessed_between) {
     check_flaw_is_found("lists GPUs twice", true, "lists 2 GPUs at ffff:00:00");
+}
+
+static void check_only_descriptors_map(const char *flaw, const char *reason) {
+    simulate_module(KNOWN, LARGE, flaw);
+    OK(gpushim_set_device(0));
+    FAILS(gdr_open(), NULL, reason);
+    FAILS(gpushim_map(alloc_gpu_pages(PAGE), 8, &mapping), GPUSHIM_ERROR_UNSUPPORTED, reason);
+    CHECK_EQ(window_mappings() + sim_live("descriptors"), 0);
+    OK(gpushim_alloc_mapped(0, 8, 0, &mapping));
+    CHECK(gpushim_gdr_open());
+}
+
+TEST(an_export_request_of_another_form_is_not_read) {
+    check_only_descriptors_map("changes the export request", "did not export");
+}
+
+TEST(the_self_test_finds_a_misread_export_request) {
+    check_only_descriptors_map("misplaces exported memory", "did not arrive");
+}
+
+TEST(a_gpu_that_exports_no_dmabuf_still_maps_memory_with_descriptors) {
+    simulate("GPUSHIM_SIM_WITHOUT", "dmabuf");
+    check_only_descriptors_map("", "does not support dma-buf export");
 }
 
 TEST(the_self_test_runs_once_and_again_when_the_driver_can_confirm_it) {
@@ -163,11 +191,13 @@ TEST(a_window_that_is_full_during_the_self_test_is_tried_again) {
     OK(gpushim_alloc_mapped(0, 8, 0, &mapping));
 }
 
-/* The self-test, and then a mapping across two segments, with one of the module's calls failing. */
+/* The self-test, and then a mapping across a segment of each kind, with one of the module's calls failing. */
 static void fail_one_call(void) {
-    char *memory = shareable_segments(2, 0);
+    char *memory = shareable_segments(1, 0);
+    create_segment(memory + SEGMENT, 0, CU_MEM_HANDLE_TYPE_NONE);
     OK(gpushim_set_device(0));
-    int descriptors = count_entries("/proc/self/fd");
+    /* The client's one descriptor may stay. */
+    int descriptors = count_entries("/proc/self/fd") + 1;
     if (gpushim_map(memory + SEGMENT - 5, 10, &mapping) == GPUSHIM_OK) {
         CHECK(calls < failing_call);
         expect_early_exit();
@@ -175,8 +205,8 @@ static void fail_one_call(void) {
     }
     const char *message = gpushim_last_error();
     CHECK(strstr(message, "status 0x1f") || strstr(message, "os error 31"));
-    CHECK(window_mappings() == 0 && count_entries("/proc/self/fd") == descriptors &&
-          sim_live("handles") == 0);
+    CHECK(window_mappings() == 0 && count_entries("/proc/self/fd") <= descriptors &&
+          sim_live("handles") + ask_module("gpushim_sim_live", "objects") == 0);
     OK(gpushim_map(memory + SEGMENT - 5, 10, &mapping));
     check_both_sides(mapping, 10);
 }

@@ -90,12 +90,13 @@ TEST(a_child_can_use_the_gpu_after_a_requested_gdr_open) {
 
 TEST(gdr_open_does_not_start_cuda_to_ask_about_dmabufs) {
     simulate("GPUSHIM_SIM_CUDA", "13.3");
+    setenv("GPUSHIM_GDR", "-window", 1);
     setenv("GPUSHIM_LIBGDRAPI", "/no/such/folder", 1);
     FAILS(gdr_open(), NULL, "until CUDA has started");
     setenv("GPUSHIM_GDR", "dmabuf", 1);
     CHECK(gdr_open());
     check_cuda_has_not_started();
-    unsetenv("GPUSHIM_GDR");
+    setenv("GPUSHIM_GDR", "-window", 1);
     OK(DRIVER(cuInit)(0));
     CHECK(gdr_open());
 }
@@ -111,18 +112,31 @@ TEST(a_dmabuf_maps_any_memory_for_any_caller) {
     check_both_sides(mapping, 70000);
 }
 
-TEST(a_stranger_is_offered_the_window_only_on_request) {
-    CUdevice device;
+TEST(a_dmabuf_maps_each_segment_of_a_heap) {
+    simulate("GPUSHIM_SIM_CUDA", "13.3");
+    setenv("GPUSHIM_GDR", "dmabuf", 1);
+    OK(gpushim_map(map_segments(3, true) + 77, 2 * SEGMENT, &mapping));
+    check_both_sides(mapping, 2 * SEGMENT);
+}
+
+TEST(anyone_gets_a_session_on_the_window_and_cuda_is_not_started_for_it) {
     only_the_window();
-    FAILS(gdr_open(), NULL, "offered only on request");
-    CHECK_EQ(DRIVER(cuDeviceGet)(&device, 0), CUDA_ERROR_NOT_INITIALIZED);
-    need_window();
-    /* Neither an earlier user nor NCCL's setting speaks for this caller. */
-    CHECK(gpushim_gdr_open());
-    setenv("NCCL_GDRCOPY_ENABLE", "1", 1);
-    FAILS(gdr_open(), NULL, "gpushim run --mappable");
-    FAILS(gpushim_gdr_probe(), EOPNOTSUPP, "offered only on request");
-    FAILS(gpushim_check(GPUSHIM_FEATURE_GDRCOPY, 0), GPUSHIM_ERROR_UNSUPPORTED, "offered only on request");
+    if (!gdr_open())
+        CHECK(!on_simulator()), skip(gpushim_last_error());
+    check_cuda_has_not_started();
+    OK(in_child(open_and_pin));
+    OK(gpushim_gdr_probe() || gpushim_check(GPUSHIM_FEATURE_GDRCOPY, 0));
+}
+
+TEST(a_window_that_cannot_hold_all_memory_gives_a_session_only_on_request) {
+    simulate_module("580.178.04", 256 * MIB, "");
+    for (int has_started = 0; has_started < 2; has_started++) {
+        FAILS(gdr_open(), NULL, "window of 256 MiB cannot hold its 16384 MiB");
+        CHECK_HAS(gpushim_last_error(), "GPUSHIM_GDR=auto,window");
+        CHECK(gpushim_gdr_open());
+    }
+    FAILS(gpushim_gdr_probe(), EOPNOTSUPP, "cannot hold");
+    FAILS(gpushim_check(GPUSHIM_FEATURE_GDRCOPY, 0), GPUSHIM_ERROR_UNSUPPORTED, "cannot hold");
     setenv("GPUSHIM_GDR", "window", 1);
     CHECK(gdr_open());
     OK(gpushim_gdr_probe() || gpushim_check(GPUSHIM_FEATURE_GDRCOPY, 0));
@@ -171,12 +185,11 @@ static void check_upstreams_model(char *memory, size_t page_size) {
 TEST(upstreams_model_over_the_window) {
     gdr_mh_t pin;
     need_window();
-    setenv("GPUSHIM_GDR", "window", 1);
     OK(gpushim_set_device(0));
-    char *memory = shareable_segments(1, 0), *plain = alloc_gpu_pages(PAGE);
+    char *memory = shareable_segments(1, 0), *plain = alloc_gpu_pages(3 * PAGE);
     long before = window_mappings();
     check_upstreams_model(memory + PAGE, PAGE);
-    FAILS(gdr_pin_buffer(gdr_open(), (unsigned long)plain, PAGE, 0, 0, &pin), EOPNOTSUPP, "from cudaMalloc");
+    check_upstreams_model(plain, PAGE);
     FAILS(gdr_pin_buffer(gdr_open(), (unsigned long)memory, SEGMENT + 1, 0, 0, &pin), EINVAL,
           "memory ends at");
     CHECK_EQ(window_mappings(), before);

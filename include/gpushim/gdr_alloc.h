@@ -35,12 +35,12 @@ struct gpushim_gdr_memory {
 extern "C" {
 #endif // __cplusplus
 
-// Returns 0 if `gdr_open` works for any caller, and both the library and the kernel module are 2.1 or later; else
+// Returns 0 if `gdr_open` works, and both the library and the kernel module are 2.1 or later; else
 // an errno value. It leaves no session open. Thread-safe.
 int gpushim_gdr_probe(void);
 
-// Like `gdr_open`, for a caller whose memory comes from `gpushim_gdr_alloc`, so that the driver's window can
-// serve it too. Returns NULL also if the kernel module is older than 2.1. Thread-safe.
+// Like `gdr_open`, for a caller whose memory comes from `gpushim_gdr_alloc`, so that even a small window can
+// serve it. Returns NULL also if the kernel module is older than 2.1. Thread-safe.
 gdr_t gpushim_gdr_open(void);
 
 // Allocates, pins and maps whole 64 KiB pages on the thread's device, else on `GPUSHIM_DEVICE`, else on

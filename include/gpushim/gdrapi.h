@@ -27,8 +27,8 @@
 extern "C" {
 #endif // __cplusplus
 
-// Opens a session, which `gdr_close` ends. Returns NULL unless libgdrapi works, the driver can map
-// dma-bufs, or the driver's window is offered to the caller. Thread-safe.
+// Opens a session, which `gdr_close` ends. Returns NULL unless some provider can be expected to map any device
+// memory. It does not start CUDA. Thread-safe.
 gdr_t gdr_open(void);
 
 // Ends a session, and unmaps and unpins whatever is left in it.

@@ -3,7 +3,6 @@
 //! The real library calls some of these names itself, and the dynamic linker sends those calls here.
 //! They carry its own handles, which cannot be mistaken for ours, and go straight back to it.
 
-use std::arch::naked_asm;
 use std::ffi::{c_char, c_int, c_ulong, c_void};
 use std::ptr;
 
@@ -15,9 +14,8 @@ use super::boundary::guard;
 use super::mapping_copy::MappingCopy;
 use gpushim_core::error::{Result, bail};
 use gpushim_core::gpu::Direction;
-use gpushim_core::gpu::gdr::{self, PinOptions, api, versions};
+use gpushim_core::gpu::gdr::{self, Demand, PinOptions, api, versions};
 use gpushim_core::sync::handles;
-use gpushim_core::upstream::nccl::gdrcopy::CodeAt;
 use gpushim_core::vendor::gdrapi as real;
 
 /// The version of libgdrapi's API that this header declares.
@@ -93,21 +91,13 @@ impl MappingCopy for Gdrapi {
     }
 }
 
-/// Opens a session, which `gdr_close` ends. Returns NULL unless libgdrapi works, the driver can map
-/// dma-bufs, or the driver's window is offered to the caller. Thread-safe.
+/// Opens a session, which `gdr_close` ends. Returns NULL unless some provider can be expected to map any device
+/// memory. It does not start CUDA. Thread-safe.
 #[unsafe(no_mangle)]
-#[unsafe(naked)]
 pub extern "C" fn gdr_open() -> gdr_t {
-    // The return address tells which library calls.
-    cfg_select! {
-        target_arch = "x86_64" => naked_asm!("mov rdi, [rsp]", "jmp {}", sym open_for),
-        target_arch = "aarch64" => naked_asm!("mov x0, x30", "b {}", sym open_for),
-    }
-}
-
-extern "C" fn open_for(return_address: usize) -> gdr_t {
     // Programs call this to find out, so a failure is no cause for a warning.
-    guard("gdr_open", Level::Info, || api::open(&CodeAt(return_address))).unwrap_or(ptr::null_mut())
+    guard("gdr_open", Level::Info, || api::open(Demand::AnyMemoryWithoutStartingCuda))
+        .unwrap_or(ptr::null_mut())
 }
 
 /// Ends a session, and unmaps and unpins whatever is left in it.

@@ -5,7 +5,7 @@ use std::process::Command;
 use serde_json::{Value, json};
 
 use crate::support::machine::Machine;
-use crate::support::{assert_has, compiler, fixture, run, staged};
+use crate::support::{assert_has, compiler, run, staged, write};
 
 fn gpushim(arguments: &[&str]) -> Command {
     let mut command = Command::new(staged("bin/gpushim"));
@@ -28,12 +28,12 @@ fn doctor_tries_each_provider() {
     );
     assert_has(providers[1]["problem"].as_str().unwrap(), "mapping one takes 13.3");
     assert_eq!(providers[2], json!({"name": "window", "works": true, "problem": null}));
-    assert_has(gpu["gdrcopy"]["problem"].as_str().unwrap(), "offered only on request");
+    assert_eq!(gpu["gdrcopy"]["works"], true);
 
     let text = run(&mut gpushim(&["doctor"]));
-    assert_has(&text, "mapping by the driver's window: works\n  GDRCopy: works for NCCL");
+    assert_has(&text, "mapping by the driver's window: works\n  GDRCopy for any program: works");
     let text = run(gpushim(&["doctor"]).env("GPUSHIM_GDR", "-window"));
-    assert_has(&text, "window: no; GPUSHIM_GDR leaves out `window`\n  GDRCopy: no\n");
+    assert_has(&text, "window: no; GPUSHIM_GDR leaves out `window`\n  GDRCopy for any program: no\n");
 }
 
 #[test]
@@ -46,29 +46,36 @@ fn bench_times_each_way_and_counts_the_small_buffers_memory() {
         assert!(row["gb_per_s"][way]["median"].as_f64().unwrap() > 0.0, "{row}");
     }
     assert_eq!(mappings["small_buffers"]["gpu_memory_bytes"], 4 << 20);
+    assert!(mappings["pin_and_map_ms"].as_f64().unwrap() > 0.0);
     let text = run(gpushim(&["bench", "--mappings-only"]).env("GPUSHIM_GDR", "off"));
     assert_has(&text, "No mapping is timed: no provider maps device memory here");
 }
 
 #[test]
-fn run_offers_the_window_to_nccl_and_not_to_a_library_beside_it() {
+fn ordinary_memory_maps_however_a_program_gets_the_library() {
     let machine = Machine::new();
-    let build = |name: &str, flags: &[&str]| {
-        run(compiler("gnu11")
-            .arg(fixture("gdr_users.c"))
-            .args(flags)
-            .arg("-ldl")
-            .arg("-o")
-            .arg(machine.path(name)));
-    };
-    build("program", &[]);
-    build("nccl.so", &["-shared", "-fPIC", "-DNCCL", "-DNAME=\"NCCL\""]);
-    build("before.so", &["-shared", "-fPIC", "-DNAME=\"UCX\""]);
-    build("after.so", &["-shared", "-fPIC", "-DNAME=\"NVSHMEM\""]);
-    let mut command = gpushim(&["run", "--sim", "--"]);
-    command.args(["program", "before.so", "nccl.so", "after.so"].map(|name| machine.path(name)));
-    command.env("NCCL_GDRCOPY_ENABLE", "1");
-    assert_eq!(run(&mut command), "UCX goes without\nNCCL has a session\nNVSHMEM goes without\n");
-    command.env("GPUSHIM_GDR", "auto,window");
-    assert_eq!(run(&mut command), "UCX has a session\nNCCL has a session\nNVSHMEM has a session\n");
+    write(
+        &machine.path("program.c"),
+        r#"#include <gpushim/gdrapi.h>
+           int cuInit(unsigned), cuCtxCreate_v2(void **, unsigned, int), cuMemAlloc_v2(unsigned long *, size_t);
+           int cuMemcpyDtoH_v2(void *, unsigned long, size_t);
+           int main(void) {
+               void *context, *host; unsigned long memory; gdr_mh_t pin; char seen = 0;
+               gdr_t session = gdr_open();
+               return cuInit(0) || cuCtxCreate_v2(&context, 0, 0) || cuMemAlloc_v2(&memory, 4 << 20) ||
+                      gdr_pin_buffer(session, memory, 1 << 16, 0, 0, &pin) || gdr_map(session, pin, &host, 1 << 16) ||
+                      gdr_copy_to_mapping(pin, host, "x", 1) || cuMemcpyDtoH_v2(&seen, memory, 1) || seen != 'x';
+           }"#,
+    );
+    let (shared, theirs) = (staged("lib/libgpushim.so.1"), staged("lib/gpushim/sim/libgdrapi.so.2"));
+    let preload = format!("LD_PRELOAD=libnvidia-module.so {}", shared.display());
+    let preloaded = ["run", "--driver", "keep", "env", &preload];
+    for (library, arguments) in
+        [(&staged("lib/libgpushim.a"), &["run"][..]), (&theirs, &["run"]), (&theirs, &preloaded)]
+    {
+        let mut build = compiler("gnu11");
+        build.arg(machine.path("program.c")).arg(library).arg(staged("lib/gpushim/sim/libcuda.so.1"));
+        run(build.args(["-ldl", "-lpthread", "-lm", "-o"]).arg(machine.path("program")));
+        run(gpushim(arguments).arg(machine.path("program")));
+    }
 }

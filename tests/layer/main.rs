@@ -9,7 +9,6 @@ use support::runner::main;
 
 mod differential;
 mod drivers;
-mod mappable;
 mod report;
 mod scope;
 mod wrappers;

@@ -120,7 +120,6 @@ fn options_that_cannot_work_are_refused_before_the_program_starts() {
         ("--trace no/such/file", "cannot write the trace to no/such/file: No such file"),
         ("--trace .", "it is not a regular file"),
         ("--driver keep --report", "--report needs the driver layer"),
-        ("--driver keep --mappable", "--mappable needs the driver layer"),
     ] {
         let output = shell(&machine, &format!("$gpushim run {options} echo ran || echo status $?"));
         assert!(output.starts_with("status 125\n"), "{output}");

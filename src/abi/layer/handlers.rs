@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::ffi::c_int;
 
-use gpushim_core::gpu::layer::{self, Arguments, Call, Memory, Options, Queue, journal, mappable};
+use gpushim_core::gpu::layer::{self, Arguments, Call, Memory, Queue, journal};
 use gpushim_sys::cuda::*;
 use log::Level;
 
@@ -69,9 +69,18 @@ pub(super) fn start(call: Call) -> CUresult {
     code
 }
 
-pub(super) fn destroy_stream(call: Call, stream: CUstream) -> CUresult {
-    guarded((), || layer::gate::forget_stream(stream));
+pub(super) fn destroy_stream(call: Call, stream: CUstream, queue: Queue) -> CUresult {
+    guarded((), || {
+        layer::gate::forget_stream(stream);
+        queue.note_capture(call.entry, false);
+    });
     (call.forward)()
+}
+
+pub(super) fn end_capture(call: Call, queue: Queue) -> CUresult {
+    let code = (call.forward)();
+    guarded((), || queue.note_capture(call.entry, false));
+    code
 }
 
 #[inline(always)]
@@ -112,17 +121,10 @@ pub(super) unsafe fn copy_with_index(
     code
 }
 
-pub(super) fn allocate(
-    call: Call,
-    mappably: impl Fn(Call) -> CUresult,
-    outcome: impl FnOnce() -> (Memory, usize),
-) -> CUresult {
-    let forward = || if Options::get().mappable { mappably(call) } else { (call.forward)() };
-    guarded_call(Call { forward: &forward, ..call }, |call| journal::allocate(call, outcome))
+pub(super) fn free(call: Call, address: CUdeviceptr) -> CUresult {
+    guarded_call(call, |call| layer::while_freeing(address, 1, || journal::free(call, Memory::At(address))))
 }
 
-pub(super) fn free(call: Call, address: CUdeviceptr, queue: Queue) -> CUresult {
-    let forward =
-        || if Options::get().mappable { mappable::free(call, address, queue) } else { (call.forward)() };
-    guarded_call(Call { forward: &forward, ..call }, |call| journal::free(call, Memory::At(address)))
+pub(super) fn unmap(call: Call, address: CUdeviceptr, len: usize) -> CUresult {
+    guarded_call(call, |call| layer::while_freeing(address, len, call.forward))
 }

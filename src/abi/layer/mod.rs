@@ -10,8 +10,7 @@ mod watchers;
 use std::ffi::{c_int, c_void};
 use std::sync::atomic::Ordering::{Acquire, Release};
 
-use gpushim_core::gpu::gdr::offer_window_to_all;
-use gpushim_core::gpu::layer::{Options, driver, journal};
+use gpushim_core::gpu::layer::{Options, driver, expect_every_free, journal};
 use gpushim_core::upstream::cufile::takeover;
 use gpushim_sys::drop_in::{Export, PATH_CAPACITY};
 
@@ -29,15 +28,13 @@ unsafe extern "C" fn gpushim_private_serve_driver(
     // Logging is not started here, since the program may yet set GPUSHIM_LOG.
     let _ = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
         // The settings are read before the program can change its environment.
-        let options = Options::get();
+        Options::get();
         let Some((file, present)) = driver::take_up(exports, path) else { return };
         for export in present {
             let watched = watchers::in_front_of(export.symbol(), export.target.load(Acquire));
             export.target.store(replacements::in_front_of(export.symbol(), watched), Release);
         }
-        if options.mappable {
-            offer_window_to_all();
-        }
+        expect_every_free();
         takeover::take_over(&file);
     }));
 }

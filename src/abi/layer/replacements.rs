@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicPtr, Ordering};
 
 use gpushim_core::gpu::layer::Declared::{Device, Either, Host};
 use gpushim_core::gpu::layer::{
-    Arguments, Call, Memory, Options, Queue, contexts, driver, gate, journal, mappable,
+    Arguments, Call, Memory, Options, Queue, driver, gate, journal, revoke_stale_mappings,
 };
 use gpushim_sys::cuda::*;
 use gpushim_sys::{EntryPoint, cuda_function};
@@ -22,8 +22,6 @@ enum When {
     Engine,
     /// For a report or a trace.
     Journal,
-    Mappable,
-    JournalOrMappable,
 }
 
 struct Replacement {
@@ -124,40 +122,31 @@ replacements! {
         handlers::after(call, || gate::note_stream(*stream, flags));
     Engine: cuGreenCtxStreamCreate => |call, stream, _, flags, _|
         handlers::after(call, || gate::note_stream(*stream, flags));
-    Engine: cuStreamDestroy | cuStreamDestroy_v2 => |call, stream| handlers::destroy_stream(call, stream);
+    Always: cuStreamDestroy | cuStreamDestroy_v2 => |call, stream| handlers::destroy_stream(call, stream, Queue::on(stream));
 
-    Mappable: cuDevicePrimaryCtxRetain => |call, context, device|
-        handlers::after(call, || contexts::note_primary(device, *context));
-    Mappable: cuCtxDestroy | cuCtxDestroy_v2 => |call, context| guarded_call(call, |call| contexts::destroy(call, context));
-    Mappable: cuDevicePrimaryCtxRelease | cuDevicePrimaryCtxRelease_v2 | cuDevicePrimaryCtxReset
-        | cuDevicePrimaryCtxReset_v2 => |call, device| guarded_call(call, |call| contexts::release_primary(call, device));
+    Always: cuStreamBeginCapture_v2 | cuStreamBeginCapture_v2_ptsz => |call, stream, _|
+        handlers::after(call, || Queue::on(stream).note_capture(call.entry, true));
+    Always: cuStreamBeginCaptureToGraph | cuStreamBeginCaptureToGraph_ptsz => |call, stream, _, _, _, _, _|
+        handlers::after(call, || Queue::on(stream).note_capture(call.entry, true));
+    Always: cuStreamEndCapture | cuStreamEndCapture_ptsz => |call, stream, _| handlers::end_capture(call, Queue::on(stream));
 
-    JournalOrMappable: cuMemAlloc_v2 => |call, address, len|
-        handlers::allocate(call, |call| mappable::allocate(call, address, len), || (Memory::At(*address), len));
-    JournalOrMappable: cuMemCreate => |call, handle, len, properties, flags| {
-        let mappably = |call: Call| mappable::create(call, handle, (len, properties, flags));
-        handlers::allocate(call, mappably, || (Memory::Handle(*handle), len))
-    };
+    Always: cuCtxDestroy | cuCtxDestroy_v2 | cuCtxDetach | cuDevicePrimaryCtxRelease | cuDevicePrimaryCtxRelease_v2
+        | cuDevicePrimaryCtxReset | cuDevicePrimaryCtxReset_v2 => |call, _| handlers::after(call, revoke_stale_mappings);
+    Always: cuMemFree_v2 => |call, address| handlers::free(call, address);
+    Always: cuMemFreeAsync | cuMemFreeAsync_ptsz => |call, address, _| handlers::free(call, address);
+    Always: cuMemUnmap => |call, address, len| handlers::unmap(call, address, len);
+
+    Journal: cuMemAlloc_v2 => |call, address, len|
+        guarded_call(call, |call| journal::allocate(call, || (Memory::At(*address), len)));
+    Journal: cuMemCreate => |call, handle, len, _, _|
+        guarded_call(call, |call| journal::allocate(call, || (Memory::Handle(*handle), len)));
     Journal: cuMemAllocPitch_v2 => |call, address, pitch, _, height, _|
         guarded_call(call, |call| journal::allocate(call, || (Memory::At(*address), *pitch * height)));
     Journal: cuMemAllocManaged | cuMemAllocAsync | cuMemAllocAsync_ptsz => |call, address, len, _|
         guarded_call(call, |call| journal::allocate(call, || (Memory::At(*address), len)));
     Journal: cuMemAllocFromPoolAsync | cuMemAllocFromPoolAsync_ptsz => |call, address, len, _, _|
         guarded_call(call, |call| journal::allocate(call, || (Memory::At(*address), len)));
-    JournalOrMappable: cuMemFree_v2 => |call, address| handlers::free(call, address, Queue::BLOCKING);
-    JournalOrMappable: cuMemFreeAsync | cuMemFreeAsync_ptsz => |call, address, stream|
-        handlers::free(call, address, Queue::on(stream));
     Journal: cuMemRelease => |call, handle| guarded_call(call, |call| journal::free(call, Memory::Handle(handle)));
-
-    Mappable: cuCtxEnablePeerAccess => |call, owner, _| guarded_call(call, |call| mappable::enable_peer_access(call, owner));
-    Mappable: cuMemGetAddressRange_v2 => |call, base, len, address|
-        guarded_call(call, |call| mappable::address_range(call, address, base, len));
-    Mappable: cuPointerGetAttribute => |call, value, attribute, address|
-        guarded_call(call, |call| mappable::get_attributes(call, address, (1, &attribute, &value)));
-    Mappable: cuPointerGetAttributes => |call, count, attributes, values, address|
-        guarded_call(call, |call| mappable::get_attributes(call, address, (count, attributes, values)));
-    Mappable: cuPointerSetAttribute => |call, value, attribute, address|
-        guarded_call(call, |call| mappable::set_attribute(call, value, attribute, address));
 }
 
 /// What is to be called in place of `function`, which does the job of the driver's `symbol`.
@@ -170,8 +159,6 @@ pub(super) fn in_front_of(symbol: &CStr, function: *mut c_void) -> *mut c_void {
         When::Engine => driver::may_use_engine(),
         When::EngineOrJournal => driver::may_use_engine() || options.keeps_journal(),
         When::Journal => options.keeps_journal(),
-        When::Mappable => options.mappable,
-        When::JournalOrMappable => options.keeps_journal() || options.mappable,
     });
     wanted.map_or(function, |replacement| {
         replacement.original.store(function, Ordering::Release);

@@ -65,8 +65,7 @@ fn stand_in(flags: u32) -> Result<StandIn> {
     }
 }
 
-/// Maps existing device memory for the CPU, at any alignment. Nothing stands in for that. With only the
-/// driver's window, the memory must be from `cuMemCreate` with `CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR`.
+/// Maps existing device memory for the CPU, at any alignment. Nothing stands in for that.
 /// Release the mapping with `gpushim_unmap` before freeing the memory.
 /// Returns `GPUSHIM_OK`, or a failure with `*mapping` set to 0. Thread-safe.
 #[unsafe(no_mangle)]

@@ -13,14 +13,14 @@ use crate::abi::boundary::guard;
 use crate::abi::mapping_copy::MappingCopy;
 use gpushim_core::error::{Result, bail};
 use gpushim_core::gpu::Direction;
-use gpushim_core::gpu::gdr::{PinOptions, api, versions};
+use gpushim_core::gpu::gdr::{Demand, PinOptions, api, versions};
 use gpushim_core::loader::Version;
-use gpushim_core::upstream::nccl::gdrcopy::{self, Relinked};
+use gpushim_core::upstream::nccl;
 
 static LOADED: AtomicBool = AtomicBool::new(false);
 
 fn load() -> Result<Version> {
-    versions::of_library_for(&Relinked).inspect(|_| LOADED.store(true, Ordering::Relaxed))
+    versions::of_working_library().inspect(|_| LOADED.store(true, Ordering::Relaxed))
 }
 
 #[inline]
@@ -80,13 +80,13 @@ pub extern "C" fn ncclGdrIsInternalDmaBufBackend() -> bool {
 /// Thread-safe.
 #[unsafe(no_mangle)]
 pub extern "C" fn ncclGdrInternalDmaBufRequired() -> bool {
-    guard("ncclGdrInternalDmaBufRequired", Level::Info, gdrcopy::is_required).unwrap_or(false)
+    guard("ncclGdrInternalDmaBufRequired", Level::Info, nccl::requires_gdrcopy).unwrap_or(false)
 }
 
 /// Opens a session, which `wrap_gdr_close` ends. Returns NULL on failure. Thread-safe.
 #[unsafe(no_mangle)]
 pub extern "C" fn wrap_gdr_open() -> gdr_t {
-    guard("wrap_gdr_open", Level::Warn, || require_load().and_then(|()| api::open(&Relinked)))
+    guard("wrap_gdr_open", Level::Warn, || require_load().and_then(|()| api::open(Demand::AnyMemory)))
         .unwrap_or(ptr::null_mut())
 }
 

@@ -9,7 +9,7 @@ use crate::abi::arguments::store;
 use crate::abi::boundary::guard;
 use gpushim_core::error::Result;
 use gpushim_core::gpu::gdr::allocation::{self, Pages};
-use gpushim_core::gpu::gdr::{Anyone, UserOfOurAllocator, api, versions};
+use gpushim_core::gpu::gdr::{Demand, api, versions};
 
 /// Device memory with its pin and mapping.
 #[repr(C)]
@@ -37,18 +37,19 @@ fn call(function: &str, body: impl FnOnce() -> Result<()>) -> c_int {
     guard(function, Level::Info, body).map_or_else(|error| error.errno(), |()| 0)
 }
 
-/// Returns 0 if `gdr_open` works for any caller, and both the library and the kernel module are 2.1 or later; else
+/// Returns 0 if `gdr_open` works, and both the library and the kernel module are 2.1 or later; else
 /// an errno value. It leaves no session open. Thread-safe.
 #[unsafe(no_mangle)]
 pub extern "C" fn gpushim_gdr_probe() -> c_int {
-    call("gpushim_gdr_probe", || api::close(versions::open_recent(&Anyone)?))
+    call("gpushim_gdr_probe", || api::close(versions::open_recent(Demand::AnyMemory)?))
 }
 
-/// Like `gdr_open`, for a caller whose memory comes from `gpushim_gdr_alloc`, so that the driver's window can
-/// serve it too. Returns NULL also if the kernel module is older than 2.1. Thread-safe.
+/// Like `gdr_open`, for a caller whose memory comes from `gpushim_gdr_alloc`, so that even a small window can
+/// serve it. Returns NULL also if the kernel module is older than 2.1. Thread-safe.
 #[unsafe(no_mangle)]
 pub extern "C" fn gpushim_gdr_open() -> gdr_t {
-    guard("gpushim_gdr_open", Level::Info, || versions::open_recent(&UserOfOurAllocator)).unwrap_or_default()
+    guard("gpushim_gdr_open", Level::Info, || versions::open_recent(Demand::OwnAllocations))
+        .unwrap_or_default()
 }
 
 /// Allocates, pins and maps whole 64 KiB pages on the thread's device, else on `GPUSHIM_DEVICE`, else on

@@ -87,9 +87,6 @@ pub(crate) const CUFILE_WAIT: Setting<CufileWait> = Setting {
 pub(crate) const REPORT: Setting<bool> =
     Setting { variable: "GPUSHIM_REPORT", takes: "on or off", parse: switch };
 
-pub(crate) const MAPPABLE: Setting<bool> =
-    Setting { variable: "GPUSHIM_MAPPABLE", takes: "on or off", parse: switch };
-
 /// The NCCL release to behave as.
 pub const NCCL_VERSION: Setting<(u32, u32)> = Setting {
     variable: "GPUSHIM_NCCL_VERSION",

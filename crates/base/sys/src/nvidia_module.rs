@@ -10,13 +10,17 @@ use core::mem::offset_of;
 pub const CHECKED_BRANCHES: [u32; 11] = [535, 545, 550, 555, 560, 565, 570, 575, 580, 590, 595];
 
 pub const NV_IOCTL_MAGIC: u32 = b'F' as u32;
+pub const NV_ESC_RM_FREE: u32 = 0x29;
 pub const NV_ESC_RM_CONTROL: u32 = 0x2a;
 pub const NV_ESC_RM_ALLOC: u32 = 0x2b;
+pub const NV_ESC_RM_DUP_OBJECT: u32 = 0x34;
 pub const NV_ESC_RM_MAP_MEMORY: u32 = 0x4e;
 pub const NV_ESC_CARD_INFO: u32 = 200;
 pub const NV_ESC_REGISTER_FD: u32 = 201;
 pub const NV_ESC_CHECK_VERSION_STR: u32 = 210;
+pub const NV_ESC_EXPORT_TO_DMABUF_FD: u32 = 217;
 
+pub const NV_DMABUF_EXPORT_MAX_HANDLES: usize = 128;
 pub const NV_MAX_DEVICES: usize = 32;
 pub const NV_RM_API_VERSION_CMD_QUERY: u32 = b'2' as u32;
 
@@ -91,6 +95,52 @@ layouts! {
 
     struct nv_ioctl_register_fd_t [4] {
         ctl_fd: c_int = 0,
+    }
+
+    struct nv_ioctl_export_to_dma_buf_fd_t [2608] {
+        fd: c_int = 0,
+        hClient: NvHandle = 4,
+        totalObjects: u32 = 8,
+        numObjects: u32 = 12,
+        index: u32 = 16,
+        totalSize: u64 = 24,
+        mappingType: u8 = 32,
+        handles: [NvHandle; NV_DMABUF_EXPORT_MAX_HANDLES] = 36,
+        offsets: [u64; NV_DMABUF_EXPORT_MAX_HANDLES] = 552,
+        sizes: [u64; NV_DMABUF_EXPORT_MAX_HANDLES] = 1576,
+        status: u32 = 2600,
+    }
+
+    struct nv_ioctl_export_to_dma_buf_fd_t_before_570 [2600] {
+        fd: c_int = 0,
+        hClient: NvHandle = 4,
+        totalObjects: u32 = 8,
+        numObjects: u32 = 12,
+        index: u32 = 16,
+        totalSize: u64 = 24,
+        handles: [NvHandle; NV_DMABUF_EXPORT_MAX_HANDLES] = 32,
+        offsets: [u64; NV_DMABUF_EXPORT_MAX_HANDLES] = 544,
+        sizes: [u64; NV_DMABUF_EXPORT_MAX_HANDLES] = 1568,
+        status: u32 = 2592,
+    }
+
+    /// For `NV_ESC_RM_FREE`.
+    struct NVOS00_PARAMETERS [16] {
+        hRoot: NvHandle = 0,
+        hObjectParent: NvHandle = 4,
+        hObjectOld: NvHandle = 8,
+        status: u32 = 12,
+    }
+
+    /// For `NV_ESC_RM_DUP_OBJECT`.
+    struct NVOS55_PARAMETERS [28] {
+        hClient: NvHandle = 0,
+        hParent: NvHandle = 4,
+        hObject: NvHandle = 8,
+        hClientSrc: NvHandle = 12,
+        hObjectSrc: NvHandle = 16,
+        flags: u32 = 20,
+        status: u32 = 24,
     }
 
     /// For `NV_ESC_RM_ALLOC`.

@@ -1,4 +1,4 @@
-//! libnvidia-ml, from `nvml.h`, for the simulator.
+//! libnvidia-ml, from `nvml.h`.
 
 use core::ffi::*;
 

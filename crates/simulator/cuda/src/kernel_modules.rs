@@ -1,13 +1,12 @@
 //! Exports for the other simulated libraries, which in real life would ask a kernel module.
 
 use std::ffi::{c_char, c_int, c_void};
-use std::os::fd::IntoRawFd;
 use std::ptr;
+use std::sync::Arc;
 
 use gpushim_sim_control::text;
 
-use crate::memory::{Hold, SPACE, Shareable, Use, used_bytes};
-use crate::outcome::{Out, store};
+use crate::memory::{Allocation, Extent, Hold, Physical, SPACE, Shareable, Use, used_bytes};
 use crate::process::is_initialised;
 use crate::{context, device, leaks};
 
@@ -23,14 +22,39 @@ extern "C" fn gpushim_sim_forget(serial: u64) {
     leaks::forget(serial);
 }
 
-/// For a descriptor from `cuMemExportToShareableHandle`: a new one, to the file whose bytes are the memory,
-/// and the index of its GPU on the machine. It gives -1 for any other descriptor.
+/// The memory of a descriptor from `cuMemExportToShareableHandle`, with its size and its GPU's index. Null for any other.
 #[unsafe(no_mangle)]
-extern "C" fn gpushim_sim_open_shareable(descriptor: c_int, gpu: Out<c_int>) -> c_int {
-    Shareable::open(descriptor).map_or(-1, |shareable| {
-        store(gpu, shareable.gpu as c_int);
-        shareable.file.into_raw_fd()
-    })
+extern "C" fn gpushim_sim_hold_descriptor(
+    descriptor: c_int,
+    size: &mut usize,
+    gpu: &mut usize,
+) -> Option<Box<Hold>> {
+    hold_whole(Allocation::import(Shareable::open(descriptor).ok()?).ok()?.physical, size, gpu)
+}
+
+/// The same for an object that the driver has named to the kernel module.
+#[unsafe(no_mangle)]
+extern "C" fn gpushim_sim_hold_object(object: c_int, size: &mut usize, gpu: &mut usize) -> Option<Box<Hold>> {
+    let named = SPACE
+        .lock()
+        .windows
+        .values()
+        .find(|window| window.physical.object == object as u32)?
+        .physical
+        .clone();
+    hold_whole(named, size, gpu)
+}
+
+fn hold_whole(physical: Arc<Physical>, size: &mut usize, gpu: &mut usize) -> Option<Box<Hold>> {
+    (*size, *gpu) = (physical.size(), device::index(physical.device).ok()?);
+    Some(Box::new(Hold::new(vec![Extent { physical, offset: 0, len: *size }])))
+}
+
+/// Makes whole pages of what one of those two has held appear at `target`, which is the caller's to replace.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn gpushim_sim_alias(hold: &Hold, offset: usize, len: usize, target: *mut c_void) -> bool {
+    // SAFETY: the caller's promise.
+    unsafe { hold.0[0].physical.alias(offset, len, target) }.is_ok()
 }
 
 /// The bytes that this process has on the GPU with this index, or -1 if it has neither memory nor a context there.

@@ -6,6 +6,7 @@
 mod kernel;
 mod machine;
 mod node;
+mod objects;
 mod requests;
 mod system_calls;
 
@@ -15,14 +16,15 @@ use gpushim_sim_control::{Gate, calls_of, text};
 
 use self::machine::{Flaw, MACHINE, MAPPINGS};
 
-/// The program's hook may fail each of these with an errno value, or the three `nv_rm_*` with a status.
-static GATES: [Gate; 8] = [
+/// The program's hook may fail each of these with an errno value, or the `nv_rm_*` with a status.
+static GATES: [Gate; 9] = [
     Gate::new("nv_open"),
     Gate::new("nv_version"),
     Gate::new("nv_card_info"),
     Gate::new("nv_register_fd"),
     Gate::new("nv_rm_alloc"),
     Gate::new("nv_rm_control"),
+    Gate::new("nv_rm_dup_object"),
     Gate::new("nv_rm_map_memory"),
     Gate::new("nv_mmap"),
 ];
@@ -46,6 +48,8 @@ unsafe extern "C" fn gpushim_sim_set_module(
         "loses writes" => Some(Flaw::LosesWrites),
         "confuses GPUs" => Some(Flaw::ConfusesGpus),
         "lists GPUs twice" => Some(Flaw::ListsGpusTwice),
+        "changes the export request" => Some(Flaw::ChangesTheExportRequest),
+        "misplaces exported memory" => Some(Flaw::MisplacesExportedMemory),
         _ => return false,
     };
     *MACHINE.lock() = machine::Machine { version: version.into(), window_size, flaw };
@@ -59,13 +63,14 @@ unsafe extern "C" fn gpushim_sim_calls(name: *const c_char) -> i64 {
     calls_of(&GATES, unsafe { text(name) })
 }
 
-/// How many "mappings" exist, or how many "bytes" of the windows they take; else -1.
+/// How many "mappings" or "objects" exist, or how many "bytes" of the windows they take; else -1.
 #[unsafe(no_mangle)]
 unsafe extern "C" fn gpushim_sim_live(kind: *const c_char) -> i64 {
     // SAFETY: the caller passes a C string.
     match unsafe { text(kind) } {
         "mappings" => MAPPINGS.lock().len() as i64,
-        "bytes" => MAPPINGS.lock().values().map(|mapping| mapping.len as i64).sum(),
+        "bytes" => objects::OBJECTS.lock().values().map(|object| object.exposed as i64).sum(),
+        "objects" => objects::OBJECTS.lock().len() as i64,
         _ => -1,
     }
 }

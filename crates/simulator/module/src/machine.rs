@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use gpushim_sim_control::{PerProcess, Tracked, settings};
+use gpushim_sys::nvidia_module::NvHandle;
 
 pub static MACHINE: PerProcess<Machine> = PerProcess::new();
 /// By CPU address.
@@ -15,6 +16,8 @@ pub enum Flaw {
     LosesWrites,
     ConfusesGpus,
     ListsGpusTwice,
+    ChangesTheExportRequest,
+    MisplacesExportedMemory,
 }
 
 pub struct Machine {
@@ -25,7 +28,7 @@ pub struct Machine {
 
 impl Default for Machine {
     fn default() -> Self {
-        Self { version: "580.178.04".into(), window_size: 256 << 20, flaw: None }
+        Self { version: "580.178.04".into(), window_size: 128 << 30, flaw: None }
     }
 }
 
@@ -34,8 +37,7 @@ pub fn has_flaw(flaw: Flaw) -> bool {
 }
 
 pub struct Mapping {
-    pub gpu: Gpu,
-    pub len: usize,
+    pub object: (NvHandle, NvHandle),
     pub _tracked: Tracked,
 }
 
@@ -60,11 +62,5 @@ impl Gpu {
 
     pub fn device_instance(self) -> u32 {
         self.0 + 7
-    }
-
-    pub fn has_room_for(self, len: u64) -> bool {
-        let used: usize =
-            MAPPINGS.lock().values().filter(|mapping| mapping.gpu == self).map(|mapping| mapping.len).sum();
-        used as u64 + len <= MACHINE.lock().window_size
     }
 }

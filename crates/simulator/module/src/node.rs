@@ -4,7 +4,6 @@ use std::ffi::c_int;
 use std::fs::File;
 use std::os::fd::{FromRawFd, IntoRawFd};
 
-use gpushim_sim_control::driver_export;
 use gpushim_sys::nvidia_module::NvHandle;
 
 use crate::kernel;
@@ -20,7 +19,7 @@ pub enum Node {
     Device(Device),
 }
 
-/// It has room for one client with one GPU, and remembers only the latest import.
+/// It has room for one client with one GPU.
 #[derive(Clone, Copy, Default)]
 pub struct Control {
     /// The GPU whose node has been linked to this one.
@@ -28,8 +27,6 @@ pub struct Control {
     pub client: Option<NvHandle>,
     pub device: Option<(NvHandle, Gpu)>,
     pub subdevice: Option<NvHandle>,
-    /// The object, and the descriptor that it came from, which must stay open until the `mmap`.
-    pub memory: Option<(NvHandle, c_int)>,
 }
 
 #[derive(Clone, Copy)]
@@ -42,7 +39,7 @@ pub struct Device {
 /// What `mmap` of a device node gives.
 #[derive(Clone, Copy)]
 pub struct Exposed {
-    pub memory: c_int,
+    pub object: (NvHandle, NvHandle),
     pub offset: u64,
     pub len: usize,
 }
@@ -96,23 +93,4 @@ impl Node {
             libc::syscall(libc::SYS_munmap, record, size);
         }
     }
-}
-
-type OpenShareable = extern "C" fn(c_int, &mut c_int) -> c_int;
-
-fn open_shareable() -> Option<OpenShareable> {
-    // SAFETY: this is the export's type.
-    unsafe { driver_export(c"gpushim_sim_open_shareable") }
-}
-
-pub fn is_driver_simulated() -> bool {
-    open_shareable().is_some()
-}
-
-/// The file whose bytes are the memory that the driver exported as `descriptor`, and its GPU.
-pub fn exported_memory(descriptor: c_int) -> Option<(File, Gpu)> {
-    let mut gpu = 0;
-    let fd = open_shareable()?(descriptor, &mut gpu);
-    // SAFETY: the driver opened it for us.
-    (fd >= 0).then(|| (unsafe { File::from_raw_fd(fd) }, Gpu(gpu as u32)))
 }

@@ -80,6 +80,23 @@ pub unsafe fn uuid(device: nvmlDevice_t, buffer: *mut c_char, capacity: c_uint) 
     unsafe { give_text(buffer, capacity, &identity::uuid_text(index_of(device)?)) }
 }
 
+pub fn brand(device: nvmlDevice_t, brand: Out<nvmlBrandType_t>) -> Outcome {
+    index_of(device)?;
+    *required(brand)? = NVML_BRAND_NVIDIA;
+    Ok(())
+}
+
+pub fn mig_mode(device: nvmlDevice_t, current: Out<c_uint>, pending: Out<c_uint>) -> Outcome {
+    index_of(device)?;
+    (*required(current)?, *required(pending)?) = (NVML_DEVICE_MIG_DISABLE, NVML_DEVICE_MIG_DISABLE);
+    Ok(())
+}
+
+pub fn confidential_computing(state: Out<nvmlConfComputeSystemState_t>) -> Outcome {
+    *required(state)? = Default::default();
+    Ok(())
+}
+
 pub fn pci_address(device: nvmlDevice_t, address: Out<nvmlPciInfo_t>) -> Outcome {
     let (address, domain, bus) =
         (required(address)?, identity::PCI_DOMAIN as c_uint, index_of(device)? as c_uint);

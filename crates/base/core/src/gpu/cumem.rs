@@ -3,7 +3,6 @@
 use gpushim_sys::cuda::*;
 
 use super::Device;
-use super::mappable::Handle;
 use crate::error::{Error, Result};
 use crate::vendor::cuda;
 
@@ -11,11 +10,6 @@ impl Device {
     /// Whether `cuMemCreate` memory can also be used for GPUDirect RDMA.
     pub fn has_rdma_with_virtual_memory(self) -> Result<bool> {
         Ok(self.attribute(CU_DEVICE_ATTRIBUTE_GPU_DIRECT_RDMA_WITH_CUDA_VMM_SUPPORTED)? != 0)
-    }
-
-    /// Whether `cuMemCreate` gives memory with a fabric handle. Devices claim it also where IMEX is not set up.
-    pub(crate) fn has_fabric_handles(self) -> bool {
-        Handle::create(self, 1, CU_MEM_HANDLE_TYPE_FABRIC).is_ok()
     }
 
     /// Creates and releases the least host memory that `cuMemCreate` gives on this device's NUMA node.

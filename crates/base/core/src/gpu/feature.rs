@@ -24,7 +24,7 @@ impl Feature {
         match self {
             Self::Cuda => Ok(()),
             Self::DmaBuf => check_dmabuf(device),
-            Self::GdrCopy => gdr::check_offered_to_anyone(device),
+            Self::GdrCopy => gdr::check_any_memory_maps(device),
             Self::GpuDirectStorage => file::check_storage_is_direct(),
         }
     }

@@ -3,8 +3,8 @@
 //! Every call runs on the device that owns the memory or that the argument names, from any thread.
 //! It leaves the thread's current context as it was, unless its job is to select a device.
 
-mod assigned;
 pub(crate) mod backlog;
+mod captures;
 mod context;
 mod copies;
 mod copy;
@@ -20,8 +20,7 @@ pub mod gdr;
 mod host_memory;
 #[doc(hidden)]
 pub mod layer;
-#[doc(hidden)]
-pub mod mappable;
+mod mappable;
 mod mapping;
 mod memory;
 mod ordering;

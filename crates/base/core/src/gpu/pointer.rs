@@ -7,7 +7,7 @@ use std::{fmt, ptr};
 use gpushim_sys::cuda::*;
 
 use super::context::Context;
-use super::{Device, Stream, assigned, host_memory};
+use super::{Device, Stream, host_memory};
 use crate::error::Result;
 use crate::vendor::cuda;
 
@@ -47,9 +47,8 @@ impl fmt::Display for MemoryKind {
 pub(super) struct Allocation {
     pub(super) kind: MemoryKind,
     pub(super) device: Device,
-    /// `None` for `cuMemMap` and memory-pool memory, which belong to no context unless they are [`assigned`] one.
+    /// `None` for `cuMemMap` and memory-pool memory, which belong to no context.
     pub(super) owner: Option<Context>,
-    has_native_owner: bool,
     /// For `cuMemMap` memory these two describe the whole reservation, holes included.
     pub(super) base: u64,
     pub(super) size: usize,
@@ -81,8 +80,7 @@ impl Allocation {
         };
         // Host memory from `cuMemCreate` has no device, and any device's context can reach it.
         let device = Device::from_driver(ordinal.max(0));
-        let owner = Context::from_driver(context).or_else(|| assigned::context_at(address));
-        Ok(Some(Self { kind, device, owner, has_native_owner: !context.is_null(), base, size }))
+        Ok(Some(Self { kind, device, owner: Context::from_driver(context), base, size }))
     }
 
     /// Whether CUDA is running in this process and knows `address`. This never starts it.
@@ -124,7 +122,7 @@ impl Allocation {
 
     /// Whether it is made of `cuMemMap` segments.
     pub(super) fn is_mapped_in_segments(&self, address: u64) -> Result<bool> {
-        if self.has_native_owner {
+        if self.owner.is_some() {
             return Ok(false);
         }
         let mut pool = ptr::null_mut::<c_void>();
@@ -134,7 +132,14 @@ impl Allocation {
     }
 }
 
-/// The addresses that one `cuMemMap` mapped around `address`. This needs no context.
+/// A number that no other allocation ever has, or 0 if there is none at `address`.
+pub(super) fn buffer_id(address: u64) -> Result<u64> {
+    let mut id = 0_u64;
+    // SAFETY: the variable has the type that cuda.h gives its attribute.
+    unsafe { query(address, [(CU_POINTER_ATTRIBUTE_BUFFER_ID, (&raw mut id).cast())]) }.map(|()| id)
+}
+
+/// The addresses around `address` that one `cuMemMap` mapped, or the driver itself. This needs no context.
 pub(super) fn segment_at(address: u64) -> Result<Option<Range<u64>>> {
     let (mut start, mut size): (CUdeviceptr, usize) = (0, 0);
     let requests = [

@@ -9,7 +9,7 @@ use gpushim_sys::cuda::*;
 use super::context::Context;
 use super::pointer::{self, Allocation};
 use super::stream::RelaxedCapture;
-use super::{Device, MemoryKind, Stream};
+use super::{Device, MemoryKind, Stream, captures};
 use crate::error::{Result, bail, error};
 use crate::vendor::cuda;
 
@@ -152,8 +152,13 @@ impl<'memory> DeviceRange<'memory> {
                 log::debug!("{self} takes no SYNC_MEMOPS attribute, so its context gets the flag");
                 let mut flags = 0;
                 cuda::cuCtxGetFlags(&mut flags)?;
-                // Setting flags spoils every graph capture in the context, whatever its mode.
                 if flags & CU_CTX_SYNC_MEMOPS == 0 {
+                    if captures::is_any_known() {
+                        bail!(
+                            InvalidState,
+                            "setting its context's flag would spoil the graph capture that is under way"
+                        );
+                    }
                     cuda::cuCtxSetFlags(flags | CU_CTX_SYNC_MEMOPS)?;
                 }
                 Ok(())

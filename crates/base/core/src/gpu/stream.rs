@@ -117,11 +117,18 @@ impl Stream {
         Ok(unsafe { cuda::cuStreamSynchronize(self.0) }?)
     }
 
-    /// # Safety
-    /// The allocation is not used after the stream has reached this point.
-    pub(super) unsafe fn free(self, address: u64) -> Result<()> {
-        // SAFETY: the handle is valid, and the caller vouches for the allocation.
-        Ok(unsafe { cuda::cuMemFreeAsync(address, self.0) }?)
+    /// Whether it is idle, found without queuing anything. `None` if it takes turns with the legacy stream, whose work the
+    /// driver's answer leaves out.
+    pub(super) fn is_idle(self) -> Result<Option<bool>> {
+        let mut flags = 0;
+        // SAFETY: the handle is valid.
+        unsafe {
+            cuda::cuStreamGetFlags(self.0, &mut flags)?;
+            match (flags & CU_STREAM_NON_BLOCKING != 0).then(|| cuda::cuStreamQuery(self.0)) {
+                Some(Err(error)) if error.code == Some(CUDA_ERROR_NOT_READY) => Ok(Some(false)),
+                answer => Ok(answer.transpose()?.map(|()| true)),
+            }
+        }
     }
 
     /// Whether work is being recorded into a graph instead of run.

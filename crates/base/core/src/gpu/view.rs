@@ -21,34 +21,33 @@ pub(super) struct View {
 }
 
 impl View {
-    /// The first `len` bytes of one descriptor.
-    pub(super) fn of(descriptor: BorrowedFd, len: usize) -> Result<Self> {
-        // SAFETY: the kernel picks unused addresses.
-        let start = unsafe { map(0, len, READ_WRITE, libc::MAP_SHARED, descriptor.as_raw_fd()) }?;
-        let view = Self::owning(start, len, len);
-        view.keep_from_children(start, len).map(|()| view)
-    }
-
     /// `len` addresses for [`View::append`] to fill.
     pub(super) fn reserve(len: usize) -> Result<Self> {
         // SAFETY: the kernel picks unused addresses.
-        let start = unsafe { map(0, len, libc::PROT_NONE, libc::MAP_PRIVATE | libc::MAP_ANONYMOUS, -1) }?;
-        Ok(Self::owning(start, len, 0))
+        let start =
+            unsafe { map(0, len, libc::PROT_NONE, libc::MAP_PRIVATE | libc::MAP_ANONYMOUS, NO_FILE) }?;
+        Ok(Self { start, len, filled: 0, lost: start..start, process: std::process::id() })
     }
 
-    fn owning(start: usize, len: usize, filled: usize) -> Self {
-        Self { start, len, filled, lost: start..start, process: std::process::id() }
-    }
-
-    /// Puts the first `len` bytes of a descriptor after what is there. A failure spoils the view.
-    pub(super) fn append(&mut self, descriptor: BorrowedFd, len: usize) -> Result<()> {
+    /// Puts `len` bytes of a descriptor after what is there. A failure spoils the view.
+    pub(super) fn append(&mut self, descriptor: BorrowedFd, offset: u64, len: usize) -> Result<()> {
         assert!(self.lost.is_empty() && len <= self.len - self.filled);
         let at = self.start + self.filled;
         // SAFETY: the addresses are reserved for this.
-        unsafe { map(at, len, READ_WRITE, libc::MAP_SHARED | libc::MAP_FIXED, descriptor.as_raw_fd()) }
-            .inspect_err(|_| self.lost = at..at + len)?;
+        unsafe {
+            map(at, len, READ_WRITE, libc::MAP_SHARED | libc::MAP_FIXED, (descriptor.as_raw_fd(), offset))
+        }
+        .inspect_err(|_| self.lost = at..at + len)?;
         self.filled += len;
         self.keep_from_children(at, len)
+    }
+
+    /// Puts pages of zeros in the place of a part that has been filled.
+    pub(super) fn blank(&self, part: Range<usize>) -> Result<()> {
+        assert!(self.start <= part.start && part.end <= self.start + self.filled);
+        let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE | libc::MAP_FIXED;
+        // SAFETY: the addresses are ours, and stay valid.
+        unsafe { map(part.start, part.len(), READ_WRITE, flags, NO_FILE) }.map(drop)
     }
 
     fn keep_from_children(&self, at: usize, len: usize) -> Result<()> {
@@ -80,13 +79,20 @@ impl Drop for View {
     }
 }
 
+const NO_FILE: (c_int, u64) = (-1, 0);
 const READ_WRITE: c_int = libc::PROT_READ | libc::PROT_WRITE;
 
 /// # Safety
 /// With `MAP_FIXED`, the addresses are the caller's to replace.
-unsafe fn map(at: usize, len: usize, access: c_int, flags: c_int, descriptor: c_int) -> Result<usize> {
+unsafe fn map(
+    at: usize,
+    len: usize,
+    access: c_int,
+    flags: c_int,
+    (descriptor, offset): (c_int, u64),
+) -> Result<usize> {
     // SAFETY: the caller's promise.
-    match unsafe { libc::mmap(at as *mut c_void, len, access, flags, descriptor, 0) } {
+    match unsafe { libc::mmap(at as *mut c_void, len, access, flags, descriptor, offset as i64) } {
         libc::MAP_FAILED => Err(Error::from_io(io::Error::last_os_error()).while_doing("mmap failed")),
         start => Ok(start.expose_provenance()),
     }

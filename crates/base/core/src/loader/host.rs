@@ -8,15 +8,6 @@ use gpushim_sys::drop_in::MARK;
 
 use super::{Library, OUR_MARK, Spec, drop_in, linker};
 
-/// The exported `function` of the very object that holds the address `code`.
-pub(crate) fn function_beside(code: usize, function: &CStr) -> Option<NonNull<c_void>> {
-    let (base, libraries) = (base_of(code as *const c_void)?, linker::loaded_objects());
-    let objects = libraries.iter().map(|path| Some(path.as_path())).chain([None]);
-    objects
-        .filter_map(|object| linker::symbol_in(object, function))
-        .find(|found| base_of(found.as_ptr()) == Some(base))
-}
-
 /// `symbol` in each loaded copy of a vendor library, whatever a search would make of that copy.
 pub(crate) fn loaded_symbols(spec: &Spec, symbol: &CStr) -> Vec<NonNull<c_void>> {
     let copies = linker::loaded_copies(spec).into_iter().map(|copy| copy.path);

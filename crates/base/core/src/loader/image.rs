@@ -84,14 +84,31 @@ impl Image {
 
     /// The words in which the dynamic linker has stored the addresses of other objects' symbols, with those.
     pub(super) fn imports(&self) -> impl Iterator<Item = (usize, usize)> {
+        // SAFETY: the word is aligned, and is one that the dynamic linker has written.
+        let load = |word: usize| unsafe { AtomicUsize::from_ptr(word as *mut usize) }.load(Ordering::Relaxed);
+        self.relocated_words().map(move |(word, _)| (word, load(word)))
+    }
+
+    /// Those of the words that are for the symbol `name`.
+    pub(crate) fn imports_of(&self, name: &str) -> Vec<usize> {
+        let (symbols, names) = (self.table(abi::DT_SYMTAB).unwrap_or_default(), self.strings());
+        let name_of = |index| {
+            let symbol = SymbolTable::new(NativeEndian, ELF64, symbols).get(index).ok()?;
+            names?.get(symbol.st_name as usize).ok()
+        };
+        self.relocated_words()
+            .filter(|&(_, index)| name_of(index) == Some(name))
+            .map(|(word, _)| word)
+            .collect()
+    }
+
+    /// Each with the index of its symbol.
+    fn relocated_words(&self) -> impl Iterator<Item = (usize, usize)> {
         let tables = [(abi::DT_RELA, abi::DT_RELASZ), (abi::DT_JMPREL, abi::DT_PLTRELSZ)];
         let tables = tables.into_iter().filter_map(|(start, len)| self.table(start)?.get(..self.value(len)?));
         let relocations = tables.flat_map(|table| RelaIterator::new(NativeEndian, ELF64, table));
-        let words =
-            relocations.filter(|each| each.r_sym != 0).map(|each| self.shift + each.r_offset as usize);
-        // SAFETY: the word is aligned, and is one that the dynamic linker has written.
-        let load = |word: usize| unsafe { AtomicUsize::from_ptr(word as *mut usize) }.load(Ordering::Relaxed);
-        words.filter(|word| word.is_multiple_of(size_of::<usize>())).map(move |word| (word, load(word)))
+        let words = relocations.map(|each| (self.shift + each.r_offset as usize, each.r_sym as usize));
+        words.filter(|&(word, symbol)| symbol != 0 && word.is_multiple_of(size_of::<usize>()))
     }
 
     /// Writes the words, and leaves each page's protection as it was.
@@ -99,23 +116,33 @@ impl Image {
     /// # Safety
     /// They are words of this object's tables, and their new values suit whoever uses them.
     pub(super) unsafe fn apply(&self, mut changes: Vec<Change>) -> io::Result<()> {
-        // SAFETY: it only reads the process's auxiliary vector.
-        let page = unsafe { libc::getauxval(libc::AT_PAGESZ) } as usize;
         changes.sort_unstable();
-        changes.chunk_by(|one, next| one.0 / page == next.0 / page).try_for_each(|changes| {
-            let (start, usual) = (changes[0].0 / page * page, self.protection_at(changes[0].0, page));
-            // SAFETY: the page is this object's, and loses no access that it had. The caller vouches for the words.
-            unsafe {
-                if libc::mprotect(start as *mut _, page, usual | libc::PROT_WRITE) != 0 {
-                    return Err(io::Error::last_os_error());
-                }
-                for &(word, value) in changes {
-                    AtomicUsize::from_ptr(word as *mut usize).store(value, Ordering::Release);
-                }
-                libc::mprotect(start as *mut _, page, usual);
-            }
-            Ok(())
+        changes.chunk_by(|one, next| one.0 / page_size() == next.0 / page_size()).try_for_each(|changes| {
+            let store = |&(word, value): &Change| {
+                // SAFETY: the caller vouches for the words.
+                unsafe { AtomicUsize::from_ptr(word as *mut usize) }.store(value, Ordering::Release)
+            };
+            self.with_writable(changes[0].0, || changes.iter().for_each(store))
         })
+    }
+
+    /// Runs `write` while the page that holds `word`, which is one of this object's, can be written.
+    pub(crate) fn with_writable<T>(&self, word: usize, write: impl FnOnce() -> T) -> io::Result<T> {
+        let page = page_size();
+        let (start, usual) = ((word / page * page) as *mut c_void, self.protection_at(word, page));
+        // SAFETY: the page is this object's, loses no access that it had, and keeps its contents.
+        unsafe {
+            // The advice fails on a read-only page. Another library that hooks functions may have left this one open.
+            if usual & libc::PROT_WRITE != 0 || libc::madvise(start, page, libc::MADV_POPULATE_WRITE) == 0 {
+                return Ok(write());
+            }
+            if libc::mprotect(start, page, usual | libc::PROT_WRITE) != 0 {
+                return Err(io::Error::last_os_error());
+            }
+            let value = write();
+            libc::mprotect(start, page, usual);
+            Ok(value)
+        }
     }
 
     fn protection_at(&self, address: usize, page: usize) -> c_int {
@@ -192,6 +219,11 @@ impl Image {
             (start..start + segment.p_memsz as usize, segment.p_flags)
         })
     }
+}
+
+fn page_size() -> usize {
+    // SAFETY: it only reads the process's auxiliary vector.
+    unsafe { libc::getauxval(libc::AT_PAGESZ) as usize }
 }
 
 /// The return addresses on this thread's stack.

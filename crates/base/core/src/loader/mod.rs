@@ -21,7 +21,7 @@ use std::path::{Path, PathBuf};
 
 pub(crate) use callers::{Caller, VersionFunction, callers, program_imports, version_function};
 pub use candidate::{Candidate, Origin, Rejection};
-pub(crate) use host::{function_beside, loaded_symbols, wrapper_of};
+pub(crate) use host::{loaded_symbols, wrapper_of};
 pub(crate) use image::Image;
 pub use library::Library;
 pub(crate) use library::SharedObject;

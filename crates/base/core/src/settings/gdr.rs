@@ -8,7 +8,7 @@ pub(crate) struct GdrChoice {
     pub(crate) libgdrapi: bool,
     pub(crate) dmabuf: bool,
     pub(crate) window: bool,
-    /// Naming the window offers it to every caller.
+    /// Naming the window opens sessions on it even where a pin might be refused.
     pub(crate) names_window: bool,
     /// Host memory may stand in.
     pub(crate) host: bool,

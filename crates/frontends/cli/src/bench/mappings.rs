@@ -3,7 +3,7 @@
 use std::ffi::{CStr, c_int, c_void};
 use std::hint::black_box;
 use std::mem::MaybeUninit;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use gpushim::abi::gdrapi::{gdr_close, gdr_copy_from_mapping, gdr_copy_to_mapping};
@@ -11,7 +11,7 @@ use gpushim::abi::native::status::gpushim_last_error;
 use gpushim::abi::trtllm::gdrcopy::{
     gpushim_gdr_alloc, gpushim_gdr_free, gpushim_gdr_memory, gpushim_gdr_open,
 };
-use gpushim::gpu::{DeviceRange, Mapping, Provider};
+use gpushim::gpu::{DeviceBuffer, DeviceRange, Mapping, Provider};
 use gpushim_sys::gdrapi::{gdr_mh_t, gdr_t};
 use indicatif::ProgressBar;
 use serde::Serialize;
@@ -33,6 +33,8 @@ pub struct Report {
     pub provider: Option<&'static str>,
     pub rows: Vec<Row>,
     pub small_buffers: Option<SmallBuffers>,
+    /// The median for a page of `cuMemAlloc` memory, if that can be mapped.
+    pub pin_and_map_ms: Option<f64>,
 }
 
 #[derive(Serialize)]
@@ -61,7 +63,13 @@ pub fn measure(plain: &Plain, progress: &ProgressBar) -> Result<Report> {
     // These come last, since they set SYNC_MEMOPS, which would slow the driver's copies down. They start afresh.
     drop(pages);
     let small_buffers = Some(small_buffers(plain, provider)?);
-    Ok(Report { problem: None, provider: Some(provider.name()), rows, small_buffers })
+    Ok(Report {
+        problem: None,
+        provider: Some(provider.name()),
+        rows,
+        small_buffers,
+        pin_and_map_ms: pin_and_map_ms(plain)?,
+    })
 }
 
 fn require(succeeded: bool) -> Result<()> {
@@ -150,6 +158,19 @@ impl Drop for Pages {
         // SAFETY: both are this value's, and are not used again.
         unsafe { (gpushim_gdr_free(self.session, self.memory), gdr_close(self.session)) };
     }
+}
+
+fn pin_and_map_ms(plain: &Plain) -> Result<Option<f64>> {
+    const PAGE: usize = 64 * KIB;
+    let memory = DeviceBuffer::new(plain.device, 101 * PAGE)?;
+    let mut times = Vec::new();
+    for offset in (0..memory.range().len()).step_by(PAGE) {
+        let (page, start) = (memory.range().slice(offset, PAGE)?, Instant::now());
+        let Ok(_mapping) = Mapping::of(page) else { return Ok(None) };
+        times.push(start.elapsed());
+    }
+    times.sort_unstable();
+    Ok(Some(times[times.len() / 2].as_secs_f64() * 1e3))
 }
 
 fn small_buffers(plain: &Plain, provider: Provider) -> Result<SmallBuffers> {

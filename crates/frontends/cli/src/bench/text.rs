@@ -40,7 +40,11 @@ fn write_mappings(out: &mut impl Write, report: &mappings::Report) -> Result<()>
     writeln!(
         out,
         "\n{count} mapped buffers of {each}: {first_ms:.1} ms for the first, {rest_ms:.1} ms for the rest, and {memory} of GPU memory."
-    )
+    )?;
+    report
+        .pin_and_map_ms
+        .iter()
+        .try_for_each(|time| writeln!(out, "Mapping a page of cudaMalloc memory: {time:.2} ms."))
 }
 
 fn size(bytes: usize) -> String {

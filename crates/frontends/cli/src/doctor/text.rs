@@ -67,16 +67,10 @@ fn write_gpu(out: &mut impl Write, gpu: &Gpu) -> Result<()> {
     for provider in &gpu.mapping_providers {
         write_verdict(out, &format!("mapping by {}", provider.description), &provider.verdict, LACKING)?;
     }
-    // The reasons are in the lines above.
-    let works =
-        |name| gpu.mapping_providers.iter().any(|provider| provider.name == name && provider.verdict.works);
-    match (gpu.gdrcopy.works, works("window")) {
-        (true, _) => writeln!(out, "  GDRCopy: {GOOD}works{GOOD:#}"),
-        (false, true) => writeln!(
-            out,
-            "  GDRCopy: {GOOD}works{GOOD:#} for NCCL, gdrCudaMalloc and gpushim_alloc_mapped; other programs need `gpushim run --mappable`"
-        ),
-        (false, false) => writeln!(out, "  GDRCopy: {LACKING}no{LACKING:#}"),
+    match gpu.gdrcopy.works || gpu.mapping_providers.iter().any(|provider| provider.verdict.works) {
+        true => write_verdict(out, "GDRCopy for any program", &gpu.gdrcopy, LACKING),
+        // The reasons are in the lines above.
+        false => writeln!(out, "  GDRCopy for any program: {LACKING}no{LACKING:#}"),
     }?;
     for (heading, wanted) in [("the driver offers", true), ("the driver lacks", false)] {
         let names: Vec<_> =

@@ -41,9 +41,6 @@ pub struct Options {
     /// Write the same events to FILE, which Perfetto opens
     #[arg(long, value_name = "FILE")]
     trace: Option<PathBuf>,
-    /// Make the program's GPU memory mappable, so that GDRCopy works on it with no kernel module
-    #[arg(long)]
-    mappable: bool,
     /// The program and its arguments
     #[arg(required = true, trailing_var_arg = true, value_name = "CMD")]
     command: Vec<OsString>,
@@ -139,11 +136,7 @@ fn prepare(options: &Options) -> Result<()> {
 
 /// This also starts the trace.
 fn pass_on_settings(options: &Options) -> Result<()> {
-    let flags = [
-        ("--report", options.report),
-        ("--trace", options.trace.is_some()),
-        ("--mappable", options.mappable),
-    ];
+    let flags = [("--report", options.report), ("--trace", options.trace.is_some())];
     if let Some((flag, _)) = flags.iter().find(|(_, is_given)| *is_given && options.driver == Driver::Keep) {
         bail!("{flag} needs the driver layer, which --driver keep leaves out");
     }
@@ -157,9 +150,6 @@ fn pass_on_settings(options: &Options) -> Result<()> {
             "GPUSHIM_TRACE",
             Some(started.with_context(|| format!("cannot write the trace to {}", file.display()))?.into()),
         );
-    }
-    if options.mappable {
-        set("GPUSHIM_MAPPABLE", Some("on".into()));
     }
     Ok(())
 }

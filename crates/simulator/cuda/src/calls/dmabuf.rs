@@ -1,12 +1,13 @@
 //! dma-buf export.
 
-use std::ffi::{c_int, c_ulonglong, c_void};
+use std::ffi::{c_int, c_ulong, c_ulonglong, c_void};
 
 use gpushim_sim_control::host_page;
 use gpushim_sys::cuda::*;
+use gpushim_sys::nvidia_module::{NV_DMABUF_EXPORT_MAX_HANDLES, nv_ioctl_export_to_dma_buf_fd_t as Request};
 
 use crate::context::Context;
-use crate::memory::{SPACE, Use};
+use crate::memory::{Extent, SPACE, Use};
 use crate::outcome::{Outcome, valid};
 use crate::process::machine;
 use crate::{files, leaks};
@@ -36,9 +37,18 @@ pub unsafe fn export(
     }
     let extents = {
         let space = SPACE.lock();
-        valid(space.overlaps_region(address, host_page()))?;
+        valid(
+            match space
+                .window(address)
+                .filter(|&(base, window)| space.is_pooled(base, window.physical.size()))
+            {
+                Some((base, _)) => address == base,
+                None => space.overlaps_region(address, host_page()),
+            },
+        )?;
         space.extents(address, size, Use::Export)?
     };
+    tell_kernel_module(&extents);
     let mappable = match &extents[..] {
         [extent] if machine()?.cuda_version >= MAPPABLE_FROM => {
             extent.physical.as_file(extent.offset, size)?
@@ -53,4 +63,26 @@ pub unsafe fn export(
     // SAFETY: the caller's promise.
     unsafe { handle.cast::<c_int>().write(descriptor) };
     Ok(())
+}
+
+/// Names the memory as the real driver does, if the simulated module is loaded. That adapts the request to its version.
+fn tell_kernel_module(extents: &[Extent]) {
+    type Adapt = extern "C" fn(&mut Request) -> c_ulong;
+    // SAFETY: this is the export's type. `dlerror` clears the complaint about its absence.
+    let adapt = unsafe {
+        let adapt = libc::dlsym(libc::RTLD_DEFAULT, c"gpushim_sim_adapt_export".as_ptr());
+        libc::dlerror();
+        std::mem::transmute::<*mut c_void, Option<Adapt>>(adapt)
+    };
+    let Some(adapt) = adapt else { return };
+    for (number, batch) in extents.chunks(NV_DMABUF_EXPORT_MAX_HANDLES).enumerate() {
+        let index = (number * NV_DMABUF_EXPORT_MAX_HANDLES) as u32;
+        let mut request = Request { index, numObjects: batch.len() as u32, ..Default::default() };
+        for (slot, Extent { physical, offset, len }) in batch.iter().enumerate() {
+            (request.handles[slot], request.offsets[slot], request.sizes[slot]) =
+                (physical.object, *offset as u64, *len as u64);
+        }
+        // SAFETY: no file has that descriptor, so only wrappers of the function see the request.
+        unsafe { libc::ioctl(-1, adapt(&mut request), &raw mut request) };
+    }
 }

@@ -14,7 +14,7 @@ pub use self::allocation::{Access, Allocation, Shareable, Use};
 pub use self::arena::used_bytes;
 pub use self::hold::Hold;
 pub use self::pages::{Pages, fault_in};
-pub use self::physical::Physical;
+pub use self::physical::{Extent, Physical};
 pub use self::place::{Memory, Place};
 pub use self::pool::Pool;
 pub use self::space::{

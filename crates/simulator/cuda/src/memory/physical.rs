@@ -7,6 +7,7 @@ use std::io;
 use std::ops::Range;
 use std::os::fd::AsRawFd;
 use std::os::unix::fs::FileExt;
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use gpushim_sys::cuda::*;
@@ -23,6 +24,8 @@ pub struct Physical {
     size: usize,
     pub device: CUdevice,
     pub rdma_capable: bool,
+    /// Its name in the driver's requests to the kernel module.
+    pub object: u32,
     /// Memory of another process has neither.
     slot: Option<Slot>,
     _charge: Option<Charge>,
@@ -38,11 +41,26 @@ struct Layout {
     holds: isize,
 }
 
+fn new_object() -> u32 {
+    static NEXT: AtomicU32 = AtomicU32::new(0x5c00_0000);
+    NEXT.fetch_add(1, Ordering::Relaxed)
+}
+
 impl Physical {
     pub fn allocate(device: CUdevice, size: usize, rdma_capable: bool) -> Outcome<Arc<Self>> {
         let (_charge, slot) = (Some(Charge::new(device, size)?), Slot::new(size)?);
         let (file, start, layout) = (Arc::clone(&slot.file), slot.start, RwLock::default());
-        Ok(Arc::new(Self { file, start, layout, size, device, rdma_capable, slot: Some(slot), _charge }))
+        Ok(Arc::new(Self {
+            file,
+            start,
+            layout,
+            size,
+            device,
+            rdma_capable,
+            object: new_object(),
+            slot: Some(slot),
+            _charge,
+        }))
     }
 
     /// Memory at `range` of a file that other processes have, or may get.
@@ -56,7 +74,17 @@ impl Physical {
     ) -> Arc<Self> {
         let (file, layout) = (Arc::new(file), RwLock::new(Layout { moved, holds: 0 }));
         let (start, size) = (range.start, (range.end - range.start) as usize);
-        Arc::new(Self { file, start, layout, size, device, rdma_capable, slot: None, _charge: charge })
+        Arc::new(Self {
+            file,
+            start,
+            layout,
+            size,
+            device,
+            rdma_capable,
+            object: new_object(),
+            slot: None,
+            _charge: charge,
+        })
     }
 
     fn layout(&self) -> RwLockReadGuard<'_, Layout> {

@@ -139,6 +139,10 @@ impl Space {
         self.regions_in(address, size).next().is_some()
     }
 
+    pub fn is_pooled(&self, address: u64, size: usize) -> bool {
+        self.regions_in(address, size).any(|(_, region)| matches!(region.kind, RegionKind::Pooled { .. }))
+    }
+
     /// The memory behind a range of device addresses, whether or not all of it is allocated.
     pub fn extents(&self, mut address: u64, size: usize, purpose: Use) -> Outcome<Vec<Extent>> {
         let end = required(address.checked_add(size as u64))?;

@@ -6,9 +6,9 @@ use std::ffi::{c_int, c_void};
 
 use gpushim_sys::gdrapi::*;
 
-use super::{Caller, PinOptions, offer};
+use super::{Demand, PinOptions, offer};
 use crate::error::{Result, bail, both};
-use crate::gpu::mapping::{Pin, Providers};
+use crate::gpu::mapping::{Pin, Providers, mappings_outlive_frees};
 use crate::gpu::{Direction, Provider};
 use crate::loader::Version;
 use crate::sync::Handles;
@@ -55,9 +55,9 @@ fn step<A, B>(
 }
 
 /// Fails unless some provider can be expected to map the caller's memory.
-pub fn open(caller: &dyn Caller) -> Result<gdr_t> {
+pub fn open(demand: Demand) -> Result<gdr_t> {
     let providers = Providers::open()?;
-    let first = offer::first_provider(&providers, caller)?;
+    let first = offer::first_provider(&providers, demand)?;
     log::info!("GDRCopy is served by {first}");
     Ok(std::ptr::without_provenance_mut(SESSIONS.insert(Session { providers, first })? as usize))
 }
@@ -87,7 +87,7 @@ pub fn attribute(handle: gdr_t, attribute: gdr_attr_t) -> Result<c_int> {
     let Session { providers, first } = session(handle)?;
     match (providers.libgdrapi(), attribute) {
         (Ok(libgdrapi), _) => libgdrapi.attribute(attribute),
-        (_, GDR_ATTR_USE_PERSISTENT_MAPPING) => Ok(1),
+        (_, GDR_ATTR_USE_PERSISTENT_MAPPING) => Ok(mappings_outlive_frees().into()),
         (_, GDR_ATTR_SUPPORT_PIN_FLAG_FORCE_PCIE) => Ok((first == Provider::Window).into()),
         (_, GDR_ATTR_USING_DMA_BUF_MMAP) => Ok((first == Provider::DmaBuf).into()),
         _ => bail!(InvalidArgument, "{attribute} is not one of the GDR_ATTR_* values"),

@@ -5,6 +5,6 @@ pub mod api;
 mod offer;
 pub mod versions;
 
-pub(super) use self::offer::check_offered_to_anyone;
-pub use self::offer::{Anyone, Caller, UserOfOurAllocator, offer_window_to_all};
+pub use self::offer::Demand;
+pub(super) use self::offer::check_any_memory_maps;
 pub use super::mapping::{PinOptions, is_calling_libgdrapi};

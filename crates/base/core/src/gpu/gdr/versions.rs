@@ -3,7 +3,7 @@
 use gpushim_sys::gdrapi::gdr_t;
 
 use super::api::{self, IMPLEMENTED};
-use super::{Caller, offer};
+use super::{Demand, offer};
 use crate::error::{Result, bail};
 use crate::gpu::mapping::Providers;
 use crate::loader::Version;
@@ -23,9 +23,12 @@ pub fn of_library() -> Version {
     of_libgdrapi().unwrap_or(IMPLEMENTED)
 }
 
-/// The same, but it fails if there is no libgdrapi, and nothing else would serve `caller`.
-pub fn of_library_for(caller: &dyn Caller) -> Result<Version> {
-    of_libgdrapi().map_or_else(|| offer::first_provider(&Providers::open()?, caller).map(|_| IMPLEMENTED), Ok)
+/// The same, but it fails if there is no libgdrapi, and nothing else would serve a session.
+pub fn of_working_library() -> Result<Version> {
+    of_libgdrapi().map_or_else(
+        || offer::first_provider(&Providers::open()?, Demand::AnyMemory).map(|_| IMPLEMENTED),
+        Ok,
+    )
 }
 
 /// Fails unless this version of libgdrapi has `gdr_pin_buffer_v2`.
@@ -37,8 +40,8 @@ pub fn require_pin_flags(version: Version) -> Result<()> {
 }
 
 /// Opens a session, unless the kernel module is too old for TensorRT-LLM.
-pub fn open_recent(caller: &dyn Caller) -> Result<gdr_t> {
-    let session = api::open(caller)?;
+pub fn open_recent(demand: Demand) -> Result<gdr_t> {
+    let session = api::open(demand)?;
     let is_recent = api::driver_version(session).and_then(|version| match version < OLDEST_MODULE {
         true => {
             bail!(Unsupported, "the gdrdrv kernel module is version {version}, and {OLDEST_MODULE} is needed")

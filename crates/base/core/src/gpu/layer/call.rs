@@ -4,7 +4,7 @@ use gpushim_sys::EntryPoint;
 use gpushim_sys::cuda::*;
 
 use super::gate::Target;
-use crate::gpu::Stream;
+use crate::gpu::{Stream, captures};
 
 // `cuda.h` defines these two by casts, which the registry does not read.
 const CU_STREAM_LEGACY: CUstream = std::ptr::without_provenance_mut(1);
@@ -45,6 +45,11 @@ impl Queue {
     #[inline]
     pub fn target(self, entry: &EntryPoint) -> Target {
         Target::of(self.stream(entry))
+    }
+
+    /// Notes that a call of `entry` has begun or ended a capture on the stream.
+    pub fn note_capture(self, entry: &EntryPoint, is_capturing: bool) {
+        captures::note(self.stream(entry), is_capturing);
     }
 
     /// What no stream, or the null one, means depends on the form of the function.

@@ -12,6 +12,7 @@ use super::reentry::Inside;
 use super::{Call, Options, Queue, driver, fitness, journal};
 use crate::gpu::context::Context;
 use crate::gpu::stream::RelaxedCapture;
+use crate::gpu::transfer::Ending;
 use crate::gpu::{Direction, MemoryKind, Stream, recycler, transfer};
 use crate::sync::polling;
 use crate::sync::primitives::spin_until;
@@ -74,17 +75,30 @@ fn through_engine(
     // A batch may not be on the legacy stream.
     let regions = arguments.regions().filter(|_| !(arguments.is_batch() && queue.is_null_or_legacy()));
     let (direction, layout) = fitness::lay_out(&regions.ok_or(Reason::Unusual)?, len, context)?;
-    let may_be_buffered =
-        arguments.is_batch() || direction == Direction::ToDevice && len <= LARGEST_BUFFERED_UPLOAD;
+    let is_upload = direction == Direction::ToDevice;
+    let may_be_buffered = arguments.is_batch() || is_upload && len <= LARGEST_BUFFERED_UPLOAD;
+    let (ending, probe) = match (may_be_buffered, queue.is_async()) {
+        (false, _) => (Ending::Arrival, Probe::Wait),
+        (true, false) => (Ending::ArrivalWithin(PATIENCE), Probe::Wait),
+        (true, true) if !is_upload => (Ending::ArrivalWithin(PATIENCE), Probe::Event),
+        (true, true) => (Ending::Queued, if arguments.is_batch() { Probe::Query } else { Probe::Event }),
+    };
 
     let claim = claim.insert(Claim::take(queue.target(call.entry)).ok_or(Reason::Paused)?);
-    let _moving = await_idle_stream(claim, stream, context, !(may_be_buffered && queue.is_async()))?;
+    let _moving = await_idle_stream(claim, stream, context, probe)?;
     // SAFETY: the device ends were checked, and the program vouches for the host ends as it does to the driver.
-    unsafe {
-        transfer::copy_layout(&layout, direction, (context, stream), may_be_buffered.then_some(PATIENCE))
-    }?
-    .then_some(())
-    .ok_or(Reason::PoolInUse)
+    let is_done = unsafe { transfer::copy_layout(&layout, direction, (context, stream), ending) }?;
+    is_done.then_some(()).ok_or(Reason::PoolInUse)
+}
+
+/// How a copy makes sure that the stream's earlier work is done.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Probe {
+    Wait,
+    /// It looks, and leaves a busy stream to the driver.
+    Event,
+    /// The same, but it queues nothing. The driver's batch upload waits for whatever is on its stream, even an event.
+    Query,
 }
 
 /// Waiting where the driver would not could be for ever, since the stream may be waiting for this thread.
@@ -92,8 +106,9 @@ fn await_idle_stream(
     claim: &Claim,
     stream: Stream,
     context: Context,
-    may_wait: bool,
+    probe: Probe,
 ) -> Result<Moving<'_>, Reason> {
+    let may_wait = probe == Probe::Wait;
     loop {
         let mut outcome = Err(RunningCall::OnTheStream);
         polling::until(None, |waited| {
@@ -112,6 +127,9 @@ fn await_idle_stream(
         }
         if stream.context()? != Some(context) {
             return Err(Reason::OtherContext);
+        }
+        if probe == Probe::Query {
+            return stream.is_idle()?.unwrap_or(false).then_some(moving).ok_or(Reason::BusyStream);
         }
         // An event also follows the streams that take turns with this one.
         let mark = recycler::mark_end_of(stream, context)?;

@@ -3,14 +3,12 @@
 
 mod arguments;
 mod call;
-pub mod contexts;
 mod copy;
 pub mod driver;
 mod event;
 mod fitness;
 pub mod gate;
 pub mod journal;
-pub mod mappable;
 mod options;
 mod reason;
 mod reentry;
@@ -18,6 +16,7 @@ mod report;
 mod roles;
 mod trace;
 
+pub use super::mapping::{expect_every_free, revoke_stale_mappings, while_freeing};
 pub use arguments::{Arguments, Declared};
 pub use call::{Call, Queue};
 pub use copy::{copy, is_of_no_interest};

@@ -13,8 +13,6 @@ pub struct Options {
     pub(super) report: Option<StandardError>,
     pub(super) trace: Option<PathBuf>,
     pub(super) smallest_copy: usize,
-    /// Whether the program's allocations are made mappable.
-    pub mappable: bool,
 }
 
 static OPTIONS: OnceBox<Options> = OnceBox::new();
@@ -34,14 +32,13 @@ impl Options {
     #[cold]
     fn read() -> Self {
         // Logging is otherwise left to start at the first call, since the program may yet set GPUSHIM_LOG.
-        if settings::REPORT.get().and(settings::MAPPABLE.get()).and(settings::SMALLEST_COPY.get()).is_err() {
+        if settings::REPORT.get().and(settings::SMALLEST_COPY.get()).is_err() {
             crate::logging::install();
         }
         Self {
             report: settings::REPORT.get_or_default().then(StandardError::now).flatten(),
             trace: settings::path("GPUSHIM_TRACE").and_then(|path| std::path::absolute(path).ok()),
             smallest_copy: settings::SMALLEST_COPY.get_or(SMALLEST_STAGED_COPY),
-            mappable: settings::MAPPABLE.get_or_default(),
         }
     }
 

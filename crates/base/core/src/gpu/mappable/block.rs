@@ -23,14 +23,10 @@ pub(in crate::gpu) struct Handle(CUmemGenericAllocationHandle);
 
 impl Handle {
     /// Creates at least `len` bytes, and returns their number too.
-    pub(in crate::gpu) fn create(
-        device: Device,
-        len: usize,
-        handle_types: CUmemAllocationHandleType,
-    ) -> Result<(Self, usize)> {
+    fn create(device: Device, len: usize) -> Result<(Self, usize)> {
         let mut properties = CUmemAllocationProp {
             r#type: CU_MEM_ALLOCATION_TYPE_PINNED,
-            requestedHandleTypes: handle_types,
+            requestedHandleTypes: BY_DESCRIPTOR,
             location: location(device),
             ..Default::default()
         };
@@ -87,7 +83,7 @@ pub(in crate::gpu) struct Block {
 impl Block {
     /// At least `len` bytes on a 2 MiB boundary, which `device` may read and write.
     pub(in crate::gpu) fn new(device: Device, len: usize) -> Result<Self> {
-        let (handle, size) = Handle::create(device, len, BY_DESCRIPTOR)?;
+        let (handle, size) = Handle::create(device, len)?;
         let mut start = 0;
         cuda::cuMemAddressReserve(&mut start, size, SHARED_BLOCK as usize, 0, 0)?;
         let mut block = Self { start, size, is_mapped: false };

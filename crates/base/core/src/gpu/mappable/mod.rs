@@ -15,8 +15,8 @@ use gpushim_sys::cuda::CUDA_ERROR_OUT_OF_MEMORY;
 pub(super) use self::block::{Block, Handle};
 use self::buddies::{Buddies, SHARED_BLOCK};
 use super::Device;
+use super::mapping::Viewed;
 use super::stream::RelaxedCapture;
-use super::view::View;
 use crate::error::{Result, bail, both};
 use crate::sync::{Mutex, PerProcess};
 use crate::vendor::cuda;
@@ -27,6 +27,8 @@ struct Heap {
     vacant: BTreeMap<usize, Buddies>,
     /// By address.
     blocks: BTreeMap<u64, Arc<SharedBlock>>,
+    /// The buffers in those, by address, each with its end.
+    buffers: BTreeMap<u64, (u64, Weak<Buffer>)>,
 }
 
 static HEAP: PerProcess<Mutex<Heap>> = PerProcess::new();
@@ -36,7 +38,7 @@ static HEAP: PerProcess<Mutex<Heap>> = PerProcess::new();
 pub(super) struct SharedBlock {
     block: Block,
     /// Its mapping for the CPU, while any of the buffers has one.
-    pub(super) view: Mutex<Weak<View>>,
+    pub(super) view: Mutex<Weak<Viewed>>,
 }
 
 impl SharedBlock {
@@ -57,9 +59,12 @@ enum Place {
     Alone(Block),
 }
 
-/// Uninitialised memory on a GPU, freed on drop.
+/// Uninitialised memory on a GPU, freed when its last holder drops it.
 #[derive(Debug)]
-pub struct MappableBuffer {
+pub(super) struct MappableBuffer(Arc<Buffer>);
+
+#[derive(Debug)]
+struct Buffer {
     device: Device,
     address: u64,
     len: usize,
@@ -69,7 +74,7 @@ pub struct MappableBuffer {
 
 impl MappableBuffer {
     /// It is aligned to `len` rounded up to a power of two, which is at least 512 and at most 2 MiB.
-    pub fn new(device: Device, len: usize) -> Result<Self> {
+    pub(super) fn new(device: Device, len: usize) -> Result<Self> {
         let placed = match Buddies::size_for(len) {
             _ if len == 0 => bail!(InvalidArgument, "cannot allocate 0 bytes of mappable memory"),
             Some(size) => share_a_block(device, size),
@@ -78,34 +83,42 @@ impl MappableBuffer {
         let (address, place) = placed.map_err(|error| {
             error.while_doing(format_args!("cannot allocate {len} bytes of mappable memory for {device}"))
         })?;
-        Ok(Self { device, address, len, place: Some(place) })
+        let is_shared = matches!(place, Place::Shared { .. });
+        let buffer = Arc::new(Buffer { device, address, len, place: Some(place) });
+        if is_shared {
+            HEAP.get().lock().buffers.insert(address, (address + len as u64, Arc::downgrade(&buffer)));
+        }
+        Ok(Self(buffer))
+    }
+
+    /// Further holders of the small buffers that have bytes in `range`.
+    pub(super) fn all_in(range: Range<u64>) -> Vec<Self> {
+        let heap = HEAP.get().lock();
+        let inside = heap.buffers.range(..range.end).rev().take_while(|(_, (end, _))| *end > range.start);
+        inside.filter_map(|(_, (_, buffer))| buffer.upgrade().map(Self)).collect()
     }
 
     /// The address of the first byte, as kernels see it.
-    pub fn address(&self) -> u64 {
-        self.address
-    }
-
-    /// The length that was asked for.
-    #[expect(clippy::len_without_is_empty, reason = "it is never empty")]
-    pub fn len(&self) -> usize {
-        self.len
+    pub(super) fn address(&self) -> u64 {
+        self.0.address
     }
 
     /// Lets `peer` read and write it, and the buffers that share its block.
-    pub fn allow_access(&self, peer: Device) -> Result<()> {
-        match &self.place {
+    pub(super) fn allow_access(&self, peer: Device) -> Result<()> {
+        match &self.0.place {
             Some(Place::Shared { block, .. }) => block.block.allow_access(peer),
             Some(Place::Alone(block)) => block.allow_access(peer),
             None => Ok(()),
         }
     }
 
-    /// Waits for the device's work as `cuMemFree` does, frees it, and reports what dropping would only log.
-    pub fn free(mut self) -> Result<()> {
-        self.give_back()
+    /// The last holder waits for the device's work as `cuMemFree` does, frees it, and reports what dropping would only log.
+    pub(super) fn free(self) -> Result<()> {
+        Arc::into_inner(self.0).map_or(Ok(()), |mut last| last.give_back())
     }
+}
 
+impl Buffer {
     fn give_back(&mut self) -> Result<()> {
         let Some(place) = self.place.take() else { return Ok(()) };
         let waited = wait_for_work(self.device);
@@ -113,6 +126,7 @@ impl MappableBuffer {
             Place::Alone(block) => Some(block),
             Place::Shared { block, size } => {
                 let mut heap = HEAP.get().lock();
+                heap.buffers.remove(&self.address);
                 if heap.vacant.entry(self.device.ordinal()).or_default().give_back(self.address, size) {
                     heap.blocks.remove(&block.block.start());
                 }
@@ -124,7 +138,7 @@ impl MappableBuffer {
     }
 }
 
-impl Drop for MappableBuffer {
+impl Drop for Buffer {
     fn drop(&mut self) {
         if let Err(error) = self.give_back() {
             log::warn!("could not free {} bytes at {:#x}: {error}", self.len, self.address);

@@ -2,13 +2,14 @@
 
 use std::ops::Range;
 use std::os::fd::AsFd;
+use std::sync::Arc;
 
 use gpushim_sys::cuda::CU_DEVICE_ATTRIBUTE_DMA_BUF_MMAP_SUPPORTED;
 use gpushim_sys::gdrapi::*;
 
+use super::viewed::Viewed;
 use crate::error::{Result, bail};
-use crate::gpu::view::View;
-use crate::gpu::{Device, DeviceRange, DmaBufMapping};
+use crate::gpu::{Device, DmaBufMapping, page_size};
 use crate::loader::Version;
 use crate::vendor::cuda;
 
@@ -31,21 +32,24 @@ pub(super) fn check(device: Device) -> Result<()> {
     Ok(())
 }
 
-/// Maps the whole host pages around `inside`. They may reach past its allocation, as GDRCopy's callers
-/// expect, and the driver judges that. The mapping's type is the one that cuda.h states.
+/// Maps whole host pages. The mapping's type is the one that cuda.h states.
 pub(super) fn map(
-    inside: DeviceRange,
+    device: Device,
     pages: Range<u64>,
     forces_pcie: bool,
-) -> Result<(View, gdr_mapping_type_t)> {
-    let mapping_type = match super::is_coherent(inside.device())? {
+) -> Result<(Arc<Viewed>, gdr_mapping_type_t)> {
+    let mapping_type = match super::is_coherent(device)? {
         true if forces_pcie => bail!(Unsupported, "GDR_PIN_FLAG_FORCE_PCIE needs libgdrapi on this machine"),
         true => GDR_MAPPING_TYPE_CACHING,
         false if cfg!(target_arch = "x86_64") => GDR_MAPPING_TYPE_WC,
         false => GDR_MAPPING_TYPE_DEVICE,
     };
-    let len = (pages.end - pages.start) as usize;
-    let range = DeviceRange::inside(pages.start, len, inside.kind(), inside.device(), inside.context());
-    let view = View::of(range.export_dmabuf(DmaBufMapping::Default)?.fd.as_fd(), len)?;
-    Ok((view, mapping_type))
+    // Each segment gets a dma-buf of its own, since the kernel module maps only the first object of one.
+    let viewed = Viewed::new(pages, page_size(), |view, segment, _| {
+        let range = segment.exportable(segment.context()?);
+        let (skipped, exported) =
+            (segment.pages.start - range.address(), range.export_dmabuf(DmaBufMapping::Default)?);
+        view.append(exported.fd.as_fd(), skipped, range.len() - skipped as usize)
+    });
+    Ok((viewed?, mapping_type))
 }

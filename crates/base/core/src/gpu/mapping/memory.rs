@@ -1,7 +1,7 @@
 //! Allocating device memory of the kind that a provider can map.
 
 use super::Provider;
-use crate::error::{Result, error};
+use crate::error::{Result, bail, error};
 use crate::gpu::mappable::MappableBuffer;
 use crate::gpu::{Device, DeviceBuffer};
 
@@ -27,6 +27,13 @@ impl Memory {
         match self {
             Self::Plain(buffer) => buffer.range().address(),
             Self::Mappable(buffer) => buffer.address(),
+        }
+    }
+
+    pub(super) fn allow_access(&self, peer: Device) -> Result<()> {
+        match self {
+            Self::Plain(_) => bail!(Unsupported, "{peer} would not reach the memory"),
+            Self::Mappable(buffer) => buffer.allow_access(peer),
         }
     }
 

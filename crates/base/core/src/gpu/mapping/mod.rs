@@ -7,7 +7,11 @@ mod memory;
 mod pin;
 mod provider;
 mod providers;
-mod window;
+mod segments;
+mod viewed;
+pub(super) mod window;
+
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use gpushim_sys::cuda::CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS_USES_HOST_PAGE_TABLES;
 
@@ -18,8 +22,10 @@ pub(super) use self::memory::Memory;
 pub(super) use self::pin::Pin;
 pub use self::provider::Provider;
 pub(super) use self::providers::Providers;
+pub(super) use self::viewed::{Viewed, mappings_outlive_frees};
+pub use self::viewed::{expect_every_free, revoke_stale_mappings, while_freeing};
 use super::{Device, DeviceRange, Direction, MemoryKind, PinnedBuffer, page_size};
-use crate::error::{Result, bail, both};
+use crate::error::{ErrorKind, Result, bail, both};
 
 /// The unit in which GDRCopy pins, and its callers align.
 pub(super) const GPU_PAGE: usize = 64 << 10;
@@ -51,6 +57,8 @@ pub struct Mapping<'memory> {
     host: usize,
     range: DeviceRange<'memory>,
     backing: Backing,
+    /// `SYNC_MEMOPS` could not be set during a graph capture.
+    owes_sync_memops: AtomicBool,
 }
 
 impl<'memory> Mapping<'memory> {
@@ -74,7 +82,12 @@ impl<'memory> Mapping<'memory> {
             bail!(InvalidArgument, "cannot map 0 bytes");
         }
         let through = |provider| Mapping::allocate_through(&providers, provider, device, len);
-        match providers.first_to_allocate(device, through) {
+        // Every GPU reaches host memory, so what takes its place must be as good.
+        let for_all = |provider| match through(provider)? {
+            mapping if may_stand_in && provider != Provider::GdrCopy => mapping.opened_to_all_devices(),
+            mapping => Ok(mapping),
+        };
+        match providers.first_to_allocate(device, for_all) {
             Err(reason) if may_stand_in => {
                 log::info!("host memory stands in for GDRCopy: {reason}");
                 through(Provider::HostMemory)
@@ -106,6 +119,7 @@ impl<'memory> Mapping<'memory> {
                 host: range.address() as usize,
                 range,
                 backing: Backing::HostMemory { owned },
+                owes_sync_memops: false.into(),
             });
         }
         // The window's small buffers share one mapping, so they need no GPU page each.
@@ -125,12 +139,32 @@ impl<'memory> Mapping<'memory> {
         let page = providers.granularity(provider) as u64;
         let start = range.address() - range.address() % page;
         let end = (range.address() + range.len() as u64).next_multiple_of(page);
-        let mut pin = providers.pin_by(provider, start..end, PinOptions::Flags(0))?;
+        let mut pin = providers
+            .pin_by(provider, start..end, PinOptions::Flags(0))?
+            .keeping(range.address()..range.address() + range.len() as u64);
         let host = pin.map((end - start) as usize, 0)? + (range.address() - pin.info()?.va) as usize;
-        if let Err(error) = range.set_sync_memops() {
-            log::warn!("the CPU may see {range} before a blocking copy to it is complete: {error}");
+        let mapping =
+            Self { host, range, backing: Backing::Device { pin, owned }, owes_sync_memops: false.into() };
+        mapping.set_sync_memops();
+        Ok(mapping)
+    }
+
+    #[cold]
+    fn set_sync_memops(&self) {
+        let failure = self.range.set_sync_memops().err();
+        let is_for_later = failure.as_ref().is_some_and(|error| error.kind() == ErrorKind::InvalidState);
+        self.owes_sync_memops.store(is_for_later, Relaxed);
+        if let Some(error) = failure.filter(|_| !is_for_later) {
+            log::warn!("the CPU may see {} before a blocking copy to it is complete: {error}", self.range);
         }
-        Ok(Self { host, range, backing: Backing::Device { pin, owned } })
+    }
+
+    fn opened_to_all_devices(self) -> Result<Self> {
+        if let Backing::Device { owned: Some(memory), .. } = &self.backing {
+            let mut others = (0..Device::count()?).filter(|&number| number != self.range.device().ordinal());
+            others.try_for_each(|number| memory.allow_access(Device::new(number)?))?;
+        }
+        Ok(self)
     }
 
     /// Releases what it took, and reports the failures that dropping would only log.
@@ -173,6 +207,9 @@ impl<'memory> Mapping<'memory> {
     #[inline]
     pub fn read(&self, offset: usize, bytes: &mut [u8]) -> Result<()> {
         let start = self.locate(offset, bytes.len())?;
+        if self.owes_sync_memops.load(Relaxed) {
+            self.set_sync_memops();
+        }
         // SAFETY: as in `write`.
         unsafe { copies::copy(Direction::FromDevice, start, bytes.as_mut_ptr(), bytes.len()) };
         Ok(())
@@ -180,6 +217,10 @@ impl<'memory> Mapping<'memory> {
 
     #[inline]
     fn locate(&self, offset: usize, len: usize) -> Result<usize> {
-        self.range.slice(offset, len).map(|_| self.host + offset)
+        self.range.slice(offset, len)?;
+        if let Backing::Device { pin, .. } = &self.backing {
+            pin.check_intact(self.host + offset, len)?;
+        }
+        Ok(self.host + offset)
     }
 }

@@ -6,9 +6,10 @@ use std::sync::Arc;
 
 use gpushim_sys::gdrapi::*;
 
+use super::viewed::Viewed;
 use super::{Provider, copies, libgdrapi};
 use crate::error::{Result, bail, error};
-use crate::gpu::view::View;
+use crate::gpu::mappable::MappableBuffer;
 use crate::gpu::{Direction, page_size};
 
 /// Unmapped and released on drop.
@@ -17,6 +18,7 @@ pub(in crate::gpu) struct Pin {
     hold: Hold,
     /// The CPU addresses that the caller has been given; empty while there are none.
     mapped: Range<usize>,
+    _kept: Vec<MappableBuffer>,
 }
 
 #[derive(Debug)]
@@ -29,8 +31,7 @@ pub(super) enum Hold {
 #[derive(Debug)]
 pub(super) struct ViewedPages {
     pub(super) provider: Provider,
-    pub(super) _view: Arc<View>,
-    pub(super) host: usize,
+    pub(super) viewed: Arc<Viewed>,
     pub(super) pages: Range<u64>,
     pub(super) page_size: usize,
     pub(super) starts_on_a_page: bool,
@@ -54,13 +55,27 @@ impl ViewedPages {
         if !self.starts_on_a_page {
             bail!(InvalidArgument, "a pin must start on a multiple of {}", self.page_size);
         }
-        Ok(self.host)
+        Ok(self.viewed.host_address(self.pages.start))
     }
 }
 
 impl Pin {
     pub(super) fn new(hold: Hold) -> Self {
-        Self { hold, mapped: 0..0 }
+        Self { hold, mapped: 0..0, _kept: Vec::new() }
+    }
+
+    /// Keeps the library's own small buffers in `range` from giving their places to new ones.
+    pub(super) fn keeping(self, range: Range<u64>) -> Self {
+        Self { _kept: MappableBuffer::all_in(range), ..self }
+    }
+
+    /// Fails if the memory behind `size` mapped bytes at the CPU address `start` has gone.
+    #[inline]
+    pub(super) fn check_intact(&self, start: usize, size: usize) -> Result<()> {
+        match &self.hold {
+            Hold::Libgdrapi(_) => Ok(()),
+            Hold::View(pages) => pages.viewed.check_intact(start, size),
+        }
     }
 
     pub(in crate::gpu) fn provider(&self) -> Provider {
@@ -129,11 +144,11 @@ impl Pin {
         }
     }
 
-    /// Whether freeing the memory has revoked the pin. A view keeps its memory instead.
+    /// Whether the memory has been freed.
     pub(in crate::gpu) fn callback_flag(&self) -> Result<c_int> {
         match &self.hold {
             Hold::Libgdrapi(pin) => pin.callback_flag(),
-            Hold::View(_) => Ok(0),
+            Hold::View(pages) => Ok(pages.viewed.has_lost_memory().into()),
         }
     }
 
@@ -158,7 +173,10 @@ impl Pin {
             match &self.hold {
                 // It knows when a process mixes mapping types, which takes stronger fences.
                 Hold::Libgdrapi(pin) => pin.copy(direction, mapped, host, size)?,
-                Hold::View(_) => copies::copy(direction, mapped, host.cast(), size),
+                Hold::View(pages) => {
+                    pages.viewed.check_intact(mapped, size)?;
+                    copies::copy(direction, mapped, host.cast(), size)
+                }
             }
         }
         Ok(())

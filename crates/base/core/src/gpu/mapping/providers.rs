@@ -7,12 +7,11 @@ use gpushim_sys::gdrapi::*;
 
 use super::libgdrapi::{self, PinOptions, Session};
 use super::pin::{Hold, Pin, ViewedPages};
-use super::window::Window;
-use super::{GPU_PAGE, Provider, dmabuf};
+use super::window::{self, Window};
+use super::{GPU_PAGE, Provider, dmabuf, segments};
 use crate::error::{Error, ErrorKind, Result, bail, error};
-use crate::gpu::pointer::Allocation;
 use crate::gpu::range::end_of;
-use crate::gpu::{Device, DeviceRange, MemoryKind, page_size};
+use crate::gpu::{Device, page_size};
 use crate::settings::{self, GdrChoice};
 use crate::vendor::cuda;
 
@@ -133,7 +132,7 @@ impl Providers {
             bail!(InvalidArgument, "cannot pin {size} bytes at {address:#x}");
         }
         let end = end_of(address, size)?;
-        let device = || device_memory_in(address..end).map(|(_, device)| device);
+        let device = || device_of(address..end);
         // libgdrapi judges the memory itself, and needs no CUDA for that.
         if self.libgdrapi.is_err() {
             device()?;
@@ -143,6 +142,7 @@ impl Providers {
             _ => self.check(provider, device),
         };
         self.first_to_succeed(check, |provider| self.pin_by(provider, address..end, options))
+            .map(|pin| pin.keeping(address..end))
     }
 
     pub(super) fn pin_by(&self, provider: Provider, range: Range<u64>, options: PinOptions) -> Result<Pin> {
@@ -166,22 +166,16 @@ impl Providers {
                 bail!(InvalidArgument, "{flags} is not one of the GDR_PIN_FLAG_* values")
             }
         };
-        let (inside, device) = device_memory_in(range.clone())?;
+        let device = device_of(range.clone())?;
         let page_size = self.granularity(provider);
         let pages =
             range.start - range.start % page_size as u64..range.end.next_multiple_of(page_size as u64);
-        let (_view, host, mapping_type) = if provider == Provider::Window {
-            let (view, host) = Window::of(device)?.map(pages.clone())?;
-            (view, host, GDR_MAPPING_TYPE_WC)
-        } else {
-            // SAFETY: the range only names a context and a device for the export.
-            let inside = unsafe { DeviceRange::from_raw(inside, 1) }?;
-            let (view, mapping_type) = dmabuf::map(inside, pages.clone(), forces_pcie)?;
-            let host = view.start();
-            (Arc::new(view), host, mapping_type)
+        let (viewed, mapping_type) = match provider {
+            Provider::Window => (window::map(pages.clone())?, GDR_MAPPING_TYPE_WC),
+            _ => dmabuf::map(device, pages.clone(), forces_pcie)?,
         };
         let starts_on_a_page = pages.start == range.start;
-        Ok(ViewedPages { provider, _view, host, pages, page_size, starts_on_a_page, mapping_type })
+        Ok(ViewedPages { provider, viewed, pages, page_size, starts_on_a_page, mapping_type })
     }
 }
 
@@ -201,16 +195,11 @@ fn check_allowed(choice: GdrChoice, provider: Provider) -> Result<()> {
     }
 }
 
-/// An address in `range` that is device memory, and its device. Callers round ranges outwards to pages, so
-/// a small allocation may start anywhere in the first one.
-fn device_memory_in(range: Range<u64>) -> Result<(u64, Device)> {
-    const ALIGNMENT_OF_ALLOCATIONS: usize = 256;
-    for address in range.clone().take(GPU_PAGE).step_by(ALIGNMENT_OF_ALLOCATIONS) {
-        if let Some(Allocation { kind: MemoryKind::Device, device, .. }) = Allocation::containing(address)? {
-            return Ok((address, device));
-        }
+fn device_of(range: Range<u64>) -> Result<Device> {
+    match segments::first_in(range.start..range.end.min(range.start.saturating_add(GPU_PAGE as u64)))? {
+        Some((_, allocation)) => Ok(allocation.device),
+        None => bail!(InvalidArgument, "{:#x} is not device memory", range.start),
     }
-    bail!(InvalidArgument, "{:#x} is not device memory", range.start)
 }
 
 /// The first error decides the kind, unless a later one is a shortage, which trying again may cure.

@@ -2,9 +2,9 @@
 
 use std::collections::VecDeque;
 use std::ops::Range;
-use std::time::Duration;
 
 use super::Progress;
+use super::job::Ending;
 use super::layout::{Block, Rows};
 use super::part::Part;
 use super::pipeline::Copier;
@@ -45,7 +45,7 @@ impl Channel {
     }
 }
 
-/// Copies in order of offset. Unless it has given up, it is idle once dropped, so the ring can be reused.
+/// Copies in order of offset. Unless it is left running, it is idle once dropped, so the ring can be reused.
 pub(super) struct Bus<'a> {
     whole: Part<'a>,
     ring: &'a Ring,
@@ -57,13 +57,18 @@ pub(super) struct Bus<'a> {
     under_way: VecDeque<(&'a Event, usize)>,
     queued: usize,
     arrived: usize,
-    /// How long it waits for one copy.
-    pub(super) patience: Option<Duration>,
-    pub(super) has_given_up: bool,
+    ending: Ending,
+    pub(super) is_left_running: bool,
 }
 
 impl<'a> Bus<'a> {
-    pub(super) fn new(whole: Part<'a>, ring: &'a Ring, channel: &'a Channel, shape: Shape) -> Self {
+    pub(super) fn new(
+        whole: Part<'a>,
+        ring: &'a Ring,
+        channel: &'a Channel,
+        shape: Shape,
+        ending: Ending,
+    ) -> Self {
         let (stream, idle_events) = (channel.stream, channel.events.iter().map(|event| &**event).collect());
         let under_way = VecDeque::with_capacity(MOST_UNDER_WAY);
         Self {
@@ -76,8 +81,8 @@ impl<'a> Bus<'a> {
             under_way,
             queued: 0,
             arrived: 0,
-            patience: None,
-            has_given_up: false,
+            ending,
+            is_left_running: false,
         }
     }
 
@@ -112,6 +117,23 @@ impl<'a> Bus<'a> {
         self.copies.queue()
     }
 
+    /// Queues the copies up to `end`, and leaves them running.
+    ///
+    /// # Safety
+    /// No thread uses the ring any more.
+    pub(super) unsafe fn queue_rest(&mut self, end: usize) -> Result<()> {
+        while self.queued < end {
+            let part = self.queued..self.ring.end_of_slab(self.queued).min(end);
+            self.queued = part.end;
+            // SAFETY: the caller's promise.
+            unsafe { self.copy(&part) }?;
+        }
+        let last = self.idle_events.last().or(self.under_way.back().map(|(event, _)| event));
+        last.expect("a channel has events").record(self.stream)?;
+        self.is_left_running = true;
+        Ok(())
+    }
+
     fn retire(&mut self) {
         if let Some((event, reached)) = self.under_way.pop_front() {
             self.idle_events.push(event);
@@ -132,13 +154,13 @@ impl Copier for Bus<'_> {
 
     fn wait(&mut self) -> Result<bool> {
         let Some((event, _)) = self.under_way.front() else { return Ok(false) };
-        if let Some(patience) = self.patience {
+        if let Ending::ArrivalWithin(patience) = self.ending {
             polling::until(None, |waited| {
-                self.has_given_up = waited > patience;
-                self.has_given_up || !matches!(event.has_passed(), Ok(false))
+                self.is_left_running = waited > patience;
+                self.is_left_running || !matches!(event.has_passed(), Ok(false))
             });
         }
-        if self.has_given_up {
+        if self.is_left_running {
             bail!(InvalidState, "the stream is held up by other work on the GPU");
         }
         event.wait()?;
@@ -169,7 +191,7 @@ impl Copier for Bus<'_> {
 
 impl Drop for Bus<'_> {
     fn drop(&mut self) {
-        if self.arrived < self.queued && !self.has_given_up {
+        if self.arrived < self.queued && !self.is_left_running {
             // If this fails, the context is broken and moves nothing more.
             let _ = self.stream.synchronize();
         }

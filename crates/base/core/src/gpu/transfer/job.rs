@@ -14,6 +14,17 @@ use crate::error::{Result, bail};
 use crate::gpu::stream::RelaxedCapture;
 use crate::gpu::{Direction, Stream};
 
+/// When a transfer on the program's own stream returns.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(in crate::gpu) enum Ending {
+    /// When all has arrived.
+    Arrival,
+    /// The same, but it fails if a piece is held up for this long.
+    ArrivalWithin(Duration),
+    /// When the whole upload is in the ring and queued, so that it never waits for the GPU.
+    Queued,
+}
+
 /// A transfer that has all it needs.
 pub(super) struct Job<'a> {
     part: Part<'a>,
@@ -21,7 +32,7 @@ pub(super) struct Job<'a> {
     shape: Shape,
     channel: Channel,
     ring: Ring,
-    patience: Option<Duration>,
+    ending: Ending,
     _relaxed: RelaxedCapture,
 }
 
@@ -32,6 +43,7 @@ impl<'a> Job<'a> {
         part: Part<'a>,
         host: &dyn HostSide,
         stream: Option<Stream>,
+        ending: Ending,
     ) -> Result<Option<Self>> {
         let threads = cpus::thread_limit().min(host.most_threads());
         if threads == 0 || staging::slab_limit() == 0 {
@@ -41,31 +53,31 @@ impl<'a> Job<'a> {
         let _relaxed = RelaxedCapture::begin()?;
         let context = part.context().expect("only GPU memory is staged");
         let channel = Channel::lease(context, stream)?;
-        let ring = Ring::lease(context, shape.ring, threads)?;
-        Ok(ring.map(|ring| Self { part, threads, shape, channel, ring, patience: None, _relaxed }))
-    }
-
-    /// Makes it fail if a copy is held up for that long.
-    pub(super) fn with_patience(self, patience: Option<Duration>) -> Self {
-        Self { patience, ..self }
+        let least = if ending == Ending::Queued { part.len() } else { 0 };
+        let ring = Ring::lease(context, least..=shape.ring.max(least), threads)?;
+        Ok(ring.map(|ring| Self { part, threads, shape, channel, ring, ending, _relaxed }))
     }
 
     /// `host` is the one that the job was prepared for. It is dropped while an upload's last copies are still
     /// under way, when closing a descriptor costs no time.
     pub(super) fn run(self, host: impl HostSide) -> Progress {
-        let mut bus = Bus::new(self.part, &self.ring, &self.channel, self.shape);
-        bus.patience = self.patience;
+        let mut bus = Bus::new(self.part, &self.ring, &self.channel, self.shape, self.ending);
         let progress = self.share_pieces(&host, &mut bus);
         drop(host);
         // SAFETY: no piece is running any more, and the count covers only those that are done.
-        let drained = unsafe { pipeline::drain(&mut bus, progress.count, |count| self.part.report(count)) };
+        let drained = unsafe {
+            match self.ending {
+                Ending::Queued => bus.queue_rest(progress.count),
+                _ => pipeline::drain(&mut bus, progress.count, |count| self.part.report(count)),
+            }
+        };
         let progress = match drained {
             Ok(()) => progress,
             Err(error) => bus.cut_short(progress.count, error),
         };
-        let has_given_up = bus.has_given_up;
+        let is_left_running = bus.is_left_running;
         drop(bus);
-        if has_given_up {
+        if is_left_running {
             stranded::keep(self.ring, self.channel);
         }
         progress

@@ -25,11 +25,11 @@ mod thread_pool;
 mod workers;
 
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::time::Duration;
 
 pub(crate) use self::background::in_background;
 pub(crate) use self::cpus::thread_limit;
 pub(super) use self::host_side::HostSide;
+pub(super) use self::job::Ending;
 use self::job::Job;
 pub(super) use self::layout::{Block, Layout, Rows};
 use self::pageable::Pageable;
@@ -124,13 +124,12 @@ pub(super) fn has_threads_to_gain() -> bool {
     cpus::thread_limit() >= 2
 }
 
-/// Copies between pageable and device memory, and waits for the end. The stream's earlier work is done.
+/// Copies between pageable and device memory. The stream's earlier work is done.
 ///
 /// The pieces go on `stream` itself. A private stream could share a hardware queue with work that is waiting
 /// for this thread. Returns false, having done nothing, while other transfers hold the whole pool.
 ///
-/// If a piece is held up for longer than `patience`, this fails. Pieces may then still be on their way, but none that
-/// touches the host ends.
+/// Depending on the `ending`, pieces may still be on their way when this returns, but none that touches the host ends.
 ///
 /// # Safety
 /// The layout's ends are valid, and the device's are memory of `context`, which is current.
@@ -138,17 +137,17 @@ pub(super) unsafe fn copy_layout(
     layout: &Layout,
     direction: Direction,
     (context, stream): (Context, Stream),
-    patience: Option<Duration>,
+    ending: Ending,
 ) -> Result<bool> {
     stranded::release_finished();
     // SAFETY: the caller's promise.
     unsafe {
         let host = Pageable::new(layout, cpus::thread_limit()).taking_no_fault();
         let part = Part::new(layout, 0..layout.len(), direction, Some(context), stream);
-        let Some(job) = Job::prepare(part, &host, Some(stream))? else {
+        let Some(job) = Job::prepare(part, &host, Some(stream), ending)? else {
             return Ok(false);
         };
-        counted(job.with_patience(patience).run(host), &STAGED_BYTES).into_result().map(|_| true)
+        counted(job.run(host), &STAGED_BYTES).into_result().map(|_| true)
     }
 }
 
@@ -200,7 +199,7 @@ fn stage(part: Part, host: impl HostSide, plain_chunk: usize) -> Progress {
     let (mut offset, mut can_stage) = (0, true);
     while offset < part.len() {
         let rest = part.slice(offset, part.len() - offset);
-        match can_stage.then(|| Job::prepare(rest, &host, None)) {
+        match can_stage.then(|| Job::prepare(rest, &host, None, Ending::Arrival)) {
             Some(Ok(Some(job))) => return counted(job.run(host), &STAGED_BYTES).after(offset),
             Some(Err(reason)) => {
                 let (len, preposition) = (rest.len(), part.direction.preposition());

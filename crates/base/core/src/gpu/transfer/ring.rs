@@ -1,6 +1,6 @@
 //! The slabs that one transfer holds, used in turn.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use super::Progress;
 use super::pieces::{self, Split};
@@ -14,12 +14,17 @@ pub(super) struct Ring {
 }
 
 impl Ring {
-    /// Up to `wanted` bytes, or `None` if the whole pool is in use. `context` is current.
+    /// As many of the `wanted` bytes as the pool has, or `None` if that is too few. `context` is current.
     ///
     /// Only the first slab is pinned here. The others are pinned while the first pieces move.
-    pub(super) fn lease(context: Context, wanted: usize, threads: usize) -> Result<Option<Self>> {
-        let slabs = staging::lease(context, wanted.div_ceil(staging::slab_size()))?;
-        let Some(first) = slabs.first() else { return Ok(None) };
+    pub(super) fn lease(
+        context: Context,
+        wanted: RangeInclusive<usize>,
+        threads: usize,
+    ) -> Result<Option<Self>> {
+        let slabs = staging::lease(context, wanted.end().div_ceil(staging::slab_size()))?;
+        let is_enough = slabs.len() * staging::slab_size() >= *wanted.start();
+        let Some(first) = slabs.first().filter(|_| is_enough) else { return Ok(None) };
         first.pin()?;
         fault_in(&slabs, threads);
         Ok(Some(Self { slabs }))

@@ -1,4 +1,4 @@
-//! The rings of transfers that have given up on the bus, until their copies have ended.
+//! The rings of transfers that have returned ahead of the bus, until their copies have ended.
 
 use super::bus::Channel;
 use super::ring::Ring;

@@ -104,24 +104,20 @@ pub fn cumem() -> Result<c_int> {
     static SETTING: FirstUse<c_int> = FirstUse::new();
     let minor = release::minor()?;
     let setting = *SETTING.get_or_try(|| Ok(cumem_setting(minor)))?;
-    Ok(decide_cumem(minor, setting, CUMEM_WORKS.load(Ordering::Acquire)))
-}
-
-/// What an NCCL of this release will decide, which need not have started, nor use our wrappers.
-pub(super) fn will_use_cumem(minor: u32) -> Result<bool> {
-    Ok(decide_cumem(minor, cumem_setting(minor), probe_cumem(minor, driver_version()?)?) != 0)
+    Ok(match setting {
+        _ if minor == 18 => (setting != 0).into(),
+        0.. => setting,
+        _ => (i64::from(setting) == AUTOMATIC_CUMEM && CUMEM_WORKS.load(Ordering::Acquire)).into(),
+    })
 }
 
 fn cumem_setting(minor: u32) -> c_int {
     conf::number("NCCL_CUMEM_ENABLE", minor, if minor == 18 { 0 } else { AUTOMATIC_CUMEM }) as c_int
 }
 
-fn decide_cumem(minor: u32, setting: c_int, works: bool) -> c_int {
-    match setting {
-        _ if minor == 18 => (setting != 0).into(),
-        0.. => setting,
-        _ => (i64::from(setting) == AUTOMATIC_CUMEM && works).into(),
-    }
+/// Whether the user has told NCCL, from 2.31, to fail rather than go on without mappings.
+pub fn requires_gdrcopy() -> Result<bool> {
+    Ok(conf::number("NCCL_GDRCOPY_USE_INTERNAL_DMABUF", release::minor()?, 0) == 1)
 }
 
 /// Whether cuMem is on, and its memory on `device` can be used for GPUDirect RDMA.

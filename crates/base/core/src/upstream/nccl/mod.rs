@@ -4,9 +4,8 @@ mod batch;
 mod conf;
 mod features;
 mod functions;
-pub mod gdrcopy;
 mod release;
 
 pub use batch::queue_memory_operations;
-pub use features::{Variables, cumem, cumem_host, cumem_suits_rdma, initialise};
+pub use features::{Variables, cumem, cumem_host, cumem_suits_rdma, initialise, requires_gdrcopy};
 pub use functions::with_functions;

@@ -61,12 +61,6 @@ pub(super) fn check_newcomers() -> Result<()> {
     outcome
 }
 
-/// The minor version of the NCCL that holds the address `code`, if there is one and it has been verified.
-pub(super) fn minor_at(code: usize) -> Option<u32> {
-    let (major, minor) = release_of_host(loader::function_beside(code, c"ncclGetVersion")?);
-    (major == 2 && VERIFIED.contains(&minor)).then_some(minor)
-}
-
 fn choose() -> Result<Choice> {
     if let Some(release) = settings::NCCL_VERSION.get()? {
         return verified(release);

@@ -1,7 +1,10 @@
-//! The driver's window: mapping `cuMemCreate` memory through the GPU's BAR1, as any client of NVIDIA's own
-//! kernel module may. It needs nothing installed and no privilege.
+//! The driver's window: mapping device memory through the GPU's BAR1, as any client of NVIDIA's own kernel module
+//! may. It needs nothing installed and no privilege.
 
+mod client;
 mod module;
+mod observer;
+mod outlook;
 mod pages;
 mod self_test;
 
@@ -11,12 +14,17 @@ use std::sync::Arc;
 
 use gpushim_sys::cuda::*;
 
+pub(super) use self::client::Object;
 use self::module::{Card, Control};
+pub(in crate::gpu) use self::outlook::{check_any_memory_maps, foresee_any_memory_maps};
+use self::self_test::Route;
+use super::GPU_PAGE;
+use super::viewed::Viewed;
 use crate::error::{ErrorKind, Result, bail};
-use crate::gpu::Device;
+use crate::gpu::context::Context;
 use crate::gpu::device::LiveContexts;
 use crate::gpu::mappable::SharedBlock;
-use crate::gpu::view::View;
+use crate::gpu::{Device, Feature};
 use crate::sync::{Mutex, PerProcess};
 
 /// The window of a device on which the self-test has passed.
@@ -69,24 +77,53 @@ impl Window {
 
     fn prove(card: Card, device: Device, live: &LiveContexts) -> Result<Self> {
         let context = live.contexts.first().copied();
-        self_test::run(card, device, context)
+        self_test::run(card, device, Route::Imported(context))
             .map_err(|error| error.while_doing(format_args!("its self-test on {device} failed")))?;
         log::debug!("the driver's window works on {device}: {card:?}");
         Ok(Self { card, is_confirmed: context.is_some() })
     }
 
-    /// Maps whole GPU pages, and returns their CPU address too. The library's small buffers share views.
-    pub(super) fn map(self, pages: Range<u64>) -> Result<(Arc<View>, usize)> {
-        let block = SharedBlock::holding(&pages);
-        let whole = block.as_ref().map_or(pages.clone(), |block| block.range());
-        let existing = block.as_ref().and_then(|block| block.view.lock().upgrade());
-        let view = existing.map_or_else(|| pages::map(self.card, whole.clone()).map(Arc::new), Ok)?;
-        if let Some(block) = block {
-            *block.view.lock() = Arc::downgrade(&view);
-        }
-        let start = view.start() + (pages.start - whole.start) as usize;
-        Ok((view, start))
+    /// The self-test for memory that has no descriptor, such as that of `cudaMalloc`.
+    fn check_observing(self, device: Device, context: Context) -> Result<()> {
+        static KNOWN: PerProcess<Mutex<BTreeMap<usize, Result<()>>>> = PerProcess::new();
+        let known = KNOWN.get().lock().get(&device.ordinal()).cloned();
+        known.unwrap_or_else(|| {
+            let outcome = Feature::DmaBuf
+                .check(device)
+                .and_then(|()| self_test::run(self.card, device, Route::Observed(context)));
+            let outcome = outcome.map_err(|error| {
+                error.while_doing(
+                    "the driver's window maps only cuMemCreate memory with a descriptor handle type here",
+                )
+            });
+            if outcome.as_ref().err().is_none_or(|error| error.kind() == ErrorKind::Unsupported) {
+                KNOWN.get().lock().insert(device.ordinal(), outcome.clone());
+            }
+            outcome
+        })
     }
+}
+
+/// Maps whole GPU pages. The library's small buffers share views.
+pub(super) fn map(pages: Range<u64>) -> Result<Arc<Viewed>> {
+    let Some(block) = SharedBlock::holding(&pages) else { return map_anew(pages) };
+    let existing = block.view.lock().upgrade();
+    let viewed = existing.map_or_else(|| map_anew(block.range()), Ok)?;
+    *block.view.lock() = Arc::downgrade(&viewed);
+    Ok(viewed)
+}
+
+fn map_anew(range: Range<u64>) -> Result<Arc<Viewed>> {
+    Viewed::new(range, GPU_PAGE, |view, segment, objects| {
+        let window = Window::of(segment.device())?;
+        if let Some(memory) = pages::descriptor_of(segment)? {
+            return pages::append_imported(view, window.card, segment, memory)
+                .map(|object| objects.push(object));
+        }
+        let context = segment.context()?;
+        window.check_observing(segment.device(), context)?;
+        pages::append_observed(view, window.card, (segment, context), objects)
+    })
 }
 
 fn find_card(device: Device) -> Result<Card> {

@@ -1,65 +1,55 @@
-//! Mapping a range of device addresses, segment by segment.
+//! The two routes by which device memory comes into our client, and from there into a view.
 
-use std::ops::Range;
 use std::os::fd::{AsFd, OwnedFd};
 
-use super::module::{Card, Client};
-use crate::error::{Result, bail, error};
+use super::client::{Client, Object};
+use super::module::Card;
+use super::observer;
+use crate::error::Result;
+use crate::gpu::context::Context;
 use crate::gpu::mappable::Handle;
-use crate::gpu::pointer;
+use crate::gpu::mapping::segments::Segment;
 use crate::gpu::view::View;
 
-const REMEDY: &str = "allocate it with gpushim_alloc_mapped, or with cuMemCreate and \
-    CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR; or use `gpushim run --mappable`, or install GDRCopy";
+/// A descriptor for the segment's memory, if it was created with `cuMemCreate` for that.
+pub(super) fn descriptor_of(segment: &Segment) -> Result<Option<OwnedFd>> {
+    Handle::at(segment.first_allocation())?.map_or(Ok(None), |handle| handle.export())
+}
 
-/// What one `cuMemMap` mapped. The driver maps only whole allocations, so it starts with its memory.
-struct Segment {
-    addresses: Range<u64>,
+/// This route needs neither a context nor a GPU that exports dma-bufs.
+pub(super) fn append_imported(
+    view: &mut View,
+    card: Card,
+    segment: &Segment,
     memory: OwnedFd,
+) -> Result<Object> {
+    // `cuMemMap` maps only whole allocations, so the segment starts with its memory.
+    let (offset, len) = (segment.pages.start - segment.start, segment.pages.end - segment.pages.start);
+    append(view, Client::of(card)?.import(memory.as_fd())?, offset, len)
 }
 
-impl Segment {
-    /// `None` if there is no `cuMemMap` memory.
-    fn at(address: u64) -> Result<Option<Self>> {
-        let Some(handle) = Handle::at(address)? else { return Ok(None) };
-        let Some(memory) = handle.export()? else {
-            bail!(
-                Unsupported,
-                "the driver's window cannot map memory that cannot be exported as a descriptor; {REMEDY}"
-            );
-        };
-        let Some(addresses) = pointer::segment_at(address)? else {
-            bail!(Unsupported, "the driver does not tell which cuMemMap segment holds {address:#x}");
-        };
-        Ok(Some(Self { addresses, memory }))
-    }
-}
-
-/// Maps whole GPU pages. A failure leaves nothing behind.
-pub(super) fn map(card: Card, pages: Range<u64>) -> Result<View> {
-    // Memory of the wrong kind is refused before the module is troubled.
-    let Some(mut segment) = Segment::at(pages.start)? else {
-        bail!(Unsupported, "the driver's window cannot map memory from cudaMalloc or a pool; {REMEDY}");
-    };
-    let mut client = Client::open(card)?;
-    let mut expose = |segment: &Segment| -> Result<_> {
-        let (start, end) = (pages.start.max(segment.addresses.start), pages.end.min(segment.addresses.end));
-        let file = client.expose(segment.memory.as_fd(), start - segment.addresses.start, end - start)?;
-        Ok((file, (end - start) as usize))
-    };
-    if pages.end <= segment.addresses.end {
-        let (file, len) = expose(&segment)?;
-        return View::of(file.as_fd(), len);
-    }
-    let mut view = View::reserve((pages.end - pages.start) as usize)?;
-    loop {
-        let (file, len) = expose(&segment)?;
-        view.append(file.as_fd(), len)?;
-        if pages.end <= segment.addresses.end {
-            return Ok(view);
+/// `objects` gets them one by one, since after a failure they must outlive the view.
+pub(super) fn append_observed(
+    view: &mut View,
+    card: Card,
+    (segment, context): (&Segment, Context),
+    objects: &mut Vec<Object>,
+) -> Result<()> {
+    let (client, range) = (Client::of(card)?, segment.exportable(context));
+    let (mut address, mut mapped) = (range.address(), segment.pages.start);
+    for piece in observer::pieces_of(range)? {
+        let end = address + piece.len;
+        if end > mapped {
+            // What lies before the first allocation is in the same GPU page, and so in the same object.
+            let offset = piece.offset.wrapping_add(mapped).wrapping_sub(address);
+            objects.push(append(view, client.duplicate(&piece)?, offset, end - mapped)?);
+            mapped = end;
         }
-        let end = segment.addresses.end;
-        segment =
-            Segment::at(end)?.ok_or_else(|| error!(OutOfRange, "the cuMemMap memory ends at {end:#x}"))?;
+        address = end;
     }
+    Ok(())
+}
+
+fn append(view: &mut View, object: Object, offset: u64, len: u64) -> Result<Object> {
+    view.append(object.expose(offset, len)?.as_fd(), 0, len as usize).map(|()| object)
 }

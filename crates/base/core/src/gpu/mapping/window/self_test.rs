@@ -1,21 +1,30 @@
 //! Proving on scratch memory that what the CPU writes through the window arrives where it should.
 
 use std::hash::{BuildHasher, RandomState};
+use std::sync::Arc;
 
 use super::module::Card;
 use super::pages;
-use crate::error::{Result, bail, both};
+use crate::error::{Result, bail, both, error};
 use crate::gpu::context::Context;
 use crate::gpu::mappable::Block;
+use crate::gpu::mapping::viewed::Viewed;
 use crate::gpu::mapping::{GPU_PAGE, copies};
 use crate::gpu::stream::RelaxedCapture;
 use crate::gpu::{Device, Direction, Stream};
 
+const PAGE: u64 = GPU_PAGE as u64;
+
 type Sample = [u64; 64];
 
-/// Reads back with the driver's own copy in `context`, or without one, through a second mapping.
-pub(super) fn run(card: Card, device: Device, context: Option<Context>) -> Result<()> {
-    const PAGE: u64 = GPU_PAGE as u64;
+#[derive(Clone, Copy)]
+pub(super) enum Route {
+    /// The driver's own copy reads the bytes back, or with no context, a second mapping.
+    Imported(Option<Context>),
+    Observed(Context),
+}
+
+pub(super) fn run(card: Card, device: Device, route: Route) -> Result<()> {
     let scratch = Block::new(device, 2 * GPU_PAGE)?;
     // The second page, so that an ignored offset shows. Fresh memory may hold an earlier run's sample.
     let (page, random) = (scratch.start() + PAGE, RandomState::new());
@@ -26,21 +35,32 @@ pub(super) fn run(card: Card, device: Device, context: Option<Context>) -> Resul
         copies::copy(direction, mapped, sample.as_mut_ptr().cast(), size_of::<Sample>())
     };
 
-    let view = pages::map(card, page..page + PAGE)?;
-    copy(Direction::ToDevice, view.start(), &mut sent);
+    let view = map(card, page..page + PAGE, route)?;
+    copy(Direction::ToDevice, view.host_address(page), &mut sent);
     // A read cannot overtake writes on the bus, so after it they have arrived.
-    copy(Direction::FromDevice, view.start(), &mut echoed);
-    match context {
-        Some(context) => download(context, page, &mut arrived)?,
-        None => {
-            let both_pages = pages::map(card, page - PAGE..page + PAGE)?;
-            copy(Direction::FromDevice, both_pages.start() + GPU_PAGE, &mut arrived);
+    copy(Direction::FromDevice, view.host_address(page), &mut echoed);
+    match route {
+        Route::Imported(Some(context)) | Route::Observed(context) => download(context, page, &mut arrived)?,
+        Route::Imported(None) => {
+            let both_pages = map(card, page - PAGE..page + PAGE, route)?;
+            copy(Direction::FromDevice, both_pages.host_address(page), &mut arrived);
         }
     }
     if echoed != sent || arrived != sent {
         bail!(Unsupported, "bytes that were written through it did not arrive");
     }
     Ok(())
+}
+
+fn map(card: Card, range: std::ops::Range<u64>, route: Route) -> Result<Arc<Viewed>> {
+    Viewed::new(range, GPU_PAGE, |view, segment, objects| match route {
+        Route::Observed(context) => pages::append_observed(view, card, (segment, context), objects),
+        Route::Imported(_) => {
+            let memory = pages::descriptor_of(segment)?
+                .ok_or_else(|| error!(Driver, "the driver gave no descriptor"))?;
+            pages::append_imported(view, card, segment, memory).map(|object| objects.push(object))
+        }
+    })
 }
 
 /// Uses a stream of its own, so that it neither waits for the host's work nor disturbs a capture.
