@@ -161,8 +161,6 @@ static void hold_stream(void *unused) {
 }
 
 TEST(a_call_that_the_driver_would_not_block_does_not_block) {
-    if (on_simulator())
-        skip("the simulator runs a stream's work on the thread that asks about it");
     start();
     OK(cuMemcpyHtoD(device, source, SIZE));
     OK(cuLaunchHostFunc(stream, hold_stream, NULL));

@@ -169,3 +169,26 @@ TEST(a_batch_that_is_held_up_goes_to_the_driver) {
     OK(cuStreamSynchronize(stream));
     CHECK(all_bytes_are(back, 5, SIZE));
 }
+
+static CUcontext unrelated;
+
+static void destroy_unrelated(void) {
+    OK(cuCtxDestroy(unrelated));
+}
+
+static void reset_other_device(void) {
+    OK(cuDevicePrimaryCtxReset(1));
+}
+
+TEST(the_end_of_another_context_does_not_wait_for_a_copy) {
+    need_simulator();
+    simulate("GPUSHIM_SIM_DEVICES", "2");
+    start();
+    OK(cuCtxCreate(&unrelated, NULL, 0, 0) || cuCtxSetCurrent(context));
+    void (*endings[])(void) = {destroy_unrelated, reset_other_device};
+    for (int each = 0; each < 2; each++) {
+        pthread_t thread = expect_intrusion(endings[each], 0);
+        STAGES(SIZE, cuMemcpyHtoD(device, source, SIZE) || pthread_join(thread, NULL));
+        CHECK(intruded_in_the_middle);
+    }
+}

@@ -15,11 +15,19 @@ static inline void only_the_window(void) {
     OK(setenv("GPUSHIM_GDR", "-libgdrapi,-dmabuf", 1));
 }
 
+/* Skips only on a machine that the window does not claim to serve. Any other failure is the test's. */
 static inline void need_window(void) {
+    const char *unserved[] = {"does not exist", "has been checked only", "coherent link",
+                              "confidential computing"};
     gpushim_mapping trial;
     only_the_window();
-    if (!on_simulator() && (gpushim_alloc_mapped(0, 1, 0, &trial) || gpushim_unmap(trial)))
-        skip(gpushim_last_error());
+    if (on_simulator())
+        return;
+    gpushim_status status = gpushim_alloc_mapped(0, 1, 0, &trial);
+    for (size_t each = 0; status && each < sizeof unserved / sizeof *unserved; each++)
+        if (strstr(gpushim_last_error(), unserved[each]))
+            skip(gpushim_last_error());
+    OK(status || gpushim_unmap(trial));
 }
 
 static inline void simulate_module(const char *version, uint64_t window_size, const char *flaw) {

@@ -238,6 +238,15 @@ TEST(the_pool_survives_a_device_reset) {
         CHECK(sim_live("registered") > 0);
 }
 
+static bool has_quota_of_one_cpu(void) {
+    long quota, period;
+    FILE *file = fopen("/sys/fs/cgroup/cpu.max", "r");
+    bool is_limited = file && fscanf(file, "%ld %ld", &quota, &period) == 2 && quota < 2 * period;
+    if (file)
+        fclose(file);
+    return is_limited;
+}
+
 TEST(workers_fit_the_affinity_mask) {
     cpu_set_t one, all;
     unsetenv("GPUSHIM_THREADS");
@@ -248,10 +257,12 @@ TEST(workers_fit_the_affinity_mask) {
     round_trip();
     CHECK_EQ(stats().workers, 0);
     CHECK_EQ(stats().unstaged_bytes, 2 * LARGE);
-    /* A pinned first caller does not decide for later ones. A CPU quota may still do so. */
+    /* A pinned first caller does not decide for later ones. */
+    if (CPU_COUNT(&all) == 1 || has_quota_of_one_cpu())
+        skip("needs two CPUs");
     OK(sched_setaffinity(0, sizeof all, &all));
     round_trip();
-    CHECK(stats().workers > 0 || CPU_COUNT(&all) == 1 || access("/sys/fs/cgroup/cpu.max", F_OK) == 0);
+    CHECK(stats().workers > 0);
 }
 
 /* Counts the workers that are asleep with the usual signals blocked. */

@@ -4,9 +4,9 @@ use std::ffi::{CStr, c_char, c_int, c_void};
 use std::mem::MaybeUninit;
 use std::ptr;
 
-use gpushim_core::error::{Result, bail, error};
-use gpushim_core::gpu::{DeviceRange, Stream};
+use gpushim_core::cuda::{DeviceRange, Stream};
 use gpushim_core::loader::Version;
+use gpushim_core::{Result, bail, error};
 
 /// The caller's variable for a result. It is set to `unset` at once, so a failure leaves no garbage.
 ///

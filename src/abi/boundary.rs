@@ -8,9 +8,8 @@ use std::panic::{self, AssertUnwindSafe};
 use log::Level;
 
 use super::arguments::write_c_string;
-use gpushim_core::error::{Error, Result, VendorCode, error};
-use gpushim_core::logging;
-use gpushim_core::sync::Uncancellable;
+use gpushim_core::os::Uncancellable;
+use gpushim_core::{Error, Result, VendorCode, error, logging};
 
 const MESSAGE_CAPACITY: usize = 2048;
 

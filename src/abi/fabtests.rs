@@ -8,11 +8,12 @@ use log::Level;
 
 use super::arguments::{output, with_range};
 use super::boundary::guard;
-use gpushim_core::error::{ErrorKind, Result, bail};
-use gpushim_core::gpu::{Completion, Device, DeviceBuffer, DeviceRange, DmaBufMapping, PinnedBuffer, Stream};
+use gpushim_core::cuda::{Completion, Device, DeviceRange, DmaBufMapping, Stream};
+use gpushim_core::memory::{DeviceBuffer, PinnedBuffer};
 use gpushim_core::upstream::fabtests::{
     self, NetworkAccess, named_device, require_init, require_init_to_free,
 };
+use gpushim_core::{ErrorKind, Result, bail};
 
 // libfabric's codes are Linux's errno values.
 const FI_EIO: c_int = libc::EIO;

@@ -12,11 +12,10 @@ use log::Level;
 use super::arguments::{store, store_version};
 use super::boundary::guard;
 use super::mapping_copy::MappingCopy;
-use gpushim_core::error::{Result, bail};
-use gpushim_core::gpu::Direction;
-use gpushim_core::gpu::gdr::{self, Demand, PinOptions, api, versions};
-use gpushim_core::sync::handles;
+use gpushim_core::os::handles;
+use gpushim_core::upstream::gdr::{self, Demand, PinOptions, api, versions};
 use gpushim_core::vendor::gdrapi as real;
+use gpushim_core::{Direction, Result, bail};
 
 /// The version of libgdrapi's API that this header declares.
 pub const GDR_API_MAJOR_VERSION: c_int = 2;

@@ -6,9 +6,8 @@ use std::ffi::{c_int, c_void};
 
 use gpushim_sys::gdrapi::gdr_mh_t;
 
-use gpushim_core::error::{Error, Result};
-use gpushim_core::gpu::Direction;
-use gpushim_core::gpu::gdr::api;
+use gpushim_core::upstream::gdr::api;
+use gpushim_core::{Direction, Error, Result};
 
 /// Each `unsafe` function here needs `host` to be null, or valid for the size and direction.
 pub(super) trait MappingCopy {

@@ -6,8 +6,8 @@ use log::Level;
 
 use super::arguments::text;
 use super::boundary::guard;
-use gpushim_core::error::{Result, bail};
 use gpushim_core::upstream::nvshmem;
+use gpushim_core::{Result, bail};
 
 const NVSHMEMI_SYSTEM_ERROR: c_int = 2;
 

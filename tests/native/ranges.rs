@@ -43,7 +43,7 @@ macro_rules! driver {
 
 static RESERVATION: LazyLock<u64> = LazyLock::new(|| {
     device(0).select().unwrap();
-    let location = CUmemLocation { r#type: CU_MEM_LOCATION_TYPE_DEVICE, id: 0 };
+    let location = CUmemLocation::new(CU_MEM_LOCATION_TYPE_DEVICE, 0);
     let properties =
         CUmemAllocationProp { r#type: CU_MEM_ALLOCATION_TYPE_PINNED, location, ..Default::default() };
     let access = CUmemAccessDesc { location, flags: CU_MEM_ACCESS_FLAGS_PROT_READWRITE };

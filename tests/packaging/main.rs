@@ -14,4 +14,3 @@ mod headers;
 mod install;
 mod linking;
 mod manual;
-mod released_api;

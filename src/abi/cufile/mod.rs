@@ -10,7 +10,7 @@ use std::ffi::*;
 use std::ptr::NonNull;
 use std::sync::atomic::Ordering::Release;
 
-use gpushim_core::error::VendorCode;
+use gpushim_core::VendorCode;
 use gpushim_core::upstream::cufile::{Code, Failure, Outcome, takeover};
 use gpushim_sys::cuda::*;
 use gpushim_sys::cufile::*;

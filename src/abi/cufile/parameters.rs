@@ -3,7 +3,7 @@
 use std::ffi::*;
 use std::slice;
 
-use gpushim_core::upstream::cufile::parameters::{self, Pool};
+use gpushim_core::upstream::cufile::parameters::{self, BufferPool};
 use gpushim_core::upstream::cufile::session::with_parameters;
 use gpushim_core::upstream::cufile::{Outcome, required, valid};
 use gpushim_sys::cufile::*;
@@ -97,7 +97,7 @@ macro_rules! pools {
     ($($pool:ident: $get:ident, $set:ident;)*) => {$(
         pub(super) unsafe fn $get(sizes: *mut usize, counts: *mut usize, len: c_int) -> Outcome {
             with_parameters(|all| {
-                for (index, &slab) in all.slabs(Pool::$pool, slab_count(sizes, counts, len)?)?.iter().enumerate() {
+                for (index, &slab) in all.slabs(BufferPool::$pool, slab_count(sizes, counts, len)?)?.iter().enumerate() {
                     // SAFETY: both of the caller's arrays have room for that many slabs.
                     unsafe { (*sizes.add(index), *counts.add(index)) = slab };
                 }
@@ -109,7 +109,7 @@ macro_rules! pools {
             let len = slab_count(sizes, counts, len)?;
             // SAFETY: the caller's promise.
             let (sizes, counts) = unsafe { (slice::from_raw_parts(sizes, len), slice::from_raw_parts(counts, len)) };
-            with_parameters(|all| all.set_slabs(Pool::$pool, sizes, counts))
+            with_parameters(|all| all.set_slabs(BufferPool::$pool, sizes, counts))
         }
     )*};
 }

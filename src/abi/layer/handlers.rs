@@ -3,7 +3,8 @@
 use std::cell::Cell;
 use std::ffi::c_int;
 
-use gpushim_core::gpu::layer::{self, Arguments, Call, Memory, Queue, journal};
+use gpushim_core::layer::{self, AllocationId, Arguments, Call, StreamArgument, journal};
+use gpushim_core::pinned::shrink_before_free;
 use gpushim_sys::cuda::*;
 use log::Level;
 
@@ -69,7 +70,7 @@ pub(super) fn start(call: Call) -> CUresult {
     code
 }
 
-pub(super) fn destroy_stream(call: Call, stream: CUstream, queue: Queue) -> CUresult {
+pub(super) fn destroy_stream(call: Call, stream: CUstream, queue: StreamArgument) -> CUresult {
     guarded((), || {
         layer::gate::forget_stream(stream);
         queue.note_capture(call.entry, false);
@@ -77,21 +78,21 @@ pub(super) fn destroy_stream(call: Call, stream: CUstream, queue: Queue) -> CUre
     (call.forward)()
 }
 
-pub(super) fn end_capture(call: Call, queue: Queue) -> CUresult {
+pub(super) fn end_capture(call: Call, queue: StreamArgument) -> CUresult {
     let code = (call.forward)();
     guarded((), || queue.note_capture(call.entry, false));
     code
 }
 
 #[inline(always)]
-pub(super) fn copy(call: Call, arguments: Arguments, queue: Queue) -> CUresult {
+pub(super) fn copy(call: Call, arguments: Arguments, queue: StreamArgument) -> CUresult {
     match layer::is_of_no_interest(&arguments) {
         true => (call.forward)(),
         false => copy_with_care(call, &arguments, queue),
     }
 }
 
-fn copy_with_care(call: Call, arguments: &Arguments, queue: Queue) -> CUresult {
+fn copy_with_care(call: Call, arguments: &Arguments, queue: StreamArgument) -> CUresult {
     guarded_call(call, |call| layer::copy(call, arguments, queue))
 }
 
@@ -102,7 +103,7 @@ fn copy_with_care(call: Call, arguments: &Arguments, queue: Queue) -> CUresult {
 pub(super) unsafe fn copy_with_index(
     call: Call,
     arguments: Arguments,
-    queue: Queue,
+    queue: StreamArgument,
     failed_index: *mut usize,
 ) -> CUresult {
     if failed_index.is_null() {
@@ -121,8 +122,20 @@ pub(super) unsafe fn copy_with_index(
     code
 }
 
+pub(super) fn free_host(call: Call, address: u64) -> CUresult {
+    guarded((), || shrink_before_free(address));
+    (call.forward)()
+}
+
 pub(super) fn free(call: Call, address: CUdeviceptr) -> CUresult {
-    guarded_call(call, |call| layer::while_freeing(address, 1, || journal::free(call, Memory::At(address))))
+    guarded((), || shrink_before_free(address));
+    free_in_stream(call, address)
+}
+
+pub(super) fn free_in_stream(call: Call, address: CUdeviceptr) -> CUresult {
+    guarded_call(call, |call| {
+        layer::while_freeing(address, 1, || journal::free(call, AllocationId::At(address)))
+    })
 }
 
 pub(super) fn unmap(call: Call, address: CUdeviceptr, len: usize) -> CUresult {

@@ -3,6 +3,7 @@
 //! An export of the drop-in leads to the function's replacement if it has one, then to its watcher if it needs one, and
 //! then to the real driver.
 
+mod arguments;
 mod handlers;
 mod replacements;
 mod watchers;
@@ -10,7 +11,7 @@ mod watchers;
 use std::ffi::{c_int, c_void};
 use std::sync::atomic::Ordering::{Acquire, Release};
 
-use gpushim_core::gpu::layer::{Options, driver, expect_every_free, journal};
+use gpushim_core::layer::{Options, driver, expect_every_free, journal};
 use gpushim_core::upstream::cufile::takeover;
 use gpushim_sys::drop_in::{Export, PATH_CAPACITY};
 

@@ -5,13 +5,15 @@ use std::ffi::*;
 use std::ptr;
 use std::sync::atomic::{AtomicPtr, Ordering};
 
-use gpushim_core::gpu::layer::Declared::{Device, Either, Host};
-use gpushim_core::gpu::layer::{
-    Arguments, Call, Memory, Options, Queue, driver, gate, journal, revoke_stale_mappings,
+use gpushim_core::layer::Arguments::Linear;
+use gpushim_core::layer::Declared::{Device, Either, Host};
+use gpushim_core::layer::{
+    AllocationId, Call, Options, StreamArgument, driver, gate, journal, revoke_stale_mappings,
 };
 use gpushim_sys::cuda::*;
 use gpushim_sys::{EntryPoint, cuda_function};
 
+use super::arguments;
 use super::handlers::{self, Errno, copy, guarded_call};
 
 #[derive(Clone, Copy)]
@@ -74,79 +76,80 @@ replacements! {
     Always: cuInit => |call, _| handlers::start(call);
 
     EngineOrJournal: cuMemcpy | cuMemcpy_ptds => |call, to, from, len|
-        copy(call, Arguments::linear((Either, to), (Either, from), len), Queue::BLOCKING);
+        copy(call, Linear((Either, to), (Either, from), len), StreamArgument::BLOCKING);
     EngineOrJournal: cuMemcpyAsync | cuMemcpyAsync_ptsz => |call, to, from, len, stream|
-        copy(call, Arguments::linear((Either, to), (Either, from), len), Queue::on(stream));
+        copy(call, Linear((Either, to), (Either, from), len), StreamArgument::on(stream));
     EngineOrJournal: cuMemcpyHtoD_v2 | cuMemcpyHtoD_v2_ptds => |call, to, from, len|
-        copy(call, Arguments::linear((Device, to), (Host, from as u64), len), Queue::BLOCKING);
+        copy(call, Linear((Device, to), (Host, from as u64), len), StreamArgument::BLOCKING);
     EngineOrJournal: cuMemcpyHtoDAsync_v2 | cuMemcpyHtoDAsync_v2_ptsz => |call, to, from, len, stream|
-        copy(call, Arguments::linear((Device, to), (Host, from as u64), len), Queue::on(stream));
+        copy(call, Linear((Device, to), (Host, from as u64), len), StreamArgument::on(stream));
     EngineOrJournal: cuMemcpyDtoH_v2 | cuMemcpyDtoH_v2_ptds => |call, to, from, len|
-        copy(call, Arguments::linear((Host, to as u64), (Device, from), len), Queue::BLOCKING);
+        copy(call, Linear((Host, to as u64), (Device, from), len), StreamArgument::BLOCKING);
     EngineOrJournal: cuMemcpyDtoHAsync_v2 | cuMemcpyDtoHAsync_v2_ptsz => |call, to, from, len, stream|
-        copy(call, Arguments::linear((Host, to as u64), (Device, from), len), Queue::on(stream));
+        copy(call, Linear((Host, to as u64), (Device, from), len), StreamArgument::on(stream));
     Journal: cuMemcpyDtoD_v2 | cuMemcpyDtoD_v2_ptds => |call, to, from, len|
-        copy(call, Arguments::linear((Device, to), (Device, from), len), Queue::BLOCKING);
+        copy(call, Linear((Device, to), (Device, from), len), StreamArgument::BLOCKING);
     Journal: cuMemcpyDtoDAsync_v2 | cuMemcpyDtoDAsync_v2_ptsz => |call, to, from, len, stream|
-        copy(call, Arguments::linear((Device, to), (Device, from), len), Queue::on(stream));
+        copy(call, Linear((Device, to), (Device, from), len), StreamArgument::on(stream));
     EngineOrJournal: cuMemcpy2D_v2 | cuMemcpy2D_v2_ptds | cuMemcpy2DUnaligned_v2 | cuMemcpy2DUnaligned_v2_ptds
-        => |call, plane| copy(call, Arguments::plane(plane), Queue::BLOCKING);
+        => |call, plane| copy(call, arguments::plane(plane), StreamArgument::BLOCKING);
     EngineOrJournal: cuMemcpy2DAsync_v2 | cuMemcpy2DAsync_v2_ptsz => |call, plane, stream|
-        copy(call, Arguments::plane(plane), Queue::on(stream));
+        copy(call, arguments::plane(plane), StreamArgument::on(stream));
     EngineOrJournal: cuMemcpy3D_v2 | cuMemcpy3D_v2_ptds => |call, volume|
-        copy(call, Arguments::volume(volume), Queue::BLOCKING);
+        copy(call, arguments::volume(volume), StreamArgument::BLOCKING);
     EngineOrJournal: cuMemcpy3DAsync_v2 | cuMemcpy3DAsync_v2_ptsz => |call, volume, stream|
-        copy(call, Arguments::volume(volume), Queue::on(stream));
+        copy(call, arguments::volume(volume), StreamArgument::on(stream));
     EngineOrJournal: cuMemcpyBatchAsync | cuMemcpyBatchAsync_ptsz
         => |call, to, from, lens, count, attributes, starts, attribute_count, failed_index, stream| {
-            let list = Arguments::list((to, from, lens, count), (attributes, starts, attribute_count));
-            handlers::copy_with_index(call, list, Queue::on(stream), failed_index)
+            let list = arguments::list((to, from, lens, count), (attributes, starts, attribute_count));
+            handlers::copy_with_index(call, list, StreamArgument::on(stream), failed_index)
         };
     EngineOrJournal: cuMemcpyBatchAsync_v2 | cuMemcpyBatchAsync_v2_ptsz
         => |call, to, from, lens, count, attributes, starts, attribute_count, stream| {
-            let list = Arguments::list((to, from, lens, count), (attributes, starts, attribute_count));
-            copy(call, list, Queue::on(stream))
+            let list = arguments::list((to, from, lens, count), (attributes, starts, attribute_count));
+            copy(call, list, StreamArgument::on(stream))
         };
     EngineOrJournal: cuMemcpy3DBatchAsync | cuMemcpy3DBatchAsync_ptsz => |call, count, boxes, failed_index, flags, stream|
-        handlers::copy_with_index(call, Arguments::boxes(boxes, count, flags), Queue::on(stream), failed_index);
+        handlers::copy_with_index(call, arguments::boxes(boxes, count, flags), StreamArgument::on(stream), failed_index);
     EngineOrJournal: cuMemcpy3DBatchAsync_v2 | cuMemcpy3DBatchAsync_v2_ptsz => |call, count, boxes, flags, stream|
-        copy(call, Arguments::boxes(boxes, count, flags), Queue::on(stream));
+        copy(call, arguments::boxes(boxes, count, flags), StreamArgument::on(stream));
     EngineOrJournal: cuMemcpyWithAttributesAsync | cuMemcpyWithAttributesAsync_ptsz
         => |call, to, from, len, attributes, stream|
-            copy(call, Arguments::attributed(&to, &from, &len, attributes), Queue::on(stream));
+            copy(call, arguments::list((&to, &from, &len, 1), (attributes, &0, 1)), StreamArgument::on(stream));
     EngineOrJournal: cuMemcpy3DWithAttributesAsync | cuMemcpy3DWithAttributesAsync_ptsz => |call, one, flags, stream|
-        copy(call, Arguments::boxes(one, 1, flags), Queue::on(stream));
+        copy(call, arguments::boxes(one, 1, flags), StreamArgument::on(stream));
 
     Engine: cuStreamCreate => |call, stream, flags| handlers::after(call, || gate::note_stream(*stream, flags));
     Engine: cuStreamCreateWithPriority => |call, stream, flags, _|
         handlers::after(call, || gate::note_stream(*stream, flags));
     Engine: cuGreenCtxStreamCreate => |call, stream, _, flags, _|
         handlers::after(call, || gate::note_stream(*stream, flags));
-    Always: cuStreamDestroy | cuStreamDestroy_v2 => |call, stream| handlers::destroy_stream(call, stream, Queue::on(stream));
+    Always: cuStreamDestroy | cuStreamDestroy_v2 => |call, stream| handlers::destroy_stream(call, stream, StreamArgument::on(stream));
 
     Always: cuStreamBeginCapture_v2 | cuStreamBeginCapture_v2_ptsz => |call, stream, _|
-        handlers::after(call, || Queue::on(stream).note_capture(call.entry, true));
+        handlers::after(call, || StreamArgument::on(stream).note_capture(call.entry, true));
     Always: cuStreamBeginCaptureToGraph | cuStreamBeginCaptureToGraph_ptsz => |call, stream, _, _, _, _, _|
-        handlers::after(call, || Queue::on(stream).note_capture(call.entry, true));
-    Always: cuStreamEndCapture | cuStreamEndCapture_ptsz => |call, stream, _| handlers::end_capture(call, Queue::on(stream));
+        handlers::after(call, || StreamArgument::on(stream).note_capture(call.entry, true));
+    Always: cuStreamEndCapture | cuStreamEndCapture_ptsz => |call, stream, _| handlers::end_capture(call, StreamArgument::on(stream));
 
     Always: cuCtxDestroy | cuCtxDestroy_v2 | cuCtxDetach | cuDevicePrimaryCtxRelease | cuDevicePrimaryCtxRelease_v2
         | cuDevicePrimaryCtxReset | cuDevicePrimaryCtxReset_v2 => |call, _| handlers::after(call, revoke_stale_mappings);
     Always: cuMemFree_v2 => |call, address| handlers::free(call, address);
-    Always: cuMemFreeAsync | cuMemFreeAsync_ptsz => |call, address, _| handlers::free(call, address);
+    Engine: cuMemFreeHost => |call, address| handlers::free_host(call, address as u64);
+    Always: cuMemFreeAsync | cuMemFreeAsync_ptsz => |call, address, _| handlers::free_in_stream(call, address);
     Always: cuMemUnmap => |call, address, len| handlers::unmap(call, address, len);
 
     Journal: cuMemAlloc_v2 => |call, address, len|
-        guarded_call(call, |call| journal::allocate(call, || (Memory::At(*address), len)));
+        guarded_call(call, |call| journal::allocate(call, || (AllocationId::At(*address), len)));
     Journal: cuMemCreate => |call, handle, len, _, _|
-        guarded_call(call, |call| journal::allocate(call, || (Memory::Handle(*handle), len)));
+        guarded_call(call, |call| journal::allocate(call, || (AllocationId::Handle(*handle), len)));
     Journal: cuMemAllocPitch_v2 => |call, address, pitch, _, height, _|
-        guarded_call(call, |call| journal::allocate(call, || (Memory::At(*address), *pitch * height)));
+        guarded_call(call, |call| journal::allocate(call, || (AllocationId::At(*address), *pitch * height)));
     Journal: cuMemAllocManaged | cuMemAllocAsync | cuMemAllocAsync_ptsz => |call, address, len, _|
-        guarded_call(call, |call| journal::allocate(call, || (Memory::At(*address), len)));
+        guarded_call(call, |call| journal::allocate(call, || (AllocationId::At(*address), len)));
     Journal: cuMemAllocFromPoolAsync | cuMemAllocFromPoolAsync_ptsz => |call, address, len, _, _|
-        guarded_call(call, |call| journal::allocate(call, || (Memory::At(*address), len)));
-    Journal: cuMemRelease => |call, handle| guarded_call(call, |call| journal::free(call, Memory::Handle(handle)));
+        guarded_call(call, |call| journal::allocate(call, || (AllocationId::At(*address), len)));
+    Journal: cuMemRelease => |call, handle| guarded_call(call, |call| journal::free(call, AllocationId::Handle(handle)));
 }
 
 /// What is to be called in place of `function`, which does the job of the driver's `symbol`.

@@ -5,8 +5,8 @@ use std::ffi::*;
 use std::ptr;
 use std::sync::atomic::{AtomicPtr, AtomicU8, Ordering};
 
-use gpushim_core::gpu::layer::gate::{Passage, Target};
-use gpushim_core::gpu::layer::{Options, Queue, Role, driver, journal};
+use gpushim_core::layer::gate::{Passage, Target};
+use gpushim_core::layer::{Options, Role, StreamArgument, driver, journal};
 use gpushim_sys::EntryPoint;
 use gpushim_sys::cuda::*;
 
@@ -29,6 +29,12 @@ fn is_stream<T: Any>() -> bool {
         .contains(&std::any::TypeId::of::<T>())
 }
 
+/// Where a call works, if this parameter is a context or a device. The compiler leaves one branch.
+#[inline(always)]
+fn scope_of(parameter: &dyn Any) -> Target {
+    Target::all_streams(parameter.downcast_ref().copied(), parameter.downcast_ref().copied())
+}
+
 /// The stream that a parameter names, if it is of a type that does. The compiler leaves one branch.
 ///
 /// # Safety
@@ -46,15 +52,19 @@ impl Watcher {
     /// # Safety
     /// The stream is fit for the driver.
     #[inline(never)]
-    unsafe fn pass_gate(&self, stream: Option<CUstream>) -> Option<Passage> {
+    unsafe fn pass_gate(&self, stream: Option<CUstream>, first: Option<Target>) -> Option<Passage> {
         const QUEUES: u8 = Role::Queues as u8;
+        const ENDS_CONTEXT: u8 = Role::EndsContext as u8;
         const EVERYWHERE: u8 = Role::Everywhere as u8;
         Passage::take(match self.role.load(Ordering::Relaxed) {
             QUEUES => {
                 // SAFETY: the caller's promise.
-                stream.map_or(Queue::BLOCKING, |stream| unsafe { Queue::on(stream) }).target(self.entry)
+                stream
+                    .map_or(StreamArgument::BLOCKING, |stream| unsafe { StreamArgument::on(stream) })
+                    .target(self.entry)
             }
-            EVERYWHERE => Target::EVERYWHERE,
+            ENDS_CONTEXT => first?,
+            EVERYWHERE => Target::all_streams(None, None),
             _ => return None,
         })
     }
@@ -88,7 +98,7 @@ macro_rules! watchers {
             let watcher = &WATCHERS[Index::$symbol as usize];
             // SAFETY: the original has this signature, and nothing here asks more of the arguments than it does.
             let code = unsafe {
-                let _passage = watcher.pass_gate(None $(.or(stream_in(&$parameter)))*);
+                let _passage = watcher.pass_gate(None $(.or(stream_in(&$parameter)))*, None $(.or(Some(scope_of(&$parameter))))*);
                 std::mem::transmute::<*mut c_void, Function>(watcher.original.load(Ordering::Acquire))($($parameter),*)
             };
             if code != CUDA_SUCCESS {
@@ -171,9 +181,10 @@ mod tests {
         {
             assert_eq!(role_of(symbol), Role::Queues, "{symbol}");
         }
-        for symbol in ["cuCtxDetach", "cuGreenCtxDestroy", "cuDevicePrimaryCtxReset_v2"] {
-            assert_eq!(role_of(symbol), Role::Everywhere, "{symbol}");
+        for symbol in ["cuCtxDetach", "cuDevicePrimaryCtxReset_v2"] {
+            assert_eq!(role_of(symbol), Role::EndsContext, "{symbol}");
         }
+        assert_eq!(role_of("cuGreenCtxDestroy"), Role::Everywhere);
         for symbol in ["cuStreamQuery", "cuStreamSynchronize_ptsz", "cuMemAlloc_v2"] {
             assert_eq!(role_of(symbol), Role::Bystander, "{symbol}");
         }

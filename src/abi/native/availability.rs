@@ -3,18 +3,16 @@
 use std::ffi::{CString, c_char, c_int};
 use std::os::unix::ffi::OsStrExt;
 
-use gpushim_core::sync::Mutex;
+use gpushim_core::loader::Search;
+use gpushim_core::os::{Mutex, PerProcess};
+use gpushim_core::vendor::VendorLibrary;
+use gpushim_core::{Feature, Result, VendorCode, bail};
 
 use super::call;
 use super::device::device_or_implied;
 use super::status::gpushim_status;
 use crate::abi::arguments::fill_growable;
 use crate::abi::boundary;
-use gpushim_core::error::{Result, VendorCode, bail};
-use gpushim_core::gpu::Feature;
-use gpushim_core::loader::Search;
-use gpushim_core::sync::PerProcess;
-use gpushim_core::vendor::VendorLibrary;
 
 /// libcuda, the driver.
 pub const GPUSHIM_LIBRARY_CUDA: c_int = 0;

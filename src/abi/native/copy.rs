@@ -7,8 +7,9 @@ use gpushim_sys::cuda::CUstream_st;
 use super::call;
 use super::status::gpushim_status;
 use crate::abi::arguments::{fill_growable, with_range};
-use gpushim_core::gpu::Completion::{self, Queue, Wait};
-use gpushim_core::gpu::{Stream, transfer};
+use gpushim_core::cuda::Completion::{self, Queue, Wait};
+use gpushim_core::cuda::Stream;
+use gpushim_core::transfer;
 
 /// A `CUstream` or `cudaStream_t`. NULL is the legacy default stream of the calling thread's context, as in
 /// CUDA. Work on memory of another context follows that context's default stream too.

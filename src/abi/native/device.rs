@@ -5,8 +5,8 @@ use std::ffi::{c_char, c_int};
 use super::call;
 use super::status::gpushim_status;
 use crate::abi::arguments::{c_array, fill_growable, output};
-use gpushim_core::error::Result;
-use gpushim_core::gpu::Device;
+use gpushim_core::Result;
+use gpushim_core::cuda::Device;
 
 /// In place of a device number: the thread's current device, else `GPUSHIM_DEVICE`, else 0.
 pub const GPUSHIM_DEVICE_DEFAULT: c_int = -1;

@@ -9,10 +9,10 @@ use super::call;
 use super::copy::gpushim_stream;
 use super::status::gpushim_status;
 use crate::abi::arguments::{c_array, fill_growable, output, text};
-use gpushim_core::error::{Result, bail, both, error};
-use gpushim_core::gpu::Stream;
-use gpushim_core::gpu::file::{Access, Buffer, Choice, File, PartialWrite, Route};
-use gpushim_core::sync::Handles;
+use gpushim_core::cuda::Stream;
+use gpushim_core::file::{Access, Buffer, Choice, File, PartialWrite, Route, release};
+use gpushim_core::os::Handles;
+use gpushim_core::{Result, bail, both, error};
 
 /// Opens for reading.
 pub const GPUSHIM_FILE_READ: u32 = 1;
@@ -61,7 +61,7 @@ pub(super) fn file_of(handle: gpushim_file) -> Result<Arc<File>> {
 /// If another thread closes the handle meanwhile, this call is the one that closes the file.
 fn with_file<T>(handle: gpushim_file, work: impl FnOnce(&File) -> Result<T>) -> Result<T> {
     let file = file_of(handle)?;
-    let (outcome, released) = (work(&file), file.release());
+    let (outcome, released) = (work(&file), release(file));
     both(released, outcome.as_ref().map(drop).map_err(Clone::clone)).and(outcome)
 }
 
@@ -162,7 +162,7 @@ pub unsafe extern "C" fn gpushim_file_adopt(fd: c_int, file: *mut gpushim_file) 
 /// Thread-safe.
 #[unsafe(no_mangle)]
 pub extern "C" fn gpushim_file_close(file: gpushim_file) -> gpushim_status {
-    call("gpushim_file_close", || if file == 0 { Ok(()) } else { FILES.remove(file)?.release() })
+    call("gpushim_file_close", || if file == 0 { Ok(()) } else { release(FILES.remove(file)?) })
 }
 
 /// Stores the file's size as it is now.

@@ -7,8 +7,8 @@ use log::{Level, LevelFilter};
 use super::call;
 use super::status::gpushim_status;
 use crate::abi::boundary;
-use gpushim_core::error::{Result, bail};
 use gpushim_core::logging::{self, Sink};
+use gpushim_core::{Result, bail};
 
 /// A call of a wrapper family has failed.
 pub const GPUSHIM_LOG_ERROR: c_int = 1;

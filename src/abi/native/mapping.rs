@@ -6,9 +6,10 @@ use super::call;
 use super::device::device_or_implied;
 use super::status::gpushim_status;
 use crate::abi::arguments::{buffer, fill_growable, output};
-use gpushim_core::error::{Result, bail};
-use gpushim_core::gpu::{self, DeviceRange, Mapping, Provider, StandIn};
-use gpushim_core::sync::Handles;
+use gpushim_core::cuda::DeviceRange;
+use gpushim_core::mapping::{Mapping, Provider, StandIn};
+use gpushim_core::os::{Handles, store_fence};
+use gpushim_core::{Result, bail};
 
 /// Lets `gpushim_alloc_mapped` use pinned host memory where no provider maps device memory.
 pub const GPUSHIM_MAP_ALLOW_HOST: u32 = 1;
@@ -155,7 +156,7 @@ pub unsafe extern "C" fn gpushim_mapping_read(
 /// Pushes this thread's raw stores through a mapping out towards the GPU, ahead of later ones. Thread-safe.
 #[unsafe(no_mangle)]
 pub extern "C" fn gpushim_store_fence() {
-    gpu::store_fence();
+    store_fence();
 }
 
 /// Releases a mapping once the copies through it have finished, and frees its memory if

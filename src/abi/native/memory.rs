@@ -8,8 +8,9 @@ use super::call;
 use super::device::device_or_implied;
 use super::status::gpushim_status;
 use crate::abi::arguments::output;
-use gpushim_core::error::bail;
-use gpushim_core::gpu::{DeviceBuffer, DeviceRange, DmaBufMapping, PinnedBuffer};
+use gpushim_core::bail;
+use gpushim_core::cuda::{DeviceRange, DmaBufMapping};
+use gpushim_core::memory::{DeviceBuffer, PinnedBuffer};
 
 /// Asks for a mapping through the PCIe window where the platform offers a choice.
 pub const GPUSHIM_DMABUF_PREFER_PCIE: u32 = 1;

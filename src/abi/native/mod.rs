@@ -13,7 +13,7 @@ pub mod status;
 
 use self::status::gpushim_status;
 use super::boundary::guard;
-use gpushim_core::error::Result;
+use gpushim_core::Result;
 
 /// Callers of this family get a status and can ask for the message, so it logs failures quietly.
 #[inline]

@@ -9,10 +9,10 @@ use super::copy::gpushim_stream;
 use super::file::{file_of, gpushim_file};
 use super::status::gpushim_status;
 use crate::abi::arguments::output;
-use gpushim_core::error::{Error, ErrorKind, Result, bail, error};
-use gpushim_core::gpu::request::{self, Order, Pending, RangeReport, RangeState, RawRange, Report, Request};
-use gpushim_core::gpu::{Direction, Stream};
-use gpushim_core::sync::Handles;
+use gpushim_core::cuda::Stream;
+use gpushim_core::os::Handles;
+use gpushim_core::request::{self, Order, Pending, RangeReport, RangeState, RawRange, Report};
+use gpushim_core::{Direction, Error, ErrorKind, Result, bail, error};
 
 /// The most ranges in one request.
 pub const GPUSHIM_REQUEST_MAX_RANGES: usize = 1048576;
@@ -77,13 +77,13 @@ fn request_of(handle: gpushim_request) -> Result<Arc<Pending<'static>>> {
 
 impl From<&gpushim_file_range> for RawRange {
     fn from(range: &gpushim_file_range) -> Self {
-        Self { buffer: range.memory as u64, other: range.offset, len: range.size }
+        Self { buffer: range.memory as u64, outer: range.offset, len: range.size }
     }
 }
 
 impl From<&gpushim_copy_range> for RawRange {
     fn from(range: &gpushim_copy_range) -> Self {
-        Self { buffer: range.device as u64, other: range.host as u64, len: range.size }
+        Self { buffer: range.device as u64, outer: range.host as u64, len: range.size }
     }
 }
 
@@ -112,7 +112,7 @@ where
         }
         // The count is checked before any range is read.
         let ranges = (0..count).map(|index| RawRange::from(&*ranges.add(index)));
-        let request = Request::from_raw(file.map(file_of).transpose()?, direction, ranges, stream)?;
+        let request = request::from_raw(file.map(file_of).transpose()?, direction, ranges, stream)?;
         let request = if flags & GPUSHIM_REQUEST_FLUSH != 0 { request.with_flush()? } else { request };
         let order = if flags & GPUSHIM_REQUEST_IN_STREAM != 0 { Order::InStream } else { Order::AfterStream };
         *handle = REQUESTS.insert(request.submit(stream, order)?.into())?;

@@ -3,7 +3,7 @@
 use std::ffi::{CStr, c_char, c_int};
 
 use crate::abi::boundary;
-use gpushim_core::error::ErrorKind;
+use gpushim_core::ErrorKind;
 
 /// The version of this header.
 pub const GPUSHIM_VERSION_MAJOR: u32 = 0;
@@ -57,10 +57,10 @@ pub enum gpushim_status {
 macro_rules! statuses {
     ($($kind:ident => $status:ident,)*) => {
         /// A kind that is left out, or out of its enum's order, stops the build.
-        const STATUSES: [gpushim_status; ErrorKind::COUNT] = {
+        const STATUSES: [gpushim_status; gpushim_core::ERROR_KINDS] = {
             let mut listed = 0;
             $(listed += (ErrorKind::$kind as usize == listed) as usize;)*
-            assert!(listed == ErrorKind::COUNT, "list every ErrorKind here, in order");
+            assert!(listed == gpushim_core::ERROR_KINDS, "list every ErrorKind here, in order");
             [$(gpushim_status::$status),*]
         };
 

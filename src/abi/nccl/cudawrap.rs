@@ -8,7 +8,7 @@ use log::Level;
 use super::{SUCCESS, SYSTEM_ERROR, UNHANDLED_CUDA_ERROR, pfn};
 use crate::abi::arguments::output;
 use crate::abi::boundary::guard;
-use gpushim_core::error::bail;
+use gpushim_core::bail;
 use gpushim_core::upstream::nccl;
 
 /// The host's cache of the driver's version; -1 until the host writes it. The host must order its own

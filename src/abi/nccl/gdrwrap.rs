@@ -11,11 +11,10 @@ use super::{INTERNAL_ERROR, SUCCESS, SYSTEM_ERROR};
 use crate::abi::arguments::{store, store_version};
 use crate::abi::boundary::guard;
 use crate::abi::mapping_copy::MappingCopy;
-use gpushim_core::error::{Result, bail};
-use gpushim_core::gpu::Direction;
-use gpushim_core::gpu::gdr::{Demand, PinOptions, api, versions};
 use gpushim_core::loader::Version;
+use gpushim_core::upstream::gdr::{Demand, PinOptions, api, versions};
 use gpushim_core::upstream::nccl;
+use gpushim_core::{Direction, Result, bail};
 
 static LOADED: AtomicBool = AtomicBool::new(false);
 

@@ -4,7 +4,7 @@ use std::ffi::c_void;
 use std::ptr;
 use std::sync::atomic::{AtomicPtr, Ordering};
 
-use gpushim_core::upstream::nccl::with_functions;
+use gpushim_core::with_nccl_functions;
 
 macro_rules! variables {
     ($($need:ident $name:ident $(@ $version:tt)?;)*) => {
@@ -18,7 +18,7 @@ macro_rules! variables {
     };
 }
 
-with_functions!(variables);
+with_nccl_functions!(variables);
 
 pub(super) fn fill(addresses: &[*mut c_void]) {
     for (variable, &address) in VARIABLES.iter().zip(addresses) {

@@ -7,10 +7,9 @@ use gpushim_sys::{EntryPoint, cuda_function};
 use log::Level;
 
 use crate::abi::boundary::guard;
-use gpushim_core::error::{Error, ErrorKind};
-use gpushim_core::logging;
 use gpushim_core::upstream::trtllm::describe_launch;
-use gpushim_core::vendor::cuda::forwarded::{self, with_forwarded_functions};
+use gpushim_core::vendor::cuda::forwarded;
+use gpushim_core::{Error, ErrorKind, logging, with_forwarded_functions};
 
 macro_rules! exports {
     ($($name:ident $parameters:tt;)*) => { $(cuda_function!($name => export);)* };

@@ -7,9 +7,9 @@ use log::Level;
 
 use crate::abi::arguments::store;
 use crate::abi::boundary::guard;
-use gpushim_core::error::Result;
-use gpushim_core::gpu::gdr::allocation::{self, Pages};
-use gpushim_core::gpu::gdr::{Demand, api, versions};
+use gpushim_core::Result;
+use gpushim_core::upstream::gdr::allocation::{self, Pages};
+use gpushim_core::upstream::gdr::{Demand, api, versions};
 
 /// Device memory with its pin and mapping.
 #[repr(C)]

@@ -1,8 +1,8 @@
 //! The error type of every layer.
 
 use std::ffi::c_int;
-use std::fmt::{self, Display};
 
+use derive_more::with_trait::Display;
 use gpushim_sys::cuda::CUresult;
 use gpushim_sys::cufile::CUfileOpError;
 
@@ -18,11 +18,8 @@ macro_rules! kinds {
             $($(#[$doc])* $kind,)*
         }
 
-        impl ErrorKind {
-            /// How many kinds there are. Other crates cannot match exhaustively, so they check their tables by this.
-            #[doc(hidden)]
-            pub const COUNT: usize = [$(Self::$kind),*].len();
-        }
+        /// How many kinds there are. Other crates cannot match exhaustively, so they check their tables by this.
+        pub const ERROR_KINDS: usize = [$(ErrorKind::$kind),*].len();
     };
 }
 
@@ -73,7 +70,8 @@ pub enum VendorCode {
 }
 
 /// Why CUDA does not start, or GDRCopy does not pin. It is displayed as three sentences.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Display)]
+#[display("{}", self.parts().map(|(heading, text)| format!("{heading}: {text}.")).join(" "))]
 #[non_exhaustive]
 pub struct Diagnosis {
     /// A fixed name for the cause, such as `uvm_not_loaded`, or `unknown`.
@@ -117,12 +115,6 @@ impl Diagnosis {
     }
 }
 
-impl Display for Diagnosis {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.write_str(&self.parts().map(|(heading, text)| format!("{heading}: {text}.")).join(" "))
-    }
-}
-
 /// A failure, with a message that gives its cause and, where there is one, the remedy.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{}", .0.message)]
@@ -139,15 +131,16 @@ struct Details {
 }
 
 impl Error {
+    /// An error with no code of a vendor's or of the system's.
     #[cold]
-    #[doc(hidden)]
     pub fn new(kind: ErrorKind, message: String) -> Self {
         Self(Box::new(Details { kind, errno: None, vendor_code: None, diagnosis: None, message }))
     }
 
     /// For a failed system call on a file.
     #[cold]
-    pub(crate) fn from_io(error: std::io::Error) -> Self {
+    pub(crate) fn from_io(error: impl Into<std::io::Error>) -> Self {
+        let error = error.into();
         let errno = error.raw_os_error().unwrap_or(libc::EINVAL);
         let kind = match errno {
             libc::ENOENT => ErrorKind::FileNotFound,
@@ -235,22 +228,23 @@ pub fn both(first: Result<()>, second: Result<()>) -> Result<()> {
     }
 }
 
+/// Logs a failure that has no caller to go to, as in a destructor.
+pub(crate) fn warn_of(outcome: Result<(), impl Into<Error>>, action: impl Display) {
+    outcome.unwrap_or_else(|error| log::warn!("could not {action}: {}", error.into()));
+}
+
 /// Makes an [`Error`] from the name of a kind and a format string.
-#[doc(hidden)]
 #[macro_export]
-macro_rules! __error {
+macro_rules! error {
     ($kind:ident, $($message:tt)+) => {
         $crate::Error::new($crate::ErrorKind::$kind, format!($($message)+))
     };
 }
 
 /// Returns an [`error!`].
-#[doc(hidden)]
 #[macro_export]
-macro_rules! __bail {
+macro_rules! bail {
     ($($error:tt)+) => {
-        return Err($crate::error::error!($($error)+))
+        return Err($crate::error!($($error)+))
     };
 }
-
-pub use {__bail as bail, __error as error};

@@ -1,25 +1,34 @@
-//! The logic of libgpushim. It exports no C symbol: the `gpushim` package does, over this crate.
+//! The logic of libgpushim. It exports no C symbol, and is no API: the `gpushim` package re-exports what programs may use.
 //!
-//! Imports run one way: [`upstream`] (each replaced wrapper's rules) → [`gpu`] (the work, in owning types) →
-//! [`vendor`] (the vendors' functions) → [`loader`] (finding libraries) and [`diagnosis`] (why CUDA does not start) →
-//! [`settings`] and [`sync`].
-//!
-//! `gpushim` re-exports the stable Rust API. The other modules, and hidden items, serve its C exports
-//! and may change in any release.
+//! The modules are layers, and each imports only those below it. `docs/architecture.md` has the order.
 
-mod descriptors;
+pub mod cuda;
 pub mod diagnosis;
-pub mod error;
-mod fallible;
-pub mod gpu;
+mod direction;
+mod error;
+mod feature;
+pub mod file;
+#[allow(missing_docs)]
+pub mod layer;
 pub mod loader;
 pub mod logging;
+pub mod mapping;
+pub mod memory;
+pub mod os;
+pub mod pinned;
+pub mod request;
 pub mod settings;
-pub mod sync;
+pub mod transfer;
+#[allow(missing_docs)]
 pub mod upstream;
+#[allow(missing_docs)]
 pub mod vendor;
+mod workers;
 
-pub use error::{Diagnosis, Error, ErrorKind, Result, VendorCode};
+pub use self::direction::Direction;
+pub(crate) use self::error::warn_of;
+pub use self::error::{Diagnosis, ERROR_KINDS, Error, ErrorKind, Result, VendorCode, both};
+pub use self::feature::Feature;
 
 /// Makes a property test try the same cases on every run.
 #[cfg(test)]

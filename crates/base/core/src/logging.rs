@@ -1,4 +1,4 @@
-//! Where the C library's messages go: standard error, or a sink that the host has set.
+//! Where the C library's messages go: standard error, or a sink that the program has set.
 //!
 //! A Rust program gets the same messages through the `log` crate, and need not use this module.
 
@@ -11,16 +11,16 @@ use std::sync::atomic::{AtomicBool, AtomicPtr, Ordering};
 use log::{Level, LevelFilter, Log, Metadata, Record};
 use once_cell::race::OnceBox;
 
-use crate::error::{Result, bail};
-use crate::sync::{NoFork, PerProcess, signals};
-use crate::{descriptors, settings};
+use crate::os::{NoFork, PerProcess, descriptors, signals};
+use crate::{Result, bail, settings};
 
 type Write = dyn Fn(Level, &str) + Send + Sync;
 
-/// A host's logger.
-#[doc(hidden)]
+/// A program's logger.
 pub struct Sink {
+    /// The least severe messages that it gets.
     pub level: LevelFilter,
+    /// Takes one message.
     pub write: Box<Write>,
 }
 
@@ -65,7 +65,6 @@ fn install_now() {
 }
 
 /// Sends messages to `sink`, or to standard error again. The old sink has finished on return.
-#[doc(hidden)]
 pub fn set_sink(sink: Option<Sink>) -> Result<()> {
     if INSIDE_SINK.get() {
         bail!(InvalidState, "the log callback cannot be replaced from inside itself");
@@ -142,11 +141,7 @@ pub(crate) struct StandardError;
 
 impl io::Write for StandardError {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        signals::without_write_signals(|| {
-            // SAFETY: the pointer and length are those of `bytes`.
-            let written = unsafe { libc::write(libc::STDERR_FILENO, bytes.as_ptr().cast(), bytes.len()) };
-            written.try_into().map_err(|_| io::Error::last_os_error())
-        })
+        signals::without_write_signals(|| Ok(rustix::io::write(rustix::stdio::stderr(), bytes)?))
     }
 
     fn flush(&mut self) -> io::Result<()> {

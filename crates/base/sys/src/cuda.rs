@@ -19,43 +19,23 @@ pub fn find(name: &CStr, version: i32, per_thread: bool) -> Option<&'static crat
         .last()
 }
 
-// The rest are simpler forms of NVIDIA's items, which have the suffix `_full`.
+impl CUmemLocation {
+    pub const fn new(r#type: CUmemLocationType, id: c_int) -> Self {
+        Self { r#type, __bindgen_anon_1: CUmemLocation_st__bindgen_ty_1 { id } }
+    }
 
-pub const CU_MEM_RANGE_FLAG_DMA_BUF_MAPPING_TYPE_PCIE: c_ulonglong =
-    CU_MEM_RANGE_FLAG_DMA_BUF_MAPPING_TYPE_PCIE_full as c_ulonglong;
+    pub const fn id(&self) -> c_int {
+        // SAFETY: the union's members are integers, and this one is the widest.
+        unsafe { self.__bindgen_anon_1.id }
+    }
+}
+
+impl Default for CUmemAllocationProp {
+    fn default() -> Self {
+        // SAFETY: the fields are numbers and a pointer.
+        unsafe { core::mem::zeroed() }
+    }
+}
 
 /// An unnamed struct in `cuda.h`.
 pub type AllocFlags = CUmemAllocationProp_st__bindgen_ty_1;
-
-#[repr(C)]
-#[derive(Clone, Copy, Debug)]
-pub struct CUctxCreateParams {
-    pub execAffinityParams: *mut c_void,
-    pub numExecAffinityParams: c_int,
-    pub cigParams: *mut c_void,
-}
-assert_same_layout!(CUctxCreateParams, CUctxCreateParams_full, cigParams = cigParams);
-
-#[repr(C)]
-#[derive(Clone, Copy, Debug, Default)]
-pub struct CUmemLocation {
-    pub r#type: CUmemLocationType,
-    pub id: c_int,
-}
-assert_same_layout!(CUmemLocation, CUmemLocation_full, id = __bindgen_anon_1.id);
-
-/// A union, of which only the size matters here.
-#[repr(C)]
-#[derive(Clone, Copy, Debug)]
-pub struct CUstreamBatchMemOpParams {
-    pub pad: [u64; 6],
-}
-assert_same_layout!(CUstreamBatchMemOpParams, CUstreamBatchMemOpParams_full);
-
-#[repr(C)]
-pub struct CUlaunchAttribute {
-    pub id: CUlaunchAttributeID,
-    /// A union.
-    pub value: [u64; 8],
-}
-assert_same_layout!(CUlaunchAttribute, CUlaunchAttribute_full, value = value);

@@ -93,13 +93,3 @@ macro_rules! entry_point {
     (fn $symbol:ident $($rest:tt)*) => { $crate::cuda::entry_points::$symbol };
     ($name:ident $(@ $version:tt)?) => { $crate::cuda_function!($name $(@ $version)? => $crate::entry_point) };
 }
-
-/// Holds a simplified struct to NVIDIA's: its size, its alignment and the offsets of its fields.
-macro_rules! assert_same_layout {
-    ($ours:ty, $theirs:ty $(, $field:ident = $($their_field:ident).+)*) => {
-        const _: () = {
-            assert!(size_of::<$ours>() == size_of::<$theirs>() && align_of::<$ours>() == align_of::<$theirs>());
-            $(assert!(core::mem::offset_of!($ours, $field) == core::mem::offset_of!($theirs, $($their_field).+));)*
-        };
-    };
-}

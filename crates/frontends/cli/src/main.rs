@@ -10,7 +10,7 @@ mod simulator;
 use std::process::ExitCode;
 
 use clap::Parser;
-use gpushim::misspelt;
+use gpushim_core::settings::misspelt;
 
 use self::simulator::MaybeSimulated;
 

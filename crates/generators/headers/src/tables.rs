@@ -2,9 +2,8 @@
 
 use std::io::Write;
 
-use gpushim_core::upstream::nccl::with_functions;
 use gpushim_core::upstream::nvshmem;
-use gpushim_core::vendor::cuda::forwarded::with_forwarded_functions;
+use gpushim_core::{with_forwarded_functions, with_nccl_functions};
 use gpushim_sys::{cuda_function, entry_point};
 
 pub fn pfn_declarations() -> String {
@@ -16,7 +15,7 @@ pub fn pfn_declarations() -> String {
     const OLDEST_TOOLKIT: i32 = 12010;
     let toolkit = |(_, version): &(&str, i32)| OLDEST_TOOLKIT.max(*version);
     let declare = |(name, version): &(&str, i32)| format!("extern PFN_{name}_v{version} pfn_{name};\n");
-    let functions = with_functions!(versions);
+    let functions = with_nccl_functions!(versions);
     let groups = functions.chunk_by(|one, next| toolkit(one) == toolkit(next)).map(|group| {
         let declarations: String = group.iter().map(declare).collect();
         format!(

@@ -13,10 +13,6 @@ pub struct Library {
     pub items: &'static str,
     /// Enums whose members are also listed with their names: the list, and the enum.
     pub lists: &'static [(&'static str, &'static str)],
-    /// Items that `gpushim-sys` defines itself, in a simpler form. NVIDIA's get the suffix `_full`.
-    pub simplified: &'static [&'static str],
-    /// Traits that bindgen does not derive, because it does not know of those simpler forms.
-    pub derives: &'static [(&'static str, &'static str)],
     /// Structs whose layout differs between releases. An older one gets a suffix such as `_v12`.
     pub changing: &'static [&'static str],
 }
@@ -43,18 +39,6 @@ pub const LIBRARIES: &[Library] = &[
         functions: "cu[A-Z].*",
         items: "CU.*|PFN_cu.*|cuuint.*",
         lists: &[("RESULT_CODES", "cudaError_enum"), ("DEVICE_ATTRIBUTES", "CUdevice_attribute_enum")],
-        simplified: &[
-            "CU_MEM_RANGE_FLAG_DMA_BUF_MAPPING_TYPE_PCIE",
-            "CUctxCreateParams",
-            "CUlaunchAttribute",
-            "CUmemLocation",
-            "CUstreamBatchMemOpParams",
-        ],
-        derives: &[
-            ("CUmemAccessDesc_st", "Debug"),
-            ("CUmemAllocationProp_st", "Debug"),
-            ("CUmemAllocationProp_st", "Default"),
-        ],
         changing: &[],
     },
     Library {
@@ -64,8 +48,6 @@ pub const LIBRARIES: &[Library] = &[
         functions: "cuFile.*",
         items: "CU_?FILE_.*|CU[Ff]ile.*",
         lists: &[("RESULT_CODES", "CUfileOpError")],
-        simplified: &["CUfileDescr_t", "CUfileIOParams_t"],
-        derives: &[],
         changing: &[],
     },
     Library {
@@ -75,9 +57,7 @@ pub const LIBRARIES: &[Library] = &[
         functions: "cuda[A-Z].*",
         items: "cuda[A-Z].*|CUDART_VERSION",
         lists: &[("RESULT_CODES", "cudaError")],
-        simplified: &["cudaPointerAttributes"],
-        derives: &[],
-        changing: &["cudaDeviceProp"],
+        changing: &["cudaDeviceProp", "cudaPointerAttributes"],
     },
     Library {
         name: "nvml",
@@ -86,8 +66,6 @@ pub const LIBRARIES: &[Library] = &[
         functions: "nvml[A-Z].*",
         items: "NVML_.*",
         lists: &[("RESULT_CODES", "nvmlReturn_enum")],
-        simplified: &[],
-        derives: &[],
         changing: &[],
     },
 ];

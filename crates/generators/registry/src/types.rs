@@ -1,27 +1,14 @@
 //! Writes the types and constants of a library.
 
-use syn::{Ident, Item, Type, parse_quote};
+use syn::{Item, Type};
 
 use crate::Result;
-use crate::declarations::{Declarations, TYPEDEF_PREFIX, rename};
+use crate::declarations::{Declarations, TYPEDEF_PREFIX};
 use crate::libraries::Library;
 
 pub fn module(library: &Library, declarations: &Declarations) -> Result<String> {
-    let mut items = Vec::new();
-    for (name, item) in declarations.items.iter().filter(|(name, _)| !name.starts_with(TYPEDEF_PREFIX)) {
-        let mut item = item.clone();
-        if library.simplified.contains(&name.as_str()) {
-            rename(&mut item, "_full");
-        }
-        if let Item::Struct(definition) = &mut item {
-            for (_, derive) in library.derives.iter().filter(|(owner, _)| owner == name) {
-                let derive: Ident = syn::parse_str(derive)?;
-                definition.attrs.push(parse_quote!(#[derive(#derive)]));
-            }
-        }
-        items.push(item);
-    }
-    let mut text = print(items);
+    let items = declarations.items.iter().filter(|(name, _)| !name.starts_with(TYPEDEF_PREFIX));
+    let mut text = print(items.map(|(_, item)| item.clone()).collect());
     for (list, enumeration) in library.lists {
         let members: String =
             members(declarations, enumeration).map(|name| format!("    {name}\n")).collect();

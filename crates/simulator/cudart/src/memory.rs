@@ -66,7 +66,9 @@ pub unsafe fn open(address: *mut *mut c_void, handle: cudaIpcMemHandle_t, flags:
     }
 }
 
-pub fn attributes(found: Out<cudaPointerAttributes>, address: *const c_void) -> Outcome {
+pub unsafe fn attributes(found: *mut cudaPointerAttributes, address: *const c_void) -> Outcome {
+    // SAFETY: the caller has room for the fields of CUDA 12, to which later releases only add.
+    let found = unsafe { found.cast::<cudaPointerAttributes_v12>().as_mut() };
     let (found, mut is_managed): (_, c_int) = (required(found)?, 0);
     let (mut names, mut fields): (Vec<_>, Vec<*mut c_void>) = [
         (CU_POINTER_ATTRIBUTE_MEMORY_TYPE, (&raw mut found.r#type).cast::<c_void>()),

@@ -1,7 +1,7 @@
 //! Start-up, registered files, and transfers. A failure is a cuFile code, or an errno value if it is below 5000.
 
 use std::collections::BTreeMap;
-use std::ffi::{c_int, c_void};
+use std::ffi::c_void;
 use std::fs::File;
 use std::os::unix::fs::FileExt;
 use std::sync::Arc;
@@ -67,7 +67,8 @@ pub fn register(handle: Out<CUfileHandle_t>, description: Out<CUfileDescr_t>) ->
         return Err(CU_FILE_HANDLE_NOT_REGISTERED);
     }
     // A fresh descriptor drops O_DIRECT, whose alignment rules the real library hides too.
-    let fd = description.handle as c_int;
+    // SAFETY: the type says which member of the union is in use.
+    let fd = unsafe { description.handle.fd };
     // SAFETY: the command touches no memory.
     let mode = unsafe { libc::fcntl(fd, libc::F_GETFL) } & libc::O_ACCMODE;
     let file = File::options()

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::{FailedStart, machine};
-use crate::descriptors::StandardDescriptors;
-use crate::error::Diagnosis;
+use crate::Diagnosis;
+use crate::os::StandardDescriptors;
 
 const MOST_LISTED: usize = 4;
 const WSL_FOLDER: &str = "/usr/lib/wsl/lib";

@@ -1,7 +1,7 @@
 //! The kernel modules, and the GPUs on the bus.
 
 use super::{FailedStart, machine};
-use crate::error::Diagnosis;
+use crate::Diagnosis;
 
 const PCI_DEVICES: &str = "/sys/bus/pci/devices";
 

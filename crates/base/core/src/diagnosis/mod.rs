@@ -19,8 +19,8 @@ pub(crate) use self::driver::{is_in_front_of_wsl, missing_driver};
 pub use self::machine::{kernel_release, module_release};
 pub(crate) use self::process::FORKED;
 pub use self::visible_devices::hidden_gpus;
-use crate::descriptors::StandardDescriptors;
-use crate::error::Diagnosis;
+use crate::Diagnosis;
+use crate::os::StandardDescriptors;
 
 /// What the caller knows about a `cuInit` that failed.
 pub(crate) struct FailedStart {

@@ -5,9 +5,11 @@ use std::io;
 use std::os::unix::fs::{FileTypeExt, MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 
+use rustix::fs::Access;
+
 use super::{FailedStart, machine};
-use crate::descriptors::check_access;
-use crate::error::Diagnosis;
+use crate::Diagnosis;
+use crate::os::check_access;
 
 const CONTROL: &str = "/dev/nvidiactl";
 const UVM: &str = "/dev/nvidia-uvm";
@@ -48,7 +50,7 @@ fn gpu_nodes() -> Vec<PathBuf> {
 
 /// Opening a GPU's own node would start the GPU. The kernel answers this by the mode and the device cgroup.
 fn may_open(node: &Path) -> io::Result<()> {
-    check_access(node, libc::R_OK | libc::W_OK)
+    check_access(node, Access::READ_OK | Access::WRITE_OK)
 }
 
 /// Opening a node whose module is not loaded would load it.

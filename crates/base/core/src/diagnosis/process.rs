@@ -1,8 +1,8 @@
 //! Causes that lie in the process itself.
 
 use super::{FailedStart, machine};
-use crate::error::Diagnosis;
-use crate::sync::{NoFork, fork};
+use crate::Diagnosis;
+use crate::os::{NoFork, fork};
 
 /// The name of the one diagnosis that has a status of its own.
 pub(crate) const FORKED: &str = "forked";

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::{FailedStart, machine};
-use crate::error::Diagnosis;
+use crate::Diagnosis;
 
 pub(super) fn fabric_manager(_: &FailedStart) -> Option<Diagnosis> {
     const SWITCHES: &str = "/proc/driver/nvidia-nvswitch/devices";

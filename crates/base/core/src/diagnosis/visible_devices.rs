@@ -4,7 +4,7 @@
 
 use super::machine::{self, quote};
 use super::{FailedStart, nodes};
-use crate::error::Diagnosis;
+use crate::Diagnosis;
 
 const VARIABLE: &str = "CUDA_VISIBLE_DEVICES";
 const NEXT_STEP: &str = "unset CUDA_VISIBLE_DEVICES to use every GPU; it takes GPU numbers counted from 0, \

@@ -8,11 +8,8 @@ use std::ptr::NonNull;
 use elf::endian::AnyEndian;
 use elf::{ElfStream, abi};
 
-use super::host::base_of;
-use super::linker;
-use crate::descriptors::StandardDescriptors;
-
-type Image = ElfStream<AnyEndian, File>;
+use super::{Image, linker};
+use crate::os::StandardDescriptors;
 
 /// The function by which an upstream project tells its release.
 pub(crate) struct VersionFunction {
@@ -70,9 +67,9 @@ pub(crate) struct Symbol {
 /// A plain `dlsym` would miss a caller that was loaded privately, as by Python, and could find an
 /// unrelated copy, such as the NCCL that PyTorch brings.
 pub(crate) fn callers(function: &VersionFunction, ours: &[&str]) -> Vec<Caller> {
-    let _reserved = StandardDescriptors::reserve();
+    let us = Image::all().into_iter().find(|image| image.holds((callers as *const ()).addr()));
     let is_beside_us =
-        |address: &NonNull<c_void>| base_of(address.as_ptr()) == base_of(callers as *const c_void);
+        |address: &NonNull<c_void>| us.as_ref().is_some_and(|us| us.holds(address.addr().get()));
     let name = function.name.to_string_lossy();
     let find_in = |object: Option<&Path>| {
         let exported = linker::symbol_in(object, function.name);
@@ -103,7 +100,6 @@ pub(crate) fn callers(function: &VersionFunction, ours: &[&str]) -> Vec<Caller> 
 impl Caller {
     /// Those of its dynamic symbols that are wanted, or `None` if its file can no longer be read.
     pub(crate) fn symbols(&self, is_wanted: impl Fn(&str) -> bool) -> Option<Vec<Symbol>> {
-        let _reserved = StandardDescriptors::reserve();
         dynamic_symbols(self.object.as_deref(), is_wanted)
     }
 
@@ -118,19 +114,18 @@ impl Caller {
 
 /// Whether the executable itself is linked to one of these functions.
 pub(crate) fn program_imports(functions: &[&str]) -> bool {
-    let _reserved = StandardDescriptors::reserve();
     let symbols = dynamic_symbols(None, |name| functions.contains(&name));
     symbols.is_some_and(|symbols| symbols.iter().any(|symbol| !symbol.is_defined))
 }
 
 pub(super) fn defines(library: &Path, symbol: &CStr) -> bool {
-    let _reserved = StandardDescriptors::reserve();
     let symbols = dynamic_symbols(Some(library), |name| name.as_bytes() == symbol.to_bytes());
     symbols.is_some_and(|symbols| symbols.iter().any(|symbol| symbol.is_defined))
 }
 
-fn open(object: Option<&Path>) -> Option<Image> {
-    Image::open_stream(File::open(object.unwrap_or(Path::new("/proc/self/exe"))).ok()?).ok()
+fn open(object: Option<&Path>) -> Option<ElfStream<AnyEndian, File>> {
+    let _reserved = StandardDescriptors::reserve();
+    ElfStream::open_stream(File::open(object.unwrap_or(Path::new("/proc/self/exe"))).ok()?).ok()
 }
 
 fn dynamic_symbols(object: Option<&Path>, is_wanted: impl Fn(&str) -> bool) -> Option<Vec<Symbol>> {

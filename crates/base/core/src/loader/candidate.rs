@@ -1,39 +1,29 @@
 //! A file that may be the library, where it was found, and why it may be passed over.
 
-use std::fmt;
 use std::path::PathBuf;
+
+use derive_more::with_trait::Display;
 
 use super::Version;
 
 /// The step of the search that led to a path.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display)]
 #[non_exhaustive]
 #[allow(missing_docs)]
 pub enum Origin {
     Variable(&'static str),
+    #[display("already loaded")]
     AlreadyLoaded,
+    #[display("LD_LIBRARY_PATH or run path")]
     LibraryPath,
+    #[display("ld.so.cache")]
     LinkerCache,
+    #[display("system folder")]
     SystemFolder,
+    #[display("usual install folder")]
     UsualFolder,
+    #[display("pip wheel")]
     Wheel,
-}
-
-// It is no error, but release 0.1.0 implemented the trait.
-impl std::error::Error for Origin {}
-
-impl fmt::Display for Origin {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str(match self {
-            Self::Variable(name) => name,
-            Self::AlreadyLoaded => "already loaded",
-            Self::LibraryPath => "LD_LIBRARY_PATH or run path",
-            Self::LinkerCache => "ld.so.cache",
-            Self::SystemFolder => "system folder",
-            Self::UsualFolder => "usual install folder",
-            Self::Wheel => "pip wheel",
-        })
-    }
 }
 
 /// Why a file was passed over.
@@ -67,7 +57,8 @@ pub enum Rejection {
 }
 
 /// A path, and the step of the search that led to it.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Display)]
+#[display("{} [{origin}]", path.display())]
 pub struct Candidate {
     /// The path as found, with its links unresolved.
     pub path: PathBuf,
@@ -78,11 +69,5 @@ pub struct Candidate {
 impl Candidate {
     pub(super) fn real_path(&self) -> PathBuf {
         self.path.canonicalize().unwrap_or_else(|_| self.path.clone())
-    }
-}
-
-impl fmt::Display for Candidate {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        write!(out, "{} [{}]", self.path.display(), self.origin)
     }
 }

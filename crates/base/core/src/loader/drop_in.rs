@@ -1,31 +1,18 @@
 //! Our own libraries under the vendors' sonames, as the search meets them, and what they ask of the dynamic linker.
 
-use std::ffi::{CStr, OsStr};
+use std::ffi::CStr;
 use std::io;
-use std::os::unix::ffi::OsStrExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use gpushim_sys::drop_in::{Export, MARK};
 
-use super::image::{self, Image};
-use super::{Candidate, Library, Origin, SharedObject, Spec, Vet, callers, folders, linker};
+use super::{Candidate, Image, Library, Origin, SharedObject, Spec, Vet, callers, folders, image, linker};
 use crate::settings;
 
 /// Whether the file is one, found without loading it.
 pub(super) fn is_file_of_one(path: &Path) -> bool {
     // Opening a FIFO would block.
     path.is_file() && callers::defines(path, MARK)
-}
-
-pub(crate) fn is_image_of_one(image: &Image) -> bool {
-    image.export(MARK).is_some()
-}
-
-/// For a drop-in, the library that it forwards to. That is empty if it forwards to none.
-pub(super) fn library_behind(object: &SharedObject) -> Option<PathBuf> {
-    // SAFETY: the mark is a C string, which its drop-in writes only while it is being loaded.
-    let path = unsafe { CStr::from_ptr(object.own_symbol(MARK)?.as_ptr().cast()) };
-    Some(OsStr::from_bytes(path.to_bytes()).into())
 }
 
 /// Loads a drop-in for good, and returns an address inside it.
@@ -35,11 +22,8 @@ pub(crate) fn load(file: &Path) -> Option<usize> {
 
 /// Loads the drop-in that the program would get if it asked for the library now, if there is one.
 pub(super) fn load_from_library_path(spec: &Spec) {
-    let first = linker::folders_of(None)
-        .0
-        .into_iter()
-        .map(|folder| folder.join(spec.soname))
-        .find(|file| file.exists());
+    let (folders, _) = linker::folders_of(None);
+    let first = folders.into_iter().map(|folder| folder.join(spec.soname)).find(|file| file.exists());
     first.filter(|file| is_file_of_one(file)).and_then(|file| load(&file));
 }
 
@@ -106,8 +90,7 @@ pub(crate) unsafe fn redirect_calls(
 
 /// Makes later lookups pass those of the drop-in's exports by.
 pub(crate) fn hide<'a>(drop_in: &Image, absent: impl Iterator<Item = &'a Export>) -> io::Result<()> {
+    let changes = absent.filter_map(|export| drop_in.change_of_export(export.symbol(), None));
     // SAFETY: a symbol that is not found is never called.
-    unsafe {
-        drop_in.apply(absent.filter_map(|export| drop_in.change_of_export(export.symbol(), None)).collect())
-    }
+    unsafe { drop_in.apply(changes.collect()) }
 }

@@ -4,14 +4,13 @@ use std::collections::HashSet;
 use std::env::consts::ARCH;
 use std::path::{Path, PathBuf};
 
-use super::names::is_version_of;
 use super::{Candidate, Origin, Spec, ld_cache, linker};
 use crate::settings;
 
 /// The folders to search, each once, whether they exist or not.
 ///
 /// The dynamic linker's own come first and in its order, so that the choice agrees with the one
-/// that the host would make. Walking them here lets the search go on past a stub.
+/// that the program would make. Walking them here lets the search go on past a stub.
 pub(super) fn search_order(spec: &Spec) -> Vec<Candidate> {
     let loaded = linker::loaded_objects();
     let (library_path, system) = linker::folders_of(None);
@@ -52,11 +51,19 @@ pub(super) fn files<'a>(spec: &'a Spec, folders: &'a [Candidate]) -> impl Iterat
     let file = |folder: &Candidate, path: PathBuf| Candidate { path, origin: folder.origin };
     let by_soname = folders.iter().map(move |folder| file(folder, folder.path.join(spec.soname)));
     let by_other_names = folders.iter().flat_map(move |folder| {
-        let named = children(&folder.path, |name| is_version_of(spec.link_name(), name));
+        let named = children(&folder.path, |name| spec.is_named(name));
         named.into_iter().map(move |path| file(folder, path))
     });
     // A dangling link counts: it is worth reporting.
     by_soname.filter(|file| file.path.symlink_metadata().is_ok()).chain(by_other_names)
+}
+
+/// Every distinct file that the search could try, without opening any.
+pub(super) fn installed_files(spec: &Spec) -> Vec<PathBuf> {
+    let mut seen = HashSet::new();
+    let files = files(spec, &search_order(spec)).collect::<Vec<_>>();
+    let real_paths = files.into_iter().filter_map(|candidate| candidate.path.canonicalize().ok());
+    real_paths.filter(|path| seen.insert(path.clone())).collect()
 }
 
 /// What a variable names, which is a file or a folder.
@@ -115,9 +122,10 @@ proptest::proptest! {
 
     #[test]
     fn only_numbers_may_follow_the_link_name(version in "(\\.[0-9]{1,3}){0,3}", other in "[-_.]?[a-z~][a-z0-9.]{0,4}") {
-        assert!(is_version_of("libcuda.so", &format!("libcuda.so{version}")));
+        let spec = Spec { soname: "libcuda.so.1", variable: "", usual_folders: &[], remedy: "" };
+        assert!(spec.is_named(&format!("libcuda.so{version}")));
         for name in [format!("libcuda.so{version}{other}"), format!("libcuda{other}.so{version}"), format!("{other}libcuda.so{version}")] {
-            assert!(!is_version_of("libcuda.so", &name), "{name}");
+            assert!(!spec.is_named(&name), "{name}");
         }
     }
 }

@@ -17,14 +17,19 @@ use elf::hash::{GnuHashTable, SysVHashTable};
 use elf::relocation::RelaIterator;
 use elf::string_table::StringTable;
 use elf::symbol::SymbolTable;
+use gpushim_sys::drop_in::MARK;
 
-use crate::sync::NoFork;
+use crate::os::{NoFork, host_memory, page_size};
 
-/// It stays loaded while this is used, since the user holds a handle on it or is inside a constructor.
+/// An object in the process. Its fields stay valid, but another thread may unload the tables that the methods read. So the
+/// caller holds a handle on the object, or is inside a constructor.
 #[derive(Clone)]
 pub(crate) struct Image {
     /// Empty for the program.
     pub(crate) path: PathBuf,
+    pub(crate) soname: String,
+    /// Whether it is one of our libraries under a vendor's soname.
+    pub(crate) is_drop_in: bool,
     shift: usize,
     segments: Vec<libc::Elf64_Phdr>,
 }
@@ -32,25 +37,47 @@ pub(crate) struct Image {
 /// A word of an object's tables, and its new value.
 pub(super) type Change = (usize, usize);
 
+/// Shows each loaded object to `visit`, until that returns true. None is unloaded meanwhile.
+fn visit_loaded<F: FnMut(&libc::dl_phdr_info) -> bool>(mut visit: F) {
+    unsafe extern "C" fn call<F: FnMut(&libc::dl_phdr_info) -> bool>(
+        info: *mut libc::dl_phdr_info,
+        _: usize,
+        visit: *mut c_void,
+    ) -> c_int {
+        // SAFETY: the linker passes a valid record, and the closure from below.
+        unsafe { (*visit.cast::<F>())(&*info).into() }
+    }
+    // SAFETY: `call` takes the pointer for what it is, and does not keep it.
+    let _ = NoFork::begin()
+        .map(|_no_fork| unsafe { libc::dl_iterate_phdr(Some(call::<F>), (&raw mut visit).cast()) });
+}
+
+/// A number that grows whenever an object is loaded.
+pub(crate) fn load_count() -> u64 {
+    let mut count = 0;
+    visit_loaded(|info| std::mem::replace(&mut count, info.dlpi_adds) == 0);
+    count
+}
+
 impl Image {
     /// In the order in which they were loaded.
     pub(crate) fn all() -> Vec<Self> {
-        unsafe extern "C" fn collect(info: *mut libc::dl_phdr_info, _: usize, all: *mut c_void) -> c_int {
-            // SAFETY: the linker passes a valid record, and `all` is the vector below.
-            unsafe {
-                let info = &*info;
-                (*all.cast::<Vec<Image>>()).push(Image {
-                    path: OsStr::from_bytes(CStr::from_ptr(info.dlpi_name).to_bytes()).into(),
-                    shift: info.dlpi_addr as usize,
-                    segments: std::slice::from_raw_parts(info.dlpi_phdr, info.dlpi_phnum.into()).into(),
-                });
-            }
-            0
-        }
         let mut all = Vec::new();
-        let Ok(_no_fork) = NoFork::begin() else { return all };
-        // SAFETY: `collect` takes the pointer for what it is, and does not keep it.
-        unsafe { libc::dl_iterate_phdr(Some(collect), (&raw mut all).cast()) };
+        visit_loaded(|info| {
+            // SAFETY: the record has a C string, and that many segments.
+            let (path, segments) = unsafe {
+                (
+                    CStr::from_ptr(info.dlpi_name),
+                    std::slice::from_raw_parts(info.dlpi_phdr, info.dlpi_phnum.into()),
+                )
+            };
+            let (path, shift) = (OsStr::from_bytes(path.to_bytes()).into(), info.dlpi_addr as usize);
+            let image =
+                Self { path, soname: String::new(), is_drop_in: false, shift, segments: segments.into() };
+            let soname = image.names(abi::DT_SONAME).collect();
+            all.push(Self { soname, is_drop_in: image.export(MARK).is_some(), ..image });
+            false
+        });
         all
     }
 
@@ -61,10 +88,6 @@ impl Image {
     /// Any address inside it.
     pub(super) fn address(&self) -> usize {
         self.segments_of(abi::PT_LOAD).next().map_or(0, |(span, _)| span.start)
-    }
-
-    pub(crate) fn has_soname(&self, soname: &str) -> bool {
-        self.names(abi::DT_SONAME).any(|name| name == soname)
     }
 
     pub(super) fn needs(&self, soname: &str) -> bool {
@@ -129,18 +152,20 @@ impl Image {
     /// Runs `write` while the page that holds `word`, which is one of this object's, can be written.
     pub(crate) fn with_writable<T>(&self, word: usize, write: impl FnOnce() -> T) -> io::Result<T> {
         let page = page_size();
-        let (start, usual) = ((word / page * page) as *mut c_void, self.protection_at(word, page));
+        let (start, usual) = (word / page * page, self.protection_at(word, page));
+        // The advice fails on a read-only page. Another library that hooks functions may have left this one open.
+        if usual & libc::PROT_WRITE != 0
+            || host_memory::advise(start..word + 1, libc::MADV_POPULATE_WRITE).is_ok()
+        {
+            return Ok(write());
+        }
         // SAFETY: the page is this object's, loses no access that it had, and keeps its contents.
         unsafe {
-            // The advice fails on a read-only page. Another library that hooks functions may have left this one open.
-            if usual & libc::PROT_WRITE != 0 || libc::madvise(start, page, libc::MADV_POPULATE_WRITE) == 0 {
-                return Ok(write());
-            }
-            if libc::mprotect(start, page, usual | libc::PROT_WRITE) != 0 {
+            if libc::mprotect(start as _, page, usual | libc::PROT_WRITE) != 0 {
                 return Err(io::Error::last_os_error());
             }
             let value = write();
-            libc::mprotect(start, page, usual);
+            libc::mprotect(start as _, page, usual);
             Ok(value)
         }
     }
@@ -219,11 +244,6 @@ impl Image {
             (start..start + segment.p_memsz as usize, segment.p_flags)
         })
     }
-}
-
-fn page_size() -> usize {
-    // SAFETY: it only reads the process's auxiliary vector.
-    unsafe { libc::getauxval(libc::AT_PAGESZ) as usize }
 }
 
 /// The return addresses on this thread's stack.

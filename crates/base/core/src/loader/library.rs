@@ -1,16 +1,18 @@
 //! Opened shared objects.
 
 use std::error::Error as _;
+use std::ffi::OsStr;
 use std::ffi::{CStr, c_void};
-use std::fmt;
 use std::mem::ManuallyDrop;
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::ptr::NonNull;
 
+use gpushim_sys::drop_in::MARK;
 use libloading::os::unix;
 
-use super::{Candidate, Image, Origin, Rejection, Version, drop_in, linker};
-use crate::sync::NoFork;
+use super::{Candidate, Image, Origin, Rejection, Version, linker};
+use crate::os::NoFork;
 
 /// A file that is open for vetting, and is closed again unless it becomes a [`Library`].
 #[derive(Debug)]
@@ -47,6 +49,13 @@ impl SharedObject {
         unsafe { linker::unwrapped_symbol(self.raw as *mut _, name) }
     }
 
+    /// For a drop-in, the library that it forwards to. That is empty if it forwards to none.
+    pub(super) fn library_behind(&self) -> Option<PathBuf> {
+        // SAFETY: the mark is a C string, which its drop-in writes only while it is being loaded.
+        let path = unsafe { CStr::from_ptr(self.own_symbol(MARK)?.as_ptr().cast()) };
+        Some(OsStr::from_bytes(path.to_bytes()).into())
+    }
+
     pub(crate) fn symbol(&self, name: &CStr) -> Option<NonNull<c_void>> {
         // SAFETY: the symbol is taken as an untyped address.
         NonNull::new(unsafe { self.function(name) }.ok()?)
@@ -76,7 +85,8 @@ impl Drop for SharedObject {
 }
 
 /// A vetted vendor library. It is never unloaded, since pointers and threads outlive `dlclose`.
-#[derive(Debug)]
+#[derive(Debug, derive_more::Display)]
+#[display("{file}{}", version.map(|version| format!(", version {version}")).unwrap_or_default())]
 pub struct Library {
     object: ManuallyDrop<SharedObject>,
     file: Candidate,
@@ -116,17 +126,10 @@ impl Library {
     pub(crate) fn is_redirected(&self, name: &CStr) -> bool {
         let leads_to =
             |image: &Image| self.object.symbol(name).is_some_and(|found| image.holds(found.addr().get()));
-        Image::all().iter().any(|image| drop_in::is_image_of_one(image) && leads_to(image))
+        Image::all().iter().any(|image| image.is_drop_in && leads_to(image))
     }
 
     pub(crate) fn object(&self) -> &SharedObject {
         &self.object
-    }
-}
-
-impl fmt::Display for Library {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        write!(out, "{}", self.file)?;
-        self.version.map_or(Ok(()), |version| write!(out, ", version {version}"))
     }
 }

@@ -9,8 +9,8 @@ use std::ptr::NonNull;
 use gpushim_sys::drop_in::FIRST_GLIBC;
 use libloading::os::unix::{Library, RTLD_LAZY};
 
-use super::{Candidate, Image, Origin, Spec, names};
-use crate::sync::NoFork;
+use super::{Candidate, Image, Origin, Spec};
+use crate::os::NoFork;
 
 /// The paths of the shared objects in the process.
 pub(super) fn loaded_objects() -> Vec<PathBuf> {
@@ -18,42 +18,21 @@ pub(super) fn loaded_objects() -> Vec<PathBuf> {
     paths.filter(|path| path.as_os_str().as_bytes().contains(&b'/')).collect()
 }
 
-/// A number that grows whenever an object is loaded.
-pub fn load_count() -> u64 {
-    unsafe extern "C" fn first(info: *mut libc::dl_phdr_info, _: usize, count: *mut c_void) -> c_int {
-        // SAFETY: the linker passes a valid record, and `count` is the variable below.
-        unsafe { *count.cast::<u64>() = (*info).dlpi_adds };
-        1
-    }
-    let mut count = 0_u64;
-    let Ok(_no_fork) = NoFork::begin() else { return count };
-    // SAFETY: `first` takes the pointer for what it is, and does not keep it.
-    unsafe { libc::dl_iterate_phdr(Some(first), (&raw mut count).cast()) };
-    count
-}
-
 /// The copies of the library that are in the process, starting with the one that has its soname.
 pub(super) fn loaded_copies(spec: &Spec) -> Vec<Candidate> {
-    let has_its_name = |path: &PathBuf| {
-        let name = path.file_name().and_then(OsStr::to_str);
-        name.is_some_and(|name| names::is_version_of(spec.link_name(), name))
-    };
     // Nsight Compute would answer a `dlopen` of the soname with a library of its own.
-    let by_soname = Image::all().into_iter().find(|image| image.has_soname(spec.soname));
-    let paths = by_soname
-        .map(|image| image.path)
-        .into_iter()
-        .chain(loaded_objects().into_iter().filter(has_its_name));
-    paths.map(|path| Candidate { path, origin: Origin::AlreadyLoaded }).collect()
+    let (all, name) = (Image::all(), |image: &Image| Some(spec.is_named(image.path.file_name()?.to_str()?)));
+    let by_soname = all.iter().find(|image| image.soname == spec.soname);
+    let copies = by_soname.into_iter().chain(all.iter().filter(|image| name(image) == Some(true)));
+    copies.map(|image| Candidate { path: image.path.clone(), origin: Origin::AlreadyLoaded }).collect()
 }
 
 /// The folders that a `dlopen` from inside `object` tries before the linker's cache, which include its run path,
 /// and those after it. `None` names the program.
 pub(super) fn folders_of(object: Option<&Path>) -> (Vec<PathBuf>, Vec<PathBuf>) {
     // SAFETY: the handle is open.
-    split_off_built_in(
-        Loaded::find(object).map_or_else(Vec::new, |object| unsafe { search_path(object.handle) }),
-    )
+    let folders = Loaded::find(object).map(|object| unsafe { search_path(object.handle) });
+    split_off_built_in(folders.unwrap_or_default())
 }
 
 /// The first of those lists, for the object that holds `address`. It runs no constructor.
@@ -104,7 +83,7 @@ pub(super) unsafe fn unwrapped_symbol(handle: *mut c_void, name: &CStr) -> Optio
     unsafe {
         let dlsym = libc::dlvsym(libc::RTLD_DEFAULT, c"dlsym".as_ptr(), FIRST_GLIBC.as_ptr());
         let address = std::mem::transmute::<*mut c_void, Option<Dlsym>>(dlsym)?(handle, name.as_ptr());
-        // The host must not find our failure there later.
+        // The program must not find our failure there later.
         libc::dlerror();
         NonNull::new(address)
     }
@@ -158,7 +137,8 @@ unsafe fn search_path(handle: *mut c_void) -> Vec<PathBuf> {
     }
     let entries = records.iter().skip(1).take(header.count_or_flags as usize);
     // SAFETY: each name points to a C string further on in `records`.
-    entries.map(|entry| unsafe { to_path(entry.size_or_name as *const c_char) }).collect()
+    let names = entries.map(|entry| unsafe { CStr::from_ptr(entry.size_or_name as *const c_char) });
+    names.map(|name| OsStr::from_bytes(name.to_bytes()).into()).collect()
 }
 
 impl Drop for Loaded {
@@ -166,11 +146,4 @@ impl Drop for Loaded {
         // SAFETY: this gives back the reference that `find` took.
         unsafe { libc::dlclose(self.handle) };
     }
-}
-
-/// # Safety
-/// `name` is a C string.
-unsafe fn to_path(name: *const c_char) -> PathBuf {
-    // SAFETY: the caller's promise.
-    OsStr::from_bytes(unsafe { CStr::from_ptr(name) }.to_bytes()).into()
 }

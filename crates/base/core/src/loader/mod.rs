@@ -6,33 +6,27 @@ mod callers;
 mod candidate;
 pub(crate) mod drop_in;
 mod folders;
-mod host;
 mod image;
 mod ld_cache;
 mod library;
 mod linker;
-mod names;
 mod report;
 mod version;
 mod vetting;
-
-use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+mod walk;
+mod wrappers;
 
 pub(crate) use callers::{Caller, VersionFunction, callers, program_imports, version_function};
 pub use candidate::{Candidate, Origin, Rejection};
-pub(crate) use host::{loaded_symbols, wrapper_of};
-pub(crate) use image::Image;
+pub(crate) use image::{Image, load_count};
 pub use library::Library;
 pub(crate) use library::SharedObject;
-#[doc(hidden)]
-pub use linker::load_count;
 pub use report::Search;
 pub use version::Version;
+pub(crate) use walk::{search, search_or_follow};
+pub(crate) use wrappers::{loaded_symbols, wrapper_of};
 
-use crate::error::{Result, bail};
-use crate::settings;
-use crate::sync::NoFork;
+use crate::Result;
 
 /// A symbol that only libgpushim, and what depends on it, has.
 const OUR_MARK: &std::ffi::CStr = c"gpushim_version";
@@ -55,110 +49,13 @@ impl Spec {
     fn link_name(&self) -> &'static str {
         self.soname.rsplit_once('.').map_or(self.soname, |(name, _)| name)
     }
+
+    /// Whether a file's `name` is the unversioned one, with nothing but a version after it.
+    fn is_named(&self, name: &str) -> bool {
+        let is_version = |rest: &str| rest.bytes().all(|byte| byte == b'.' || byte.is_ascii_digit());
+        name.strip_prefix(self.link_name()).is_some_and(is_version)
+    }
 }
 
 /// Decides whether an opened file really is the library, and reads its version.
 pub(crate) type Vet<'a> = &'a dyn Fn(&SharedObject) -> Result<Option<Version>, Rejection>;
-
-/// Looks for the library. Only a shortage that may pass is an error; the [`Search`] tells the rest.
-pub(crate) fn search(spec: &'static Spec, vet: Vet) -> Result<Search> {
-    search_or_follow(spec, vet, None)
-}
-
-/// Like [`search`], for a host that has a variable of its own for the library's place.
-///
-/// That variable yields to ours, and to a copy that is loaded already.
-pub(crate) fn search_or_follow(
-    spec: &'static Spec,
-    vet: Vet,
-    hosts: Option<(&'static str, &Path)>,
-) -> Result<Search> {
-    // A child that cannot load anything gets that error, not a list of files that failed.
-    NoFork::check()?;
-    let mut walk = Walk { vet, seen: HashSet::new(), search: Search::new(spec) };
-    match (settings::path(spec.variable), hosts) {
-        (Some(path), _) => walk.try_override(spec.variable, &path),
-        (None, Some((variable, path))) if walk.loaded_copy().is_none() => walk.try_override(variable, path),
-        (None, _) => walk.try_everywhere(),
-    }
-    if walk.search.chosen.is_none() && is_out_of_descriptors() {
-        bail!(
-            OutOfMemory,
-            "cannot look for {}: no file descriptor is free; close some or raise `ulimit -n`",
-            spec.soname
-        );
-    }
-    Ok(walk.search)
-}
-
-/// Every distinct file that the search could try, without opening any.
-fn installed_files(spec: &Spec) -> Vec<PathBuf> {
-    let mut seen = HashSet::new();
-    let files = folders::files(spec, &folders::search_order(spec)).collect::<Vec<_>>();
-    let real_paths = files.into_iter().filter_map(|candidate| candidate.path.canonicalize().ok());
-    real_paths.filter(|path| seen.insert(path.clone()) && !drop_in::is_file_of_one(path)).collect()
-}
-
-pub(crate) fn is_out_of_descriptors() -> bool {
-    let code = std::fs::File::open("/").err().and_then(|error| error.raw_os_error());
-    matches!(code, Some(libc::EMFILE | libc::ENFILE))
-}
-
-struct Walk<'a> {
-    vet: Vet<'a>,
-    /// Real paths, since most files are reached under several names.
-    seen: HashSet<PathBuf>,
-    search: Search,
-}
-
-impl Walk<'_> {
-    fn try_everywhere(&mut self) {
-        let spec = self.search.spec;
-        self.try_each(linker::loaded_copies(spec));
-        if self.search.chosen.is_none() {
-            let folders = folders::search_order(spec);
-            self.try_each(folders::files(spec, &folders));
-            self.search.folders = folders.into_iter().map(|folder| folder.path).collect();
-        }
-    }
-
-    fn try_override(&mut self, variable: &'static str, path: &Path) {
-        let spec = self.search.spec;
-        let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
-        let files =
-            folders::files_at(spec, Candidate { path: path.clone(), origin: Origin::Variable(variable) });
-        // The driver layer follows the variable too, and must come before the library that it names.
-        drop_in::load_from_library_path(spec);
-        self.search.overridden = Some((variable, path));
-        match self.loaded_copy() {
-            None => self.try_each(files),
-            Some(library) => self.reconcile(files, library),
-        }
-    }
-
-    fn loaded_copy(&self) -> Option<Library> {
-        linker::loaded_copies(self.search.spec).into_iter().find_map(|copy| copy.open(self.vet).ok())
-    }
-
-    /// Two copies must never be active, so an override has to name the one that is in use.
-    fn reconcile(&mut self, files: Vec<Candidate>, loaded: Library) {
-        if let Some(file) = files.iter().find(|file| file.real_path() == loaded.real_path()) {
-            return self.search.choose(loaded.found_as(file.clone()));
-        }
-        for file in files {
-            self.search.pass_over(file, Rejection::OtherCopyLoaded(loaded.path().to_owned()));
-        }
-    }
-
-    fn try_each(&mut self, candidates: impl IntoIterator<Item = Candidate>) {
-        for candidate in candidates {
-            if !self.seen.insert(candidate.real_path()) {
-                continue;
-            }
-            match candidate.open(self.vet) {
-                Ok(library) => return self.search.choose(library),
-                Err(rejection) => self.search.pass_over(candidate, rejection),
-            }
-        }
-    }
-}

@@ -3,8 +3,8 @@
 use std::fmt;
 use std::path::PathBuf;
 
-use super::{Candidate, Library, Rejection, Spec};
-use crate::error::{Diagnosis, Error, Result, error};
+use super::{Candidate, Library, Rejection, Spec, drop_in, folders};
+use crate::{Diagnosis, Error, Result, error};
 
 /// The outcome of looking for one library. Its `Display` lists every file and folder tried.
 #[derive(Debug)]
@@ -21,14 +21,8 @@ pub struct Search {
 
 impl Search {
     pub(super) fn new(spec: &'static Spec) -> Self {
-        Self {
-            spec,
-            overridden: None,
-            folders: Vec::new(),
-            chosen: None,
-            passed_over: Vec::new(),
-            diagnosis: None,
-        }
+        let (folders, passed_over) = Default::default();
+        Self { spec, overridden: None, folders, chosen: None, passed_over, diagnosis: None }
     }
 
     /// Asks `diagnose` why, if the whole search has found nothing usable.
@@ -61,13 +55,13 @@ impl Search {
     pub fn untried_files(&self) -> Vec<PathBuf> {
         let tried = self.passed_over.iter().map(|(candidate, _)| candidate.real_path());
         let tried: Vec<_> = tried.chain(self.chosen.iter().map(Library::real_path)).collect();
-        super::installed_files(self.spec).into_iter().filter(|path| !tried.contains(path)).collect()
+        let files = folders::installed_files(self.spec).into_iter();
+        files.filter(|path| !tried.contains(path) && !drop_in::is_file_of_one(path)).collect()
     }
 
     /// Whether the dynamic linker would find another file than the chosen one under the name without a version.
-    #[doc(hidden)]
     pub fn is_link_name_taken(&self) -> bool {
-        let taken = super::folders::file_by_link_name(self.spec).and_then(|file| file.canonicalize().ok());
+        let taken = folders::file_by_link_name(self.spec).and_then(|file| file.canonicalize().ok());
         taken.is_some_and(|taken| Some(taken) != self.chosen.as_ref().map(Library::real_path))
     }
 

@@ -1,9 +1,8 @@
 //! The versions of vendor libraries.
 
-use std::fmt;
-
 /// A library's version. For the driver it is the CUDA version, not the release number.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, derive_more::Display)]
+#[display("{major}.{minor}")]
 #[allow(missing_docs)]
 pub struct Version {
     pub major: i32,
@@ -19,12 +18,6 @@ impl Version {
     /// The inverse of [`Version::decode`].
     pub const fn encode(self) -> i32 {
         self.major * 1000 + self.minor * 10
-    }
-}
-
-impl fmt::Display for Version {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        write!(out, "{}.{}", self.major, self.minor)
     }
 }
 

@@ -7,7 +7,7 @@ use elf::endian::AnyEndian;
 use elf::file::Class;
 use elf::{ElfStream, abi};
 
-use super::{Candidate, Library, Origin, Rejection, SharedObject, Vet, drop_in};
+use super::{Candidate, Library, Origin, Rejection, SharedObject, Vet};
 
 impl Candidate {
     pub(super) fn open(&self, vet: Vet) -> Result<Library, Rejection> {
@@ -17,7 +17,7 @@ impl Candidate {
         }
         let object = SharedObject::open(&self.path)?;
         // A drop-in counts as the library that it forwards to. The lookups cover dependencies too.
-        let path = drop_in::library_behind(&object).unwrap_or_else(|| self.path.clone());
+        let path = object.library_behind().unwrap_or_else(|| self.path.clone());
         if path.as_os_str().is_empty() || object.symbol(super::OUR_MARK).is_some() {
             return Err(Rejection::Ourselves);
         }
@@ -27,7 +27,7 @@ impl Candidate {
                 std::mem::forget(object);
                 Err(rejection)
             }
-            // Closing matters: a loaded stub would answer the host's own `dlopen` of the soname.
+            // Closing matters: a loaded stub would answer the program's own `dlopen` of the soname.
             Err(rejection) => Err(rejection),
         }
     }

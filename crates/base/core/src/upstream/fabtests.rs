@@ -3,8 +3,8 @@
 
 use std::sync::atomic::{AtomicU8, Ordering};
 
-use crate::error::{Result, bail};
-use crate::gpu::Device;
+use crate::cuda::Device;
+use crate::{Result, bail};
 
 /// From this compute capability on, NVIDIA has withdrawn the `nvidia_p2p` kernel interface.
 const FIRST_WITHOUT_P2P: i32 = 10;

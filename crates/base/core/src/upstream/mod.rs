@@ -2,6 +2,7 @@
 
 pub mod cufile;
 pub mod fabtests;
+pub mod gdr;
 pub mod nccl;
 mod need;
 pub mod nvshmem;

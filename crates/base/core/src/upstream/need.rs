@@ -1,9 +1,9 @@
-//! How much a host needs a driver function whose address it keeps.
+//! How much a program needs a driver function whose address it keeps.
 
 use std::ffi::c_void;
 use std::ptr::{self, NonNull};
 
-use crate::error::{ErrorKind, Result};
+use crate::{ErrorKind, Result};
 
 #[derive(Clone, Copy)]
 pub(super) enum Need {

@@ -8,9 +8,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use gpushim_sys::{EntryPoint, entry_point};
 
 use super::need::Need;
-use crate::error::{Result, bail, error};
 use crate::vendor::cuda;
-use crate::{loader, settings};
+use crate::{Result, bail, error, loader, settings};
 
 const SYMBOL: &str = "_Z26nvshmemi_cuda_library_initP22nvshmemi_cuda_fn_table";
 
@@ -21,12 +20,12 @@ const LAYOUTS: [(usize, RangeInclusive<c_int>); 4] = [(34, 1..=2), (39, 3..=6), 
 const BY_SYMBOL: [&CStr; 2] = [c"cuInit", c"cuGetProcAddress"];
 
 /// The smallest table that has it, and its function.
-type Slot = (usize, Need, EntryPoint);
+type TableEntry = (usize, Need, EntryPoint);
 
 /// A line gives the smallest table that has the slot. Every table keeps this order.
 macro_rules! slots {
     ($($smallest:literal $need:ident $name:ident $(@ $version:tt)?;)*) => {
-        const SLOTS: &[Slot] = &[$(($smallest, Need::$need, entry_point!($name $(@ $version)?))),*];
+        const SLOTS: &[TableEntry] = &[$(($smallest, Need::$need, entry_point!($name $(@ $version)?))),*];
     };
 }
 
@@ -90,7 +89,7 @@ slots! {
     57 Optional cuDeviceGetCliqueInfo;
 }
 
-/// The size of the host's table, which the call itself does not tell.
+/// The size of the program's table, which the call itself does not tell.
 fn table_size() -> Result<usize> {
     let sizes = LAYOUTS.map(|(size, _)| size);
     let hosts = loader::callers(&loader::version_function!(nvshmemx_vendor_get_version_info), &[SYMBOL]);
@@ -153,14 +152,13 @@ fn size_for_host(get_version: NonNull<c_void>) -> Result<usize> {
     }
 }
 
-/// Starts the driver, and gives the address for each slot of the host's table. An optional one may be null.
+/// Starts the driver, and gives the address for each slot of the program's table. An optional one may be null.
 pub fn table_contents() -> Result<Vec<*mut c_void>> {
     let size = table_size()?;
     contents(&SLOTS.iter().filter(|(smallest, ..)| *smallest <= size).collect::<Vec<_>>())
 }
 
-/// The same for a host that names the function of each slot, so that its release does not matter.
-#[doc(hidden)]
+/// The same for a program that names the function of each slot, so that its release does not matter.
 pub fn contents_by_name<'a>(
     names: impl ExactSizeIterator<Item = Result<&'a CStr>>,
 ) -> Result<Vec<*mut c_void>> {
@@ -182,18 +180,17 @@ pub fn contents_by_name<'a>(
 }
 
 /// Every function that some table has.
-#[doc(hidden)]
 pub fn functions() -> impl Iterator<Item = &'static EntryPoint> {
     SLOTS.iter().map(|(.., entry)| entry)
 }
 
-fn contents(slots: &[&Slot]) -> Result<Vec<*mut c_void>> {
+fn contents(slots: &[&TableEntry]) -> Result<Vec<*mut c_void>> {
     if let Some(folder) = settings::path("NVSHMEM_CUDA_PATH") {
         cuda::follow("NVSHMEM_CUDA_PATH", &folder)?;
     }
     cuda::initialise()?;
     log::debug!("filling an NVSHMEM table of {} slots", slots.len());
-    let resolve = |(_, need, entry): &&Slot| {
+    let resolve = |(_, need, entry): &&TableEntry| {
         let look_up = if BY_SYMBOL.contains(&entry.name) { cuda::resolve_export } else { cuda::resolve };
         need.address(look_up(entry))
     };

@@ -6,13 +6,12 @@
 
 #![allow(dead_code, reason = "the models use a part of each file")]
 
-use gpushim_core::error;
+use gpushim_core::{Direction, Error, Result, error};
 
-#[path = "../../src/fallible.rs"]
-mod fallible;
-mod gpu;
+mod os;
 mod pool;
-mod sync;
+mod ring;
+mod workers;
 
 /// `LOOM_MAX_PREEMPTIONS` raises the bound, for a longer search.
 fn model(preemptions: usize, test: impl Fn() + Send + Sync + 'static) {

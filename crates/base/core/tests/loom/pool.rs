@@ -1,6 +1,6 @@
 //! The workers: falling asleep, waking and ending.
 
-#[path = "../../src/gpu/transfer/thread_pool.rs"]
+#[path = "../../src/workers/thread_pool.rs"]
 mod shipped;
 
 use std::sync::Arc;
@@ -8,9 +8,9 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use loom::sync::mpsc;
 
-use self::shipped::{Pool, Task};
+use self::shipped::{Task, ThreadPool};
 use crate::model;
-use crate::sync::primitives::{AtomicBool, Mutex};
+use crate::os::primitives::{AtomicBool, Mutex};
 
 /// One piece that only a worker does, and that tells when it is done.
 struct Message(AtomicBool, Mutex<Option<mpsc::Sender<()>>>);
@@ -36,10 +36,9 @@ impl Task for Message {
 #[test]
 fn a_worker_that_is_falling_asleep_misses_no_task() {
     model(3, || {
-        let (pool, (sender, receiver)) = (Arc::new(Pool::new(1)), mpsc::channel());
+        let (pool, (sender, receiver)) = (Arc::new(ThreadPool::new(1)), mpsc::channel());
         for _ in 0..2 {
-            let submission = Arc::clone(&pool).submit(Message::new(&sender), 1);
-            assert!(submission.has_helper());
+            let _submission = Arc::clone(&pool).submit(Message::new(&sender), 1, Default::default());
             receiver.recv().unwrap();
         }
         pool.stop();
@@ -49,9 +48,9 @@ fn a_worker_that_is_falling_asleep_misses_no_task() {
 #[test]
 fn stopping_ends_every_worker_after_the_work_that_is_ready() {
     model(2, || {
-        let (pool, (sender, receiver)) = (Arc::new(Pool::new(2)), mpsc::channel());
+        let (pool, (sender, receiver)) = (Arc::new(ThreadPool::new(2)), mpsc::channel());
         let message = Message::new(&sender);
-        let submission = Arc::clone(&pool).submit(message.clone(), 2);
+        let submission = Arc::clone(&pool).submit(message.clone(), 2, Default::default());
         pool.stop();
         assert!(!message.has_work());
         receiver.recv().unwrap();

@@ -316,7 +316,7 @@ pub struct CUstreamBatchMemOpParams_union_CUstreamMemOpAtomicReductionParams_st 
     pub alias: CUdeviceptr,
 }
 pub type CUstreamBatchMemOpParams_v1 = CUstreamBatchMemOpParams_union;
-pub type CUstreamBatchMemOpParams_full = CUstreamBatchMemOpParams_v1;
+pub type CUstreamBatchMemOpParams = CUstreamBatchMemOpParams_v1;
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
 pub struct CUDA_BATCH_MEM_OP_NODE_PARAMS_v1_st {
@@ -1160,7 +1160,7 @@ pub struct CUlaunchAttribute_st {
     pub pad: [c_char; 4usize],
     pub value: CUlaunchAttributeValue,
 }
-pub type CUlaunchAttribute_full = CUlaunchAttribute_st;
+pub type CUlaunchAttribute = CUlaunchAttribute_st;
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
 pub struct CUlaunchConfig_st {
@@ -1244,7 +1244,7 @@ pub struct CUctxCreateParams_st {
     pub numExecAffinityParams: c_int,
     pub cigParams: *mut CUctxCigParam,
 }
-pub type CUctxCreateParams_full = CUctxCreateParams_st;
+pub type CUctxCreateParams = CUctxCreateParams_st;
 pub const STREAM_CIG_DATA_TYPE_D3D12_COMMAND_LIST: CUstreamCigDataType_enum = 1;
 pub const STREAM_CIG_DATA_TYPE_VULKAN_COMMAND_BUFFER_HANDLE_NV: CUstreamCigDataType_enum = 2;
 pub type CUstreamCigDataType_enum = c_uint;
@@ -1990,7 +1990,7 @@ pub const CU_MEM_RANGE_HANDLE_TYPE_DMA_BUF_FD: CUmemRangeHandleType_enum = 1;
 pub const CU_MEM_RANGE_HANDLE_TYPE_MAX: CUmemRangeHandleType_enum = 2147483647;
 pub type CUmemRangeHandleType_enum = c_uint;
 pub type CUmemRangeHandleType = CUmemRangeHandleType_enum;
-pub const CU_MEM_RANGE_FLAG_DMA_BUF_MAPPING_TYPE_PCIE_full: CUmemRangeFlags_enum = 1;
+pub const CU_MEM_RANGE_FLAG_DMA_BUF_MAPPING_TYPE_PCIE: CUmemRangeFlags_enum = 1;
 pub type CUmemRangeFlags_enum = c_uint;
 pub type CUmemRangeFlags = CUmemRangeFlags_enum;
 pub const CU_ARRAY_SPARSE_SUBRESOURCE_TYPE_SPARSE_LEVEL: CUarraySparseSubresourceType_enum = 0;
@@ -2076,15 +2076,13 @@ pub struct CUmemLocation_st__bindgen_ty_1__bindgen_ty_1 {
     pub localityDomainId: c_uchar,
 }
 pub type CUmemLocation_v1 = CUmemLocation_st;
-pub type CUmemLocation_full = CUmemLocation_v1;
+pub type CUmemLocation = CUmemLocation_v1;
 pub const CU_MEM_ALLOCATION_COMP_NONE: CUmemAllocationCompType_enum = 0;
 pub const CU_MEM_ALLOCATION_COMP_GENERIC: CUmemAllocationCompType_enum = 1;
 pub type CUmemAllocationCompType_enum = c_uint;
 pub type CUmemAllocationCompType = CUmemAllocationCompType_enum;
 #[repr(C)]
 #[derive(Copy, Clone)]
-#[derive(Debug)]
-#[derive(Default)]
 pub struct CUmemAllocationProp_st {
     pub r#type: CUmemAllocationType,
     pub requestedHandleTypes: CUmemAllocationHandleType,
@@ -2118,7 +2116,6 @@ pub type CUmulticastObjectProp_v1 = CUmulticastObjectProp_st;
 pub type CUmulticastObjectProp = CUmulticastObjectProp_v1;
 #[repr(C)]
 #[derive(Copy, Clone)]
-#[derive(Debug)]
 pub struct CUmemAccessDesc_st {
     pub location: CUmemLocation,
     pub flags: CUmemAccess_flags,

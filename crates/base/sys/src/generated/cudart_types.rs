@@ -585,7 +585,7 @@ pub const cudaSharedMemoryModePreferOversizedSharedMemory: cudaSharedMemoryMode 
 pub type cudaSharedMemoryMode = c_uint;
 #[repr(C)]
 #[derive(Copy, Clone)]
-pub struct cudaPointerAttributes_full {
+pub struct cudaPointerAttributes {
     pub r#type: cudaMemoryType,
     pub device: c_int,
     pub devicePointer: *mut c_void,
@@ -1884,6 +1884,14 @@ pub type cudaLogsCallback_t = Option<
 >;
 pub const cudaCooperativeLaunchMultiDeviceNoPreSync: u32 = 1;
 pub const cudaCooperativeLaunchMultiDeviceNoPostSync: u32 = 2;
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct cudaPointerAttributes_v12 {
+    pub r#type: cudaMemoryType,
+    pub device: c_int,
+    pub devicePointer: *mut c_void,
+    pub hostPointer: *mut c_void,
+}
 pub const cudaDevAttrCooperativeMultiDeviceLaunch: cudaDeviceAttr = 96;
 pub const cudaDevAttrMaxTimelineSemaphoreInteropSupported: cudaDeviceAttr = 114;
 #[repr(C)]

@@ -193,7 +193,7 @@ pub const CU_FILE_HANDLE_TYPE_USERSPACE_FS: CUfileFileHandleType = 3;
 pub type CUfileFileHandleType = c_uint;
 #[repr(C)]
 #[derive(Copy, Clone)]
-pub struct CUfileDescr_t_full {
+pub struct CUfileDescr_t {
     pub r#type: CUfileFileHandleType,
     pub handle: CUfileDescr_t__bindgen_ty_1,
     pub fs_ops: *const CUfileFSOps_t,
@@ -239,7 +239,7 @@ pub struct CUfileIOParams__bindgen_ty_1__bindgen_ty_1 {
     pub devPtr_offset: c_long,
     pub size: usize,
 }
-pub type CUfileIOParams_t_full = CUfileIOParams;
+pub type CUfileIOParams_t = CUfileIOParams;
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
 pub struct CUfileIOEvents {

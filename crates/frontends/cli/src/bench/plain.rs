@@ -5,7 +5,7 @@ use std::ptr;
 
 use anyhow::{Result, ensure};
 use gpushim::gpu::{Completion, Device, DeviceBuffer, DeviceRange, PinnedBuffer, Stream};
-use gpushim::vendor::cuda;
+use gpushim_core::vendor::cuda;
 use gpushim_sys::cuda::{CUresult, signatures};
 
 pub struct Plain {

@@ -3,8 +3,10 @@
 use std::path::Path;
 
 use gpushim::Result;
-use gpushim::gpu::file::{self, Access, Choice, FolderPlan};
+use gpushim::gpu::file::{self, Access, Choice};
 use serde::Serialize;
+
+use super::folder::FolderPlan;
 
 /// For a folder, the route is that of its largest file.
 #[derive(Serialize)]

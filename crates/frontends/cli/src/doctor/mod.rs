@@ -1,6 +1,7 @@
 //! `gpushim doctor`.
 
 mod files;
+mod folder;
 mod report;
 mod text;
 

@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use gpushim::Result;
 use gpushim::gpu::file;
 use gpushim::gpu::{Device, DeviceBuffer, DmaBufMapping, Feature, Mapping, Provider, StandIn};
 use gpushim::loader::Search;
 use gpushim::vendor::VendorLibrary;
-use gpushim::{Result, diagnosis};
+use gpushim_core::diagnosis;
 use serde::Serialize;
 
 use super::files::File;

@@ -12,7 +12,7 @@ use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, ensure};
-use gpushim::gpu::file::is_on_this_machine;
+use gpushim_core::file::is_on_this_machine;
 use rustix::fs::StatVfsMountFlags;
 use rustix::process::{Resource, geteuid, getrlimit};
 

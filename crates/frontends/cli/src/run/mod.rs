@@ -15,7 +15,7 @@ use std::process::{Command, ExitCode};
 
 use anyhow::{Context, Result, bail};
 use gpushim::gpu::file;
-use gpushim::gpu::layer::start_trace;
+use gpushim_core::layer::start_trace;
 
 use self::folder::DROP_INS;
 use crate::install;

@@ -17,10 +17,10 @@ fn device_for(properties: &CUmemAllocationProp) -> Outcome<CUdevice> {
     valid(properties.r#type == CU_MEM_ALLOCATION_TYPE_PINNED)?;
     need("vmm")?;
     match properties.location.r#type {
-        CU_MEM_LOCATION_TYPE_DEVICE => device::check(properties.location.id),
+        CU_MEM_LOCATION_TYPE_DEVICE => device::check(properties.location.id()),
         // Such memory can be created, but not mapped.
         CU_MEM_LOCATION_TYPE_HOST_NUMA if machine()?.cuda_version >= 12020 => {
-            valid(properties.location.id == 0).map(|()| 0)
+            valid(properties.location.id() == 0).map(|()| 0)
         }
         _ => Err(CUDA_ERROR_INVALID_VALUE),
     }

@@ -30,7 +30,8 @@ pub unsafe fn export(
     // The PCIe flag came with CUDA 12.8, and is for platforms that have a second way to the memory.
     valid(
         flags == 0
-            || flags == CU_MEM_RANGE_FLAG_DMA_BUF_MAPPING_TYPE_PCIE && machine()?.cuda_version >= 12080,
+            || flags == CU_MEM_RANGE_FLAG_DMA_BUF_MAPPING_TYPE_PCIE.into()
+                && machine()?.cuda_version >= 12080,
     )?;
     if flags != 0 || !machine()?.has("dmabuf") {
         return Err(CUDA_ERROR_NOT_SUPPORTED);

@@ -33,13 +33,13 @@ fn check_range(address: CUdeviceptr, size: usize) -> Outcome {
 
 fn location_of(device: CUdevice) -> CUmemLocation {
     let kind = if device == HOST { CU_MEM_LOCATION_TYPE_HOST } else { CU_MEM_LOCATION_TYPE_DEVICE };
-    CUmemLocation { r#type: kind, id: device }
+    CUmemLocation::new(kind, device)
 }
 
 fn check_location(location: CUmemLocation) -> Outcome {
     match location.r#type {
-        CU_MEM_LOCATION_TYPE_DEVICE => device::check(location.id).map(drop),
-        CU_MEM_LOCATION_TYPE_HOST_NUMA => valid(location.id == 0),
+        CU_MEM_LOCATION_TYPE_DEVICE => device::check(location.id()).map(drop),
+        CU_MEM_LOCATION_TYPE_HOST_NUMA => valid(location.id() == 0),
         kind => valid(matches!(kind, CU_MEM_LOCATION_TYPE_HOST | CU_MEM_LOCATION_TYPE_HOST_NUMA_CURRENT)),
     }
 }

@@ -53,15 +53,19 @@ pub unsafe fn batch(
 ) -> Outcome {
     let stream = Stream::for_async_call(stream)?;
     valid(count < 256 && flags == 0)?;
-    let work = |&CUstreamBatchMemOpParams { pad: [kind, address, value, flags, ..] }| match kind as u32 {
-        CU_STREAM_MEM_OP_WRITE_VALUE_32 => write_work(address, value as u32 as u64, 4),
-        CU_STREAM_MEM_OP_WRITE_VALUE_64 => write_work(address, value, 8),
-        CU_STREAM_MEM_OP_WAIT_VALUE_32 => wait_work(address, value as u32 as u64, 4, flags as c_uint),
-        CU_STREAM_MEM_OP_WAIT_VALUE_64 => wait_work(address, value, 8, flags as c_uint),
-        CU_STREAM_MEM_OP_FLUSH_REMOTE_WRITES..=CU_STREAM_MEM_OP_ATOMIC_REDUCTION => {
-            Err(CUDA_ERROR_NOT_SUPPORTED)
+    let work = |operation: &CUstreamBatchMemOpParams| {
+        // SAFETY: each member of the union starts with these words, whichever its kind uses.
+        let [kind, address, value, flags, ..] = unsafe { operation.pad };
+        match kind as u32 {
+            CU_STREAM_MEM_OP_WRITE_VALUE_32 => write_work(address, value as u32 as u64, 4),
+            CU_STREAM_MEM_OP_WRITE_VALUE_64 => write_work(address, value, 8),
+            CU_STREAM_MEM_OP_WAIT_VALUE_32 => wait_work(address, value as u32 as u64, 4, flags as c_uint),
+            CU_STREAM_MEM_OP_WAIT_VALUE_64 => wait_work(address, value, 8, flags as c_uint),
+            CU_STREAM_MEM_OP_FLUSH_REMOTE_WRITES..=CU_STREAM_MEM_OP_ATOMIC_REDUCTION => {
+                Err(CUDA_ERROR_NOT_SUPPORTED)
+            }
+            _ => Err(CUDA_ERROR_INVALID_VALUE),
         }
-        _ => Err(CUDA_ERROR_INVALID_VALUE),
     };
     // SAFETY: the caller's promise.
     let all = unsafe { array(operations, count as usize) }?.iter().map(work).collect::<Outcome<Vec<_>>>()?;

@@ -82,7 +82,7 @@ pub fn create(handle: Out<CUmemoryPool>, properties: Option<&CUmemPoolProps>) ->
     {
         return Err(CUDA_ERROR_NOT_SUPPORTED);
     }
-    *handle = handle::to_c(Pool::create(device::check(properties.location.id)?).handle);
+    *handle = handle::to_c(Pool::create(device::check(properties.location.id())?).handle);
     Ok(())
 }
 
@@ -155,7 +155,7 @@ pub unsafe fn set_attribute(
 
 fn device_at(location: &CUmemLocation) -> Outcome<CUdevice> {
     valid(location.r#type == CU_MEM_LOCATION_TYPE_DEVICE)?;
-    device::check(location.id)
+    device::check(location.id())
 }
 
 /// # Safety

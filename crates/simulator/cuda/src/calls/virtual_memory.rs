@@ -97,7 +97,7 @@ pub fn unmap(address: CUdeviceptr, size: usize) -> Outcome {
 
 fn device_at(location: &CUmemLocation) -> Outcome<CUdevice> {
     match location.r#type {
-        CU_MEM_LOCATION_TYPE_DEVICE => device::check(location.id),
+        CU_MEM_LOCATION_TYPE_DEVICE => device::check(location.id()),
         0 => Err(CUDA_ERROR_INVALID_VALUE),
         _ => Err(CUDA_ERROR_NOT_SUPPORTED),
     }
@@ -131,7 +131,7 @@ pub unsafe fn set_access(
     valid(segments.iter().map(|(_, len)| len).sum::<usize>() == size)?;
     for (start, _) in segments {
         if let RegionKind::Segment { access, .. } = &mut space.region_mut(start)?.kind {
-            grants.iter().for_each(|grant| access.set(grant.location.id, grant.flags));
+            grants.iter().for_each(|grant| access.set(grant.location.id(), grant.flags));
         }
     }
     Ok(())

@@ -47,7 +47,7 @@ impl Allocation {
     pub fn import(Shareable { file, location_type, gpu, rdma }: Shareable) -> Outcome<Self> {
         let (size, device) = (file.metadata().map_err(system_error)?.len(), device::with_index(gpu)?);
         let physical = Physical::shared(file, 0..size, Moved::new(), device, rdma, None);
-        Ok(Self::new(physical, CUmemLocation { r#type: location_type, id: device }, false))
+        Ok(Self::new(physical, CUmemLocation::new(location_type, device), false))
     }
 
     pub fn of(handle: Handle) -> Outcome<Self> {

@@ -1,4 +1,4 @@
-//! Batches: requests that the engine's workers carry out while the caller goes on.
+//! Batches: requests that background threads carry out while the caller goes on.
 
 use std::collections::VecDeque;
 use std::ffi::c_void;
@@ -11,17 +11,17 @@ use gpushim_sys::cufile::*;
 use super::parameters::LARGEST_BATCH;
 use super::request::Prepared;
 use super::{Code, Failure, Outcome, Request, required, session, valid};
-use crate::gpu::file::SMALLEST_PARALLEL;
-use crate::gpu::transfer;
-use crate::sync::{Handles, Mutex};
+use crate::os::{Handles, Mutex};
+use crate::transfer::plan;
+use crate::workers::in_background;
 
-/// A large request is shared among the workers anyway; this many keep small ones in flight.
+/// A large request is shared among the workers anyway; this many threads keep small ones in flight.
 const MOST_AT_ONCE: usize = 8;
 
 static BATCHES: Handles<Arc<Batch>> = Handles::new("CUfileBatchHandle_t");
 
 type Cookie = usize;
-/// Requests that one worker carries out, in order.
+/// Requests that one thread carries out, in order.
 type Group = Vec<(Cookie, Prepared)>;
 
 /// A queue of requests, and of their results.
@@ -85,7 +85,7 @@ fn can_join(run: &Group, next: &Prepared) -> bool {
 }
 
 fn is_worth_joining(run: &Group) -> bool {
-    run.len() > 1 && len_of(run).is_some_and(|len| len >= SMALLEST_PARALLEL)
+    run.len() > 1 && len_of(run).is_some_and(|len| len >= plan::SMALLEST_STAGED_IO)
 }
 
 /// `None` if the memory of any is bad.
@@ -123,17 +123,13 @@ impl Batch {
     /// Host memory that a request names stays valid until that request is reported.
     pub unsafe fn submit(self: Arc<Self>, parameters: &[CUfileIOParams_t]) -> Outcome {
         let mut requests = Group::new();
-        for &CUfileIOParams_t { mode, u: range, fh, opcode, cookie } in parameters {
+        for &CUfileIOParams_t { mode, u, fh, opcode, cookie } in parameters {
             valid(mode == CUFILE_BATCH)?;
-            let BatchRange { devPtr_base, file_offset, devPtr_offset: memory_offset, size } = range;
-            let request = Request {
-                opcode,
-                handle: fh as u64,
-                base: devPtr_base as usize,
-                size,
-                file_offset,
-                memory_offset,
-            };
+            // SAFETY: the union has one member.
+            let BatchRange { devPtr_base: base, file_offset, devPtr_offset: memory_offset, size } =
+                unsafe { u.batch };
+            let request =
+                Request { opcode, handle: fh as u64, base: base as usize, size, file_offset, memory_offset };
             // SAFETY: the caller's promise.
             let request = unsafe { request.prepare(requests.iter().map(|(_, other)| other)) }?;
             requests.push((cookie as Cookie, request));
@@ -143,19 +139,19 @@ impl Batch {
             return Err(CU_FILE_BATCH_FULL.into());
         }
         let groups = into_groups(requests);
-        let count = groups.len();
+        let threads = groups.len().min(MOST_AT_ONCE);
         state.waiting.extend(groups);
         drop(state);
-        transfer::in_background(count, MOST_AT_ONCE, move || self.run_next());
+        std::iter::repeat_n(self, threads).for_each(|batch| in_background(move || batch.run_waiting()));
         Ok(())
     }
 
-    fn run_next(&self) {
-        let mut state = self.state.lock();
-        let Some(group) = state.waiting.pop_front() else { return };
-        state.running += group.len();
-        drop(state);
-        split(group, can_join).into_iter().for_each(|run| self.carry_out(run));
+    fn run_waiting(&self) {
+        let next = || {
+            let mut state = self.state.lock();
+            state.waiting.pop_front().inspect(|group| state.running += group.len())
+        };
+        std::iter::from_fn(next).flat_map(|group| split(group, can_join)).for_each(|run| self.carry_out(run));
     }
 
     fn carry_out(&self, run: Group) {
@@ -169,7 +165,9 @@ impl Batch {
         for (index, (cookie, request)) in run.into_iter().enumerate() {
             let outcome = outcomes.as_mut().and_then(|outcomes| outcomes[index].take());
             self.record(cookie, move || match outcome {
-                None if !is_cancelled() => request.give_way(is_cancelled)?.then(|| request.run()).transpose(),
+                None if !is_cancelled() => {
+                    request.await_default_stream(is_cancelled)?.then(|| request.run()).transpose()
+                }
                 outcome => outcome.transpose(),
             });
         }

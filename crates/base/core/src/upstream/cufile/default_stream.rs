@@ -9,8 +9,8 @@ use std::time::{Duration, Instant};
 
 use once_cell::race::OnceBox;
 
-use crate::error::Result;
-use crate::gpu::backlog::Backlog;
+use crate::Result;
+use crate::cuda::{Context, StreamWait};
 use crate::settings::{self, CufileWait};
 
 const LIMIT: Duration = Duration::from_secs(1);
@@ -18,21 +18,21 @@ const LIMIT: Duration = Duration::from_secs(1);
 /// The work that a transfer lets go first: what was on the default stream when the caller asked for it.
 #[derive(Clone)]
 pub(super) struct EarlierWork {
-    backlog: Backlog,
+    wait: StreamWait,
     since: Instant,
 }
 
 impl EarlierWork {
-    /// Must be called on the caller's thread, whose context has the default stream.
-    pub(super) fn note(backlog: impl FnOnce() -> Result<Backlog>) -> Result<Self> {
-        let backlog = if setting() == CufileWait::Never { Backlog::default() } else { backlog()? };
-        Ok(Self { backlog, since: Instant::now() })
+    /// For memory of `owners`. Must be called on the caller's thread, whose context has the default stream.
+    pub(super) fn note(owners: &[Context]) -> Result<Self> {
+        let wait = StreamWait::beside_default(if setting() == CufileWait::Never { &[] } else { owners })?;
+        Ok(Self { wait, since: Instant::now() })
     }
 
     /// Waits as the setting says. False if `is_cancelled` ended the wait.
-    pub(super) fn give_way(&self, is_cancelled: impl Fn() -> bool) -> Result<bool> {
+    pub(super) fn wait(&self, is_cancelled: impl Fn() -> bool) -> Result<bool> {
         let is_late = |waited| setting() != CufileWait::Always && self.since.elapsed().max(waited) > LIMIT;
-        if self.backlog.wait(None, |waited| is_cancelled() || is_late(waited))? {
+        if self.wait.poll(None, |waited| is_cancelled() || is_late(waited))? {
             return Ok(true);
         }
         if is_cancelled() {
@@ -45,12 +45,12 @@ impl EarlierWork {
                  set GPUSHIM_CUFILE_WAIT to always if the transfer needs that work, or to off if not"
             );
         }
-        self.backlog.abandon();
+        self.wait.abandon();
         Ok(true)
     }
 }
 
 fn setting() -> CufileWait {
     static SETTING: OnceBox<CufileWait> = OnceBox::new();
-    *SETTING.get_or_init(|| settings::CUFILE_WAIT.get_or_default().into())
+    *SETTING.get_or_init(|| settings::CUFILE_WAIT.get_or(CufileWait::Limited).into())
 }

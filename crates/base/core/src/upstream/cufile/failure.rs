@@ -4,7 +4,7 @@ use std::ffi::c_int;
 
 use gpushim_sys::cufile::*;
 
-use crate::error::{Error, ErrorKind};
+use crate::{Error, ErrorKind};
 
 /// The result of a cuFile call.
 pub type Outcome<T = ()> = Result<T, Failure>;
@@ -20,7 +20,6 @@ pub enum Code {
 
 /// A code, and the explanation if there is more to say than the code does.
 #[derive(Debug)]
-#[allow(missing_docs)]
 pub struct Failure {
     pub code: Code,
     pub cause: Option<Error>,

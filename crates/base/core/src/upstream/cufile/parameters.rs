@@ -9,8 +9,9 @@ use std::ops::RangeInclusive;
 use gpushim_sys::cufile::*;
 
 use super::{Failure, Outcome, required, valid};
-use crate::fallible;
-use crate::gpu::transfer;
+use crate::os::fallible;
+use crate::transfer::plan;
+use crate::workers::thread_limit;
 
 /// The most requests in a batch, as in NVIDIA's library at its highest setting.
 pub(super) const LARGEST_BATCH: u32 = 256;
@@ -35,8 +36,7 @@ pub struct Parameters {
 
 /// The buffer pools that a program can lay out.
 #[derive(Clone, Copy)]
-#[allow(missing_docs)]
-pub enum Pool {
+pub enum BufferPool {
     Posix,
     GpuBounce,
 }
@@ -47,9 +47,9 @@ fn default_size(parameter: CUFileSizeTConfigParameter_t) -> usize {
             LARGEST_BATCH as usize
         }
         CUFILE_PARAM_EXECUTION_MAX_IO_THREADS | CUFILE_PARAM_EXECUTION_MAX_REQUEST_PARALLELISM => {
-            transfer::thread_limit()
+            thread_limit()
         }
-        CUFILE_PARAM_EXECUTION_MIN_IO_THRESHOLD_SIZE_KB => crate::gpu::file::SMALLEST_PARALLEL >> 10,
+        CUFILE_PARAM_EXECUTION_MIN_IO_THRESHOLD_SIZE_KB => plan::SMALLEST_STAGED_IO >> 10,
         // Any size works. Programs cut their reads and size their buffers by this, so it is NVIDIA's largest.
         CUFILE_PARAM_PROPERTIES_MAX_DIRECT_IO_SIZE_KB => 16 << 10,
         CUFILE_PARAM_PROPERTIES_MAX_DEVICE_PINNED_MEM_SIZE_KB => UNLIMITED_KIB,
@@ -70,7 +70,6 @@ pub fn range_of(parameter: CUFileSizeTConfigParameter_t) -> Outcome<RangeInclusi
     })
 }
 
-#[allow(missing_docs, reason = "each is the getter or setter of that name in cufile.h")]
 impl Parameters {
     pub fn size(&self, parameter: CUFileSizeTConfigParameter_t) -> Outcome<usize> {
         range_of(parameter)
@@ -112,11 +111,11 @@ impl Parameters {
     }
 
     /// The caller must know the number of slabs, as with NVIDIA's library.
-    pub fn slabs(&self, pool: Pool, count: usize) -> Outcome<&[(usize, usize)]> {
+    pub fn slabs(&self, pool: BufferPool, count: usize) -> Outcome<&[(usize, usize)]> {
         required(Some(&self.pools[pool as usize][..]).filter(|slabs| slabs.len() == count))
     }
 
-    pub fn set_slabs(&mut self, pool: Pool, sizes: &[usize], counts: &[usize]) -> Outcome {
+    pub fn set_slabs(&mut self, pool: BufferPool, sizes: &[usize], counts: &[usize]) -> Outcome {
         let mut slabs = Vec::new();
         fallible::reserve(&mut slabs, sizes.len())
             .map_err(|error| Failure::new(CU_FILE_INTERNAL_ERROR, error))?;

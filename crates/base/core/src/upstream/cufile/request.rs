@@ -6,14 +6,13 @@ use gpushim_sys::cufile::*;
 
 use super::default_stream::EarlierWork;
 use super::{Failure, Outcome, required, session, valid};
-use crate::error::Result;
-use crate::gpu::file::{Buffer, File};
-use crate::gpu::request::{self, MOST_RANGES, RangeReport, RangeState, RawRange, Report};
-use crate::gpu::{Direction, Stream};
+use crate::cuda::Stream;
+use crate::file::{Buffer, File};
+use crate::request::{self, MOST_RANGES, RangeReport, RangeState, RawRange, Report};
+use crate::{Direction, Result};
 
 /// A transfer as the caller describes it.
 #[derive(Clone, Copy, Debug, Default)]
-#[allow(missing_docs)]
 pub struct Request {
     pub opcode: CUfileOpcode_t,
     pub handle: u64,
@@ -29,10 +28,10 @@ pub(super) struct Prepared {
     direction: Direction,
     offset: u64,
     /// Bad memory is a failure of the transfer, not of its submission.
-    memory: Result<Memory>,
+    memory: Result<CheckedBuffer>,
 }
 
-struct Memory {
+struct CheckedBuffer {
     buffer: Buffer<'static>,
     earlier_work: EarlierWork,
 }
@@ -45,7 +44,7 @@ impl Request {
     pub unsafe fn run(&self) -> Outcome<usize> {
         // SAFETY: the caller's promise.
         let request = unsafe { self.prepare(std::iter::empty()) }?;
-        request.give_way(|| false)?;
+        request.await_default_stream(|| false)?;
         request.run()
     }
 
@@ -65,14 +64,14 @@ impl Request {
         for vectors in vectors.chunks(MOST_RANGES) {
             let ranges = vectors.iter().map(|&CUfileIOVec_t { base, len }| {
                 offset += len as u64;
-                RawRange { buffer: base as u64, other: offset - len as u64, len }
+                RawRange { buffer: base as u64, outer: offset - len as u64, len }
             });
             // SAFETY: the caller's promise.
             let request = unsafe {
-                request::Request::from_raw(Some(Arc::clone(&file)), self.direction(), ranges, Stream::DEFAULT)
+                request::from_raw(Some(Arc::clone(&file)), self.direction(), ranges, Stream::DEFAULT)
             };
             let run = |request: request::Request| {
-                EarlierWork::note(|| request.backlog())?.give_way(|| false)?;
+                EarlierWork::note(&request.owners())?.wait(|| false)?;
                 let report = request.run_unordered();
                 report.result().map(|()| report.count())
             };
@@ -91,11 +90,11 @@ impl Request {
         let buffer = unsafe { Buffer::from_raw(address as u64, self.size) };
         let memory = buffer.and_then(|buffer| {
             let mut noted = others.filter_map(|other| other.memory.as_ref().ok());
-            let earlier_work = match noted.find(|other| other.buffer.has_same_owner(&buffer)) {
+            let earlier_work = match noted.find(|other| other.buffer.owner == buffer.owner) {
                 Some(other) => other.earlier_work.clone(),
-                None => EarlierWork::note(|| buffer.backlog())?,
+                None => EarlierWork::note(buffer.owner.as_slice())?,
             };
-            Ok(Memory { buffer, earlier_work })
+            Ok(CheckedBuffer { buffer, earlier_work })
         });
         Ok(Prepared { file, direction: self.direction(), offset: self.file_offset as u64, memory })
     }
@@ -119,9 +118,9 @@ impl Request {
 
 impl Prepared {
     /// Lets the default stream's earlier work go first. False if `is_cancelled` ended the wait.
-    pub(super) fn give_way(&self, is_cancelled: impl Fn() -> bool) -> Outcome<bool> {
+    pub(super) fn await_default_stream(&self, is_cancelled: impl Fn() -> bool) -> Outcome<bool> {
         let memory = self.memory.as_ref().map_err(Clone::clone);
-        memory.and_then(|memory| memory.earlier_work.give_way(is_cancelled)).map_err(Failure::of_transfer)
+        memory.and_then(|memory| memory.earlier_work.wait(is_cancelled)).map_err(Failure::of_transfer)
     }
 
     /// Its size, unless its memory is bad.
@@ -150,7 +149,7 @@ impl Prepared {
         let ranges =
             all.iter().filter_map(|one| Some((one.memory.as_ref().ok()?.buffer.alias(), one.offset)));
         let request = request::Request::with_file(Arc::clone(&all[0].file), all[0].direction, ranges).ok()?;
-        all.iter().all(|one| matches!(one.give_way(&is_cancelled), Ok(true))).then_some(())?;
+        all.iter().all(|one| matches!(one.await_default_stream(&is_cancelled), Ok(true))).then_some(())?;
         let Report { ranges, failure, .. } = request.run_unordered();
         // Any other failure may be due to a neighbour's memory.
         let lost_write = failure.filter(|failure| all[0].is_write() && failure.is_from_storage());

@@ -10,13 +10,11 @@ use gpushim_sys::cufile::*;
 
 use super::parameters::Parameters;
 use super::{Failure, Outcome, required, valid};
-use crate::descriptors::{Identity, status_flags};
-use crate::error::{ErrorKind, error};
-use crate::gpu::MemoryKind;
-use crate::gpu::file::{Buffer, File};
-use crate::gpu::request::Pending;
-use crate::sync::primitives::pause;
-use crate::sync::{Handles, Mutex, PerProcess};
+use crate::cuda::MemoryKind;
+use crate::file::{Buffer, File};
+use crate::os::{Handles, Identity, Mutex, PerProcess, pause, status_flags};
+use crate::request::Pending;
+use crate::{ErrorKind, error};
 
 /// The version of `cufile.h` whose functions are all here.
 pub const API_VERSION: c_int = 1200;
@@ -106,7 +104,8 @@ pub unsafe fn register_file(description: &CUfileDescr_t) -> Outcome<u64> {
         return Err(CU_FILE_IO_NOT_SUPPORTED.into());
     }
     open_implicitly();
-    let fd = description.handle as c_int;
+    // SAFETY: the type says which member of the union is in use.
+    let fd = unsafe { description.handle.fd };
     required(status_flags(fd))?;
     // SAFETY: the caller's promise.
     let file = unsafe { File::borrow_raw_fd(fd) }.map_err(|error| match error.kind() {

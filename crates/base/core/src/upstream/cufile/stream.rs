@@ -7,10 +7,9 @@ use gpushim_sys::cufile::*;
 use once_cell::race::OnceBox;
 
 use super::{Code, Failure, Outcome, Request, session, valid};
-use crate::error::{Error, ErrorKind, error};
-use crate::gpu::Stream;
-use crate::gpu::request::{self, LateRange, Report};
-use crate::loader;
+use crate::cuda::Stream;
+use crate::request::{self, LateRange, Report};
+use crate::{Error, ErrorKind, error, loader};
 
 /// The flags of `cuFileStreamRegister`, which cufile.h has only as macros.
 const FIXED_MEMORY_OFFSET: u32 = 1;
@@ -20,11 +19,8 @@ const KNOWN_FLAGS: u32 = 0xf;
 
 /// The caller's variables.
 pub struct Variables {
-    #[allow(missing_docs)]
     pub size: *const usize,
-    #[allow(missing_docs)]
     pub file_offset: *const i64,
-    #[allow(missing_docs)]
     pub memory_offset: *const i64,
     /// Takes the count, -1, or a negated code.
     pub result: *mut isize,
@@ -38,25 +34,15 @@ unsafe impl Sync for Variables {}
 impl Variables {
     /// # Safety
     /// The variables are valid.
-    unsafe fn read(&self, request: Request, fixed: u32) -> Request {
-        let is_late = |flag| fixed & flag == 0;
+    unsafe fn read(&self, mut request: Request, fixed: u32) -> Request {
         // SAFETY: the caller's promise.
         unsafe {
-            Request {
-                size: if is_late(FIXED_SIZE) { self.size.read_volatile() } else { request.size },
-                file_offset: if is_late(FIXED_FILE_OFFSET) {
-                    self.file_offset.read_volatile()
-                } else {
-                    request.file_offset
-                },
-                memory_offset: if is_late(FIXED_MEMORY_OFFSET) {
-                    self.memory_offset.read_volatile()
-                } else {
-                    request.memory_offset
-                },
-                ..request
-            }
+            (fixed & FIXED_SIZE == 0).then(|| request.size = self.size.read_volatile());
+            (fixed & FIXED_FILE_OFFSET == 0).then(|| request.file_offset = self.file_offset.read_volatile());
+            (fixed & FIXED_MEMORY_OFFSET == 0)
+                .then(|| request.memory_offset = self.memory_offset.read_volatile());
         }
+        request
     }
 }
 

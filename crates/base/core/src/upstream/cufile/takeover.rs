@@ -22,7 +22,7 @@ pub fn take_over(driver: &Path) {
     let moves = Vec::from_iter(
         ENTRY_POINTS.iter().filter_map(|entry| Some((entry.symbol, ours.export(entry.symbol)?))),
     );
-    for theirs in loaded.iter().filter(|image| image.has_soname(SONAME) && !drop_in::is_image_of_one(image)) {
+    for theirs in loaded.iter().filter(|image| image.soname == SONAME && !image.is_drop_in) {
         // A call that is under way may yet give the program a handle of NVIDIA's.
         if !drop_in::is_calling(theirs) && !loaded.iter().any(is_object_client) {
             // SAFETY: the drop-in has cuFile's functions under their own names.

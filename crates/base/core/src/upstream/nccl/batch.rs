@@ -4,7 +4,7 @@ use std::ffi::c_uint;
 
 use gpushim_sys::cuda::{CUstream, CUstreamBatchMemOpParams};
 
-use crate::error::Result;
+use crate::Result;
 use crate::vendor::cuda;
 
 /// The most operations that the driver takes in one batch.

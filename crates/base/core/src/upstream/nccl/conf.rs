@@ -5,8 +5,8 @@ use std::mem::MaybeUninit;
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 
+use crate::os::NoFork;
 use crate::settings;
-use crate::sync::NoFork;
 
 /// The first release that reads `NCCL_CONF_FILE`.
 const CONF_FILE_FROM: u32 = 23;

@@ -4,15 +4,15 @@ use std::ffi::{c_int, c_void};
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use gpushim_sys::cuda::CUmemAllocationHandleType;
+use gpushim_sys::cuda::*;
 
 use super::{conf, functions, release};
-use crate::error::{Result, bail, both};
-use crate::gpu::Device;
+use crate::cuda::Device;
 use crate::loader::Version;
-use crate::settings;
-use crate::sync::FirstUse;
+use crate::memory::PhysicalMemory;
+use crate::os::FirstUse;
 use crate::vendor::cuda;
+use crate::{Result, bail, both, settings};
 
 const OLDEST_DRIVER: i32 = 11030;
 const AUTOMATIC_CUMEM: i64 = -2;
@@ -28,7 +28,7 @@ pub trait Variables {
     /// Sets `ncclCudaLaunchBlocking`.
     fn set_launch_blocking(&self, is_on: bool);
 
-    /// Sets the `pfn_*` variables, in the order of [`with_functions`](super::with_functions).
+    /// Sets the `pfn_*` variables, in the order of `with_nccl_functions!`.
     fn set_functions(&self, addresses: &[*mut c_void]);
 
     /// The value of `ncclCuMemHandleType`.
@@ -80,8 +80,7 @@ fn activate_devices_for_host_cumem(minor: u32, variables: &impl Variables) -> Re
         ..CUMEM_HOST_BY_DEVICE_FROM => cumem_host(variables)? != 0,
         _ => cumem()? != 0 && wanted_cumem_host(minor)? != 0,
     };
-    let count = if is_on { Device::count()? } else { 0 };
-    (0..count).map(|ordinal| Device::new(ordinal)?.activate()).fold(Ok(()), both)
+    Device::all()?.filter(|_| is_on).map(Device::activate).fold(Ok(()), both)
 }
 
 fn driver_version() -> Result<i32> {
@@ -144,12 +143,21 @@ fn decide_cumem_host(minor: u32, variables: &impl Variables) -> Result<c_int> {
     let wanted = wanted_cumem_host(minor)?;
     if wanted != 0
         && minor > 23
-        && let Err(error) = runtime_device()?.try_host_numa_memory(variables.handle_types())
+        && let Err(error) = try_host_numa_memory(runtime_device()?, variables.handle_types())
     {
         log::info!("host cuMem is off: {error}; a container needs `--cap-add SYS_NICE` for it");
         return Ok(0);
     }
     Ok(wanted)
+}
+
+/// Creates and releases the least host memory that `cuMemCreate` gives on the device's NUMA node.
+///
+/// Only trying tells: containers often forbid the NUMA system calls that it needs.
+fn try_host_numa_memory(device: Device, handle_types: CUmemAllocationHandleType) -> Result<()> {
+    let node = device.attribute(CU_DEVICE_ATTRIBUTE_HOST_NUMA_ID)?.max(0);
+    PhysicalMemory::create(CUmemLocation::new(CU_MEM_LOCATION_TYPE_HOST_NUMA, node), handle_types, false, 1)
+        .map(drop)
 }
 
 /// What the setting and the driver's version allow, before any trial.

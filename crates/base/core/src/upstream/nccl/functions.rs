@@ -5,14 +5,13 @@ use std::ops::RangeInclusive;
 
 use gpushim_sys::{EntryPoint, entry_point};
 
-use crate::error::Result;
+use crate::Result;
 use crate::upstream::need::Need;
 use crate::vendor::cuda;
 
 /// Gives the list to another macro. The exported variables and their declarations come from it.
-#[doc(hidden)]
 #[macro_export]
-macro_rules! __with_nccl_functions {
+macro_rules! with_nccl_functions {
     ($then:ident) => {
         $then! {
             Required cuInit;
@@ -77,15 +76,13 @@ macro_rules! __with_nccl_functions {
     };
 }
 
-pub use __with_nccl_functions as with_functions;
-
 macro_rules! list {
     ($($need:ident $name:ident $(@ $version:tt)?;)*) => {
         &[$((Need::$need, entry_point!($name $(@ $version)?))),*]
     };
 }
 
-const FUNCTIONS: &[(Need, EntryPoint)] = with_functions!(list);
+const FUNCTIONS: &[(Need, EntryPoint)] = with_nccl_functions!(list);
 
 /// Releases that keep another form of a function in the same variable.
 const OTHER_FORMS: [(RangeInclusive<u32>, EntryPoint); 2] =

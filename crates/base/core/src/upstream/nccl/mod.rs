@@ -8,4 +8,3 @@ mod release;
 
 pub use batch::queue_memory_operations;
 pub use features::{Variables, cumem, cumem_host, cumem_suits_rdma, initialise, requires_gdrcopy};
-pub use functions::with_functions;

@@ -5,10 +5,9 @@ use std::ops::RangeInclusive;
 use std::ptr::NonNull;
 
 use super::functions;
-use crate::error::{Result, bail, error};
 use crate::loader::{self, Caller};
-use crate::settings;
-use crate::sync::{FirstUse, Mutex, PerProcess};
+use crate::os::{FirstUse, Mutex, PerProcess};
+use crate::{Result, bail, error, settings};
 
 const OLDEST: u32 = 18;
 const NEWEST: u32 = 32;

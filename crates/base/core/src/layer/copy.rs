@@ -1,0 +1,124 @@
+//! A program's copy: through the engine if that gives the driver's result, and by the driver if not.
+
+use gpushim_sys::cuda::{CUDA_SUCCESS, CUresult};
+
+use super::gate::{Claim, Moving};
+use super::reason::Reason;
+use super::reentry::Inside;
+use super::report::record::{self, CopyKind, What};
+use super::{Arguments, Call, Options, StreamArgument, checks, driver, journal};
+use crate::cuda::{Context, Device, MemoryKind, RelaxedCapture, Stream, StreamWait};
+use crate::os::spin_until;
+use crate::transfer::{Ending, HostMemory, Monitor, Obstacle, Part, Plan, Shape, plan, run};
+
+/// Whether a copy can go straight to the driver. This is all that a small copy pays.
+#[inline]
+pub fn is_of_no_interest(arguments: &Arguments) -> bool {
+    let options = Options::get();
+    arguments.len() < options.smallest_copy && !options.keeps_journal()
+}
+
+/// Makes the copy, and gives the result that the driver would.
+///
+/// Only success is ever the layer's own answer. After any failure the driver gets the whole call, which
+/// copies the same bytes again or gives its own code, a sticky one included.
+pub fn copy(call: Call, arguments: &Arguments, queue: StreamArgument) -> CUresult {
+    let Some(inside) = Inside::enter() else { return (call.forward)() };
+    // The claim outlasts a failure, so that nothing comes between the pieces that have moved and the driver's copy.
+    let (start, mut claim) = (record::now(), None);
+    let left_to_driver = through_engine(call, arguments, queue, &mut claim).err();
+    drop(inside);
+    let code = left_to_driver.map_or(CUDA_SUCCESS, |_| (call.forward)());
+    drop(claim);
+    if code == CUDA_SUCCESS
+        && Options::get().keeps_journal()
+        && let Some(_inside) = Inside::enter()
+    {
+        let kind = kind_of(arguments);
+        let left_to_driver = left_to_driver
+            .map(|reason| if kind.rules_out_engine() { Obstacle::OtherMemory.into() } else { reason });
+        journal::note(call.entry.symbol, start, What::Copy { kind, len: arguments.len(), left_to_driver });
+    }
+    code
+}
+
+fn through_engine(
+    call: Call,
+    arguments: &Arguments,
+    queue: StreamArgument,
+    claim: &mut Option<Claim>,
+) -> Result<(), Reason> {
+    let (len, stream) = (arguments.len(), queue.stream(call.entry));
+    if len < Options::get().smallest_copy {
+        return Err(Obstacle::Small.into());
+    }
+    driver::check_engine_is_safe()?;
+    let threads = plan::threads_to_beat_the_driver()?;
+    // This comes before anything that would initialise the driver behind the program's back.
+    let context = Context::current().ok().flatten().ok_or(Reason::OtherContext)?;
+    let (_relaxed, device) = (RelaxedCapture::begin()?, Device::current()?.ok_or(Reason::OtherContext)?);
+    // A batch may not be on the legacy stream.
+    let regions = arguments.regions().filter(|_| !(arguments.is_batch() && queue.is_null_or_legacy()));
+    let (direction, layout) = checks::lay_out(&regions.ok_or(Reason::Unusual)?, len, (context, device))?;
+    // SAFETY: the buffers were checked, and the program vouches for its host memory as it does to the driver.
+    let (part, host) =
+        unsafe { (Part::new(&layout, 0..len, direction, Some(context)), HostMemory::new(false)) };
+    let shape = Shape::for_program(part, threads, arguments.is_batch(), queue.is_async())?;
+    let probe = match shape.ending {
+        Ending::Queued if arguments.is_batch() => Probe::Query,
+        ending if ending != Ending::Arrival && queue.is_async() => Probe::Event,
+        _ => Probe::Wait,
+    };
+
+    let claim = claim.insert(Claim::take(stream, context, device).ok_or(Obstacle::Paused)?);
+    let _moving = await_idle_stream(claim, stream, context, probe)?;
+    let moved = run(part.after(Some(stream), Monitor::default()), host.taking_no_fault(), Plan::Ring(shape));
+    (moved.into_result()? == len).then_some(()).ok_or(Obstacle::PoolInUse.into())
+}
+
+/// How a copy makes sure that the stream's earlier work is done.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Probe {
+    Wait,
+    /// It looks, and leaves a busy stream to the driver.
+    Event,
+    /// The same, but it queues nothing. The driver's batch upload waits for whatever is on its stream, even an event.
+    Query,
+}
+
+/// Waiting where the driver would not could be for ever, since the stream may be waiting for this thread.
+fn await_idle_stream(
+    claim: &Claim,
+    stream: Stream,
+    context: Context,
+    probe: Probe,
+) -> Result<Moving<'_>, Reason> {
+    loop {
+        let moving = claim.start_moving(probe == Probe::Wait)?;
+        // Any other question about the stream would spoil its capture.
+        if stream.is_capturing().unwrap_or(true) {
+            return Err(Obstacle::Paused.into());
+        }
+        if stream.context()? != Some(context) {
+            return Err(Reason::OtherContext);
+        }
+        if probe == Probe::Query {
+            return stream.is_idle()?.unwrap_or(false).then_some(moving).ok_or(Reason::BusyStream);
+        }
+        let earlier_work = StreamWait::in_context(stream, context)?;
+        if spin_until(|| earlier_work.is_over().unwrap_or(true)) && earlier_work.is_over()? {
+            return Ok(moving);
+        }
+        drop(moving);
+        (probe == Probe::Wait).then(|| earlier_work.finish()).ok_or(Reason::BusyStream)??;
+    }
+}
+
+/// A batch counts as the kind of its first entry.
+fn kind_of(arguments: &Arguments) -> CopyKind {
+    let kinds = || {
+        let first = *arguments.regions()?.first()?;
+        Some([MemoryKind::at(first.from.base).ok()?, MemoryKind::at(first.to.base).ok()?])
+    };
+    CopyKind::new(kinds())
+}

@@ -1,0 +1,22 @@
+//! The driver layer: what the drop-in `libcuda.so.1` does with the calls of a program that has never heard
+//! of libgpushim. It changes a call's speed and nothing else, and in any doubt passes the call on untouched.
+
+mod arguments;
+mod call;
+mod checks;
+mod copy;
+pub mod driver;
+pub mod gate;
+mod options;
+mod reason;
+mod reentry;
+mod report;
+mod roles;
+
+pub use crate::mapping::{expect_every_free, revoke_stale_mappings, while_freeing};
+pub use arguments::{Arguments, Declared};
+pub use call::{Call, StreamArgument};
+pub use copy::{copy, is_of_no_interest};
+pub use options::Options;
+pub use report::{AllocationId, journal, start_trace};
+pub use roles::Role;

@@ -1,0 +1,18 @@
+//! The library's threads: workers that share the pieces of a transfer, and background threads for whole jobs.
+//!
+//! `docs/architecture.md` has their protocol.
+
+mod background;
+mod caller;
+pub(crate) mod pieces;
+mod pools;
+mod progress;
+#[cfg(test)]
+mod tests;
+mod thread_pool;
+
+pub(crate) use self::background::in_background;
+pub(crate) use self::caller::thread_limit;
+pub(crate) use self::pieces::{Dispatcher, Split};
+pub(crate) use self::pools::{keep_workers, worker_count};
+pub(crate) use self::progress::Progress;
