@@ -412,7 +412,7 @@ gpushim_status gpushim_memset_async(void *dst, int value, size_t size, gpushim_s
 // counters are not read at one instant.
 gpushim_status gpushim_get_transfer_stats(struct gpushim_transfer_stats *stats, size_t stats_size);
 
-// Maps existing device memory for the CPU, at any alignment. Nothing stands in for that.
+// Maps existing device memory for the CPU, at any alignment. It never falls back to host memory.
 // Release the mapping with `gpushim_unmap` before freeing the memory.
 // Returns `GPUSHIM_OK`, or a failure with `*mapping` set to 0. Thread-safe.
 gpushim_status gpushim_map(void *pointer, size_t size, gpushim_mapping *mapping);

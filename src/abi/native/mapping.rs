@@ -66,7 +66,7 @@ fn stand_in(flags: u32) -> Result<StandIn> {
     }
 }
 
-/// Maps existing device memory for the CPU, at any alignment. Nothing stands in for that.
+/// Maps existing device memory for the CPU, at any alignment. It never falls back to host memory.
 /// Release the mapping with `gpushim_unmap` before freeing the memory.
 /// Returns `GPUSHIM_OK`, or a failure with `*mapping` set to 0. Thread-safe.
 #[unsafe(no_mangle)]

@@ -1,7 +1,7 @@
 //! Waiting for a stream's earlier work, before the CPU touches memory that this work may be using.
 //!
-//! An event marks the end of that work. Unlike a bare synchronisation, it also covers the legacy default stream, which
-//! a blocking stream takes turns with.
+//! An event marks the end of that work. Recording it also puts the stream behind the legacy default stream, if the two take
+//! turns, which a bare synchronisation would not.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -26,6 +26,7 @@ pub(crate) struct StreamWait {
 struct Mark {
     stream: Stream,
     context: Context,
+    generation: Option<u64>,
     event: Lease<Event>,
 }
 
@@ -54,8 +55,9 @@ impl StreamWait {
         Ok(Self { marks: marks.collect::<Result<_>>()?, is_optional: false })
     }
 
+    /// The end of a context has ended its work, and destroyed the event.
     pub(crate) fn is_over(&self) -> Result<bool> {
-        self.for_all(|mark| mark.event.has_passed())
+        self.for_all(|mark| Ok(mark.context.has_ended(mark.generation)? || mark.event.has_passed()?))
     }
 
     /// Blocks the thread that has made this value. Unlike an event, a stream sleeps if the program has asked it to.
@@ -110,7 +112,12 @@ impl Mark {
         if stream.is_capturing()? {
             return Err(being_captured());
         }
-        Ok(Arc::new(Self { stream, context, event: stream.mark_end(context)? }))
+        Ok(Arc::new(Self {
+            stream,
+            context,
+            generation: context.generation()?,
+            event: stream.mark_end(context)?,
+        }))
     }
 
     /// An event on a blocking stream of our own follows the same work. `None` if that work has been given up on.
@@ -124,7 +131,12 @@ impl Mark {
             *abandoned = None;
         }
         let event = Stream::lease(context, true)?.mark_end(context)?;
-        Ok(Some(Arc::new(Self { stream: Stream::DEFAULT, context, event })))
+        Ok(Some(Arc::new(Self {
+            stream: Stream::DEFAULT,
+            context,
+            generation: context.generation()?,
+            event,
+        })))
     }
 }
 
@@ -149,6 +161,10 @@ pub(crate) fn has_faulted(error: &Error) -> bool {
             CUDA_ERROR_ILLEGAL_ADDRESS,
             CUDA_ERROR_LAUNCH_TIMEOUT,
             CUDA_ERROR_ASSERT,
+            CUDA_ERROR_CONTAINED,
+            CUDA_ERROR_TENSOR_MEMORY_LEAK,
+            CUDA_ERROR_MPS_CLIENT_TERMINATED,
+            CUDA_ERROR_EXTERNAL_DEVICE,
         ]
         .contains(&code)
 }

@@ -70,7 +70,7 @@ fn through_engine(
         _ => Probe::Wait,
     };
 
-    let claim = claim.insert(Claim::take(stream, context, device).ok_or(Obstacle::Paused)?);
+    let claim = claim.insert(Claim::take(stream, context, device).ok_or(Obstacle::CaptureOrContextEnd)?);
     let _moving = await_idle_stream(claim, stream, context, probe)?;
     let moved = run(part.after(Some(stream), Monitor::default()), host.taking_no_fault(), Plan::Ring(shape));
     (moved.into_result()? == len).then_some(()).ok_or(Obstacle::PoolInUse.into())
@@ -97,7 +97,7 @@ fn await_idle_stream(
         let moving = claim.start_moving(probe == Probe::Wait)?;
         // Any other question about the stream would spoil its capture.
         if stream.is_capturing().unwrap_or(true) {
-            return Err(Obstacle::Paused.into());
+            return Err(Obstacle::CaptureOrContextEnd.into());
         }
         if stream.context()? != Some(context) {
             return Err(Reason::OtherContext);

@@ -301,7 +301,7 @@ impl Claim {
         });
         match in_the_way {
             None => Ok(Moving(self)),
-            Some(ALL_STREAMS) => Err(Obstacle::Paused.into()),
+            Some(ALL_STREAMS) => Err(Obstacle::CaptureOrContextEnd.into()),
             Some(_) => Err(Reason::BusyStream),
         }
     }
@@ -333,10 +333,11 @@ impl Drop for Moving<'_> {
 /// Notes that this thread has created `stream` in its context.
 pub fn note_stream(stream: CUstream, flags: c_uint) {
     let context = (flags & CU_STREAM_NON_BLOCKING == 0).then(driver::current_context);
-    GATE.get().state.with_signals_held(|state| state.streams.insert(stream.addr(), context));
+    Past::begin().map(|_past| GATE.get().state.lock().streams.insert(stream.addr(), context));
 }
 
 /// Call before `stream` is destroyed, since another thread may then get its handle.
 pub fn forget_stream(stream: CUstream) {
-    GATE.get().state.with_signals_held(|state| state.streams.remove(&stream.addr()));
+    // An exit handler may have interrupted this thread under the lock.
+    Past::begin().map(|_past| GATE.get().state.lock().streams.remove(&stream.addr()));
 }

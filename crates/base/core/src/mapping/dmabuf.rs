@@ -46,11 +46,11 @@ pub(super) fn map(
         false => GDR_MAPPING_TYPE_DEVICE,
     };
     // Each segment gets a dma-buf of its own, since the kernel module maps only the first object of one.
-    let view = View::new(pages, page_size(), |view, segment, _| {
+    let view = View::new(pages, page_size(), |cpu, segment, _| {
         let range = segment.exportable(segment.context()?);
         let (skipped, exported) =
             (segment.pages.start - range.address(), range.export_dmabuf(DmaBufMapping::Default)?);
-        view.append(Backing::File(exported.fd.as_fd(), skipped), range.len() - skipped as usize)
+        cpu.append(Backing::File(exported.fd.as_fd(), skipped), range.len() - skipped as usize)
     });
     Ok((view?, mapping_type))
 }

@@ -107,7 +107,7 @@ impl Pin {
         }
     }
 
-    /// Maps the first `size` bytes, and returns their CPU address.
+    /// Returns the CPU address of the first `size` bytes. libgdrapi maps them only now, and a view has them already.
     pub(crate) fn map(&mut self, size: usize, flags: c_int) -> Result<usize> {
         self.check_unmapped()?;
         let pinned = self.info()?.mapped_size;

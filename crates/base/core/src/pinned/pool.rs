@@ -97,7 +97,7 @@ fn collect_landed(context: Context) {
         if is_unpinned(slabs[0].start() as u64) {
             // The event has gone with its context.
             std::mem::forget(event);
-        } else if slabs[0].context != context || matches!(event.has_passed(), Ok(false)) {
+        } else if slabs[0].context != context || !event.has_passed().unwrap_or(false) {
             release_after(event, slabs);
         }
     }
@@ -121,7 +121,10 @@ fn drop_those_of_ended_contexts(context: Context, wanted: usize) {
 /// could deadlock a kernel that waits for a later one.
 pub fn shrink_before_free(address: u64) {
     let is_stale = |(_, since): &mut (SlabPages, Instant)| since.elapsed() > LONG_IDLE;
-    let Some(pool) = POOL.existing().filter(|pool| pool.lock().idle.first_mut().is_some_and(is_stale)) else {
+    let Some(pool) = POOL
+        .existing()
+        .filter(|pool| pool.try_lock().is_some_and(|mut pool| pool.idle.iter_mut().any(is_stale)))
+    else {
         return;
     };
     let has_one_gpu =

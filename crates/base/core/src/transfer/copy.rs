@@ -101,7 +101,7 @@ impl DeviceRange<'_> {
         let why = match Plan::new(part, Medium::Pageable) {
             Plan::Driver { why, .. } => why,
             // Only the driver's copy can be captured into a graph.
-            _ if stream.is_capturing().unwrap_or(true) => Obstacle::Paused,
+            _ if stream.is_capturing().unwrap_or(true) => Obstacle::CaptureOrContextEnd,
             plan => {
                 StreamWait::new(stream, &[self.context])?.finish()?;
                 return super::run(part.after(Some(stream), Monitor::default()), host, plan)

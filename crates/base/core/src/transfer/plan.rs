@@ -68,7 +68,7 @@ pub(crate) enum Obstacle {
     #[display("rows or entries too small")]
     Fragmented,
     #[display("a graph capture, or a context's end")]
-    Paused,
+    CaptureOrContextEnd,
     #[display("fewer than two threads may be used")]
     OneThread,
     #[display("GPUSHIM_THREADS or GPUSHIM_STAGING turns staging off")]
@@ -82,7 +82,7 @@ pub(crate) enum Obstacle {
 pub(crate) enum Ending {
     /// A private stream, and when all has arrived. Without a ring, the driver's own copies do the job.
     Private,
-    /// This and the rest use the part's stream, and do nothing without a ring. It returns when all has arrived.
+    /// When all has arrived. Every ending but `Private` uses the part's stream, and does nothing without a ring.
     Arrival,
     /// The same, but it fails if a piece is held up for this long.
     ArrivalWithin(Duration),

@@ -179,6 +179,10 @@ impl Physical {
 
     /// A file that is exactly this range; `None` if the range is tied to other files already.
     pub fn as_file(&self, offset: usize, len: usize) -> Outcome<Option<File>> {
+        let is_whole_file = || self.file.metadata().is_ok_and(|file| file.len() == len as u64);
+        if self.slot.is_none() && len == self.size && is_whole_file() {
+            return self.file.try_clone().map(Some).map_err(system_error);
+        }
         let mut layout = self.layout_mut();
         let is_free = self.slot.is_some()
             && layout.holds == 0

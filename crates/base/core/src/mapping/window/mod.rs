@@ -106,23 +106,22 @@ fn remember<T: Clone + Send>(verdicts: &Verdicts<T>, device: Device, outcome: Re
 
 /// Maps whole GPU pages. The library's small buffers share one view of their block.
 pub(super) fn map(pages: Range<u64>) -> Result<Arc<View>> {
-    let block = HeapBuffer::all_small_in(pages.clone()).first().map(|buffer| buffer.block().range());
-    match block.filter(|block| block.start <= pages.start && pages.end <= block.end) {
+    match HeapBuffer::shared_block_around(&pages) {
         Some(block) => View::existing(&block).map_or_else(|| map_anew(block), Ok),
         None => map_anew(pages),
     }
 }
 
 fn map_anew(range: Range<u64>) -> Result<Arc<View>> {
-    View::new(range, GPU_PAGE, |view, segment, objects| {
+    View::new(range, GPU_PAGE, |cpu, segment, objects| {
         let window = Window::of(segment.device())?;
         if let Some(memory) = pages::descriptor_of(segment)? {
-            return pages::append_imported(view, window.card, segment, memory)
+            return pages::append_imported(cpu, window.card, segment, memory)
                 .map(|object| objects.push(object));
         }
         let context = segment.context()?;
         window.check_observing(segment.device(), context)?;
-        pages::append_observed(view, window.card, (segment, context), objects)
+        pages::append_observed(cpu, window.card, (segment, context), objects)
     })
 }
 

@@ -18,19 +18,19 @@ pub(super) fn descriptor_of(segment: &Segment) -> Result<Option<OwnedFd>> {
 
 /// This route needs neither a context nor a GPU that exports dma-bufs.
 pub(super) fn append_imported(
-    view: &mut Pages,
+    cpu: &mut Pages,
     card: Card,
     segment: &Segment,
     memory: OwnedFd,
 ) -> Result<Object> {
     // `cuMemMap` maps only whole allocations, so the segment starts with its memory.
     let (offset, len) = (segment.pages.start - segment.start, segment.pages.end - segment.pages.start);
-    append(view, Client::of(card)?.import(memory.as_fd())?, offset, len)
+    append(cpu, Client::of(card)?.import(memory.as_fd())?, offset, len)
 }
 
 /// `objects` gets them one by one, since after a failure they must outlive the view.
 pub(super) fn append_observed(
-    view: &mut Pages,
+    cpu: &mut Pages,
     card: Card,
     (segment, context): (&Segment, Context),
     objects: &mut Vec<Object>,
@@ -42,7 +42,7 @@ pub(super) fn append_observed(
         if end > mapped {
             // What lies before the first allocation is in the same GPU page, and so in the same object.
             let offset = piece.offset.wrapping_add(mapped).wrapping_sub(address);
-            objects.push(append(view, client.duplicate(&piece)?, offset, end - mapped)?);
+            objects.push(append(cpu, client.duplicate(&piece)?, offset, end - mapped)?);
             mapped = end;
         }
         address = end;
@@ -50,6 +50,6 @@ pub(super) fn append_observed(
     Ok(())
 }
 
-fn append(view: &mut Pages, object: Object, offset: u64, len: u64) -> Result<Object> {
-    view.append(Backing::File(object.expose(offset, len)?.as_fd(), 0), len as usize).map(|()| object)
+fn append(cpu: &mut Pages, object: Object, offset: u64, len: u64) -> Result<Object> {
+    cpu.append(Backing::File(object.expose(offset, len)?.as_fd(), 0), len as usize).map(|()| object)
 }

@@ -51,12 +51,12 @@ pub(super) fn run(card: Card, device: Device, route: Route) -> Result<()> {
 }
 
 fn map(card: Card, range: std::ops::Range<u64>, route: Route) -> Result<Arc<View>> {
-    View::new(range, GPU_PAGE, |view, segment, objects| match route {
-        Route::Observed(context) => pages::append_observed(view, card, (segment, context), objects),
+    View::new(range, GPU_PAGE, |cpu, segment, objects| match route {
+        Route::Observed(context) => pages::append_observed(cpu, card, (segment, context), objects),
         Route::Imported(_) => {
             let memory = pages::descriptor_of(segment)?
                 .ok_or_else(|| error!(Driver, "the driver gave no descriptor"))?;
-            pages::append_imported(view, card, segment, memory).map(|object| objects.push(object))
+            pages::append_imported(cpu, card, segment, memory).map(|object| objects.push(object))
         }
     })
 }

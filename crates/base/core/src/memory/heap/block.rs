@@ -4,6 +4,7 @@ use std::ffi::{c_int, c_void};
 use std::mem::ManuallyDrop;
 use std::ops::Range;
 use std::os::fd::{FromRawFd, OwnedFd};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use gpushim_sys::cuda::*;
 
@@ -79,6 +80,8 @@ pub(crate) struct DeviceBlock {
     start: u64,
     size: usize,
     is_mapped: bool,
+    /// How many devices have been given access.
+    pub(super) users: AtomicUsize,
 }
 
 impl DeviceBlock {
@@ -88,7 +91,7 @@ impl DeviceBlock {
         let (handle, size) = PhysicalMemory::create(location(device), BY_DESCRIPTOR, for_rdma, len)?;
         let mut start = 0;
         cuda::cuMemAddressReserve(&mut start, size, SHARED_BLOCK as usize, 0, 0)?;
-        let mut block = Self { start, size, is_mapped: false };
+        let mut block = Self { start, size, is_mapped: false, users: 0.into() };
         // SAFETY: the addresses were just reserved. From here on the mapping keeps the memory alive.
         unsafe { cuda::cuMemMap(start, size, 0, handle.0, 0) }?;
         block.is_mapped = true;
@@ -103,6 +106,7 @@ impl DeviceBlock {
     pub(crate) fn allow_access(&self, device: Device) -> Result<()> {
         let access =
             CUmemAccessDesc { location: location(device), flags: CU_MEM_ACCESS_FLAGS_PROT_READWRITE };
+        self.users.fetch_add(1, Relaxed);
         // SAFETY: the range is ours, and one description is given.
         Ok(unsafe { cuda::cuMemSetAccess(self.start, self.size, &access, 1) }?)
     }

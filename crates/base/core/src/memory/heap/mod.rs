@@ -8,6 +8,7 @@ mod buddies;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Weak};
 
 use gpushim_sys::cuda::CUDA_ERROR_OUT_OF_MEMORY;
@@ -87,6 +88,14 @@ impl HeapBuffer {
         small.filter_map(|(_, listed)| listed.buffer.upgrade()).collect()
     }
 
+    /// The addresses of the shared block that holds all of `range`, if there is one.
+    pub(crate) fn shared_block_around(range: &Range<u64>) -> Option<Range<u64>> {
+        let (start, heap) = (range.start - range.start % SHARED_BLOCK, HEAP.get().lock());
+        let (_, neighbour) = heap.buffers.range(start..start + SHARED_BLOCK).next()?;
+        Some(neighbour.block.range())
+            .filter(|block| *block == (start..start + SHARED_BLOCK) && range.end <= block.end)
+    }
+
     pub(crate) fn block(&self) -> &DeviceBlock {
         self.block.as_ref().expect("present until freed")
     }
@@ -111,7 +120,10 @@ impl HeapBuffer {
 
     fn give_back(&mut self) -> Result<()> {
         let Some(block) = self.block.take() else { return Ok(()) };
-        let (waited, mut heap) = (wait_for_work(self.device), HEAP.get().lock());
+        let may_use_it = |device: &Device| *device == self.device || block.users.load(Relaxed) > 1;
+        let waited =
+            Device::all().and_then(|all| all.filter(may_use_it).map(wait_for_work).fold(Ok(()), both));
+        let mut heap = HEAP.get().lock();
         heap.buffers.remove(&self.address);
         self.share
             .map(|size| heap.vacant.entry(self.device.ordinal()).or_default().give_back(self.address, size));

@@ -22,6 +22,11 @@ impl<T> Mutex<T> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    /// For work that can be left undone, and that an exit handler may ask for while its own thread holds the lock.
+    pub(crate) fn try_lock(&self) -> Option<MutexGuard<'_, T>> {
+        self.0.try_lock().ok()
+    }
+
     /// Runs `action` under the lock, and keeps this thread's signals for afterwards. It is for state that exit
     /// handlers use, since programs call `exit` from signal handlers.
     pub(crate) fn with_signals_held<R>(&self, action: impl FnOnce(&mut T) -> R) -> R {

@@ -33,13 +33,13 @@ pub(crate) fn run(
     loop {
         let (arrived, done, end) = (copier.poll()?, pieces.done(), pieces.end());
         report(arrived.min(done));
-        let (thread_limit, copier_limit) = match direction {
+        let (open_up_to, copy_up_to) = match direction {
             Direction::ToDevice => (arrived + ring_len, done),
             Direction::FromDevice => (arrived, done + ring_len),
         };
-        pieces.open(thread_limit);
+        pieces.open(open_up_to);
         // SAFETY: by the two limits, the threads and the copier are never on the same place.
-        unsafe { copier.advance(copier_limit, end) }?;
+        unsafe { copier.advance(copy_up_to, end) }?;
         if done >= end {
             return Ok(());
         }
