@@ -78,12 +78,15 @@ fn tell_kernel_module(extents: &[Extent]) {
     let Some(adapt) = adapt else { return };
     for (number, batch) in extents.chunks(NV_DMABUF_EXPORT_MAX_HANDLES).enumerate() {
         let index = (number * NV_DMABUF_EXPORT_MAX_HANDLES) as u32;
-        let mut request = Request { index, numObjects: batch.len() as u32, ..Default::default() };
+        let mut zeros = std::mem::MaybeUninit::<Request>::zeroed();
+        // SAFETY: its fields are integers. It is filled in place, so that Valgrind finds its padding defined.
+        let request = unsafe { zeros.assume_init_mut() };
+        (request.index, request.numObjects) = (index, batch.len() as u32);
         for (slot, Extent { physical, offset, len }) in batch.iter().enumerate() {
             (request.handles[slot], request.offsets[slot], request.sizes[slot]) =
                 (physical.object, *offset as u64, *len as u64);
         }
         // SAFETY: no file has that descriptor, so only wrappers of the function see the request.
-        unsafe { libc::ioctl(-1, adapt(&mut request), &raw mut request) };
+        unsafe { libc::ioctl(-1, adapt(request), &raw mut *request) };
     }
 }

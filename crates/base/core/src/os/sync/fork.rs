@@ -20,7 +20,14 @@ pub(crate) fn generation() -> u32 {
 
 /// A global of which each process gets a fresh one. The parent's is abandoned in the child, with
 /// its held locks and its owners of things that did not survive the fork.
-pub struct PerProcess<T: 'static>(AtomicPtr<(u32, T)>);
+pub struct PerProcess<T: 'static>(AtomicPtr<Born<T>>);
+
+struct Born<T> {
+    generation: u32,
+    value: T,
+    /// The parent's, which a leak checker would report in the child if nothing led to it.
+    _inherited: *const Self,
+}
 
 impl<T: Default + Sync> PerProcess<T> {
     /// Holds nothing until it is used.
@@ -43,15 +50,19 @@ impl<T: Default + Sync> PerProcess<T> {
     }
 
     #[inline(always)]
-    fn if_ours(published: *mut (u32, T)) -> Option<&'static T> {
+    fn if_ours(published: *mut Born<T>) -> Option<&'static T> {
         // SAFETY: a published value is never freed or changed.
-        unsafe { published.as_ref() }.filter(|(born, _)| *born == generation()).map(|(_, value)| value)
+        unsafe { published.as_ref() }.filter(|born| born.generation == generation()).map(|born| &born.value)
     }
 
     #[cold]
-    fn renew(&self, stale: *mut (u32, T)) -> &'static T {
+    fn renew(&self, stale: *mut Born<T>) -> &'static T {
         HANDLERS.register();
-        let fresh = Box::into_raw(Box::new((generation(), T::default())));
+        let fresh = Box::into_raw(Box::new(Born {
+            generation: generation(),
+            value: T::default(),
+            _inherited: stale,
+        }));
         if self.0.compare_exchange(stale, fresh, Ordering::AcqRel, Ordering::Acquire).is_err() {
             // SAFETY: another thread's value won, so this one was never shared.
             drop(unsafe { Box::from_raw(fresh) });
