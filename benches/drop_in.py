@@ -14,7 +14,7 @@ from contextlib import ExitStack, contextmanager, nullcontext
 from functools import partial
 
 from peers import in_fresh_process, save
-from unchanged import HERE, both_sides, slowest_time, take_turns
+from turns import GPUSHIM, launchers_of, slowest_time, started, take_turns
 
 SIGNS = ("/run/udev", "/dev/nvidia-fs0")
 
@@ -32,23 +32,24 @@ def signs_of_direct_storage() -> Iterator[None]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=os.path.abspath, help="a folder on a disk, for a file of 2 GiB")
-    parser.add_argument(
-        "--gpushim", type=os.path.abspath, default=str(HERE.parent / "build/bin/gpushim"), help="the command"
-    )
+    parser.add_argument("--gpushim", type=os.path.abspath, default=GPUSHIM, help="the command")
     options = parser.parse_args()
-    launchers = {"alone": [], "layer": [options.gpushim, "run", "--"]}
+    launchers = launchers_of([], [options.gpushim, "run", "--"])
     with tempfile.TemporaryDirectory(dir=options.folder) as folder:
         os.chdir(folder)  # cuFile leaves its log in the working folder.
         path = os.path.abspath("model.safetensors")
         in_fresh_process(save, path)
-        with both_sides(launchers, ["loaders", path], 1) as sides:
-            offered, _ = [workers[0].answer() for workers in sides.values()]
-
+        with started(launchers, "loaders", path) as (sides, offered):
+            # A loader is first imported in its side's turn, so that it sees the signs or does not.
             def load(work: str, side: str) -> float:
-                with signs_of_direct_storage() if side == "layer" else nullcontext():
-                    return slowest_time(work, side, sides[side])
+                with nullcontext() if side == "alone" else signs_of_direct_storage():
+                    return slowest_time(work, sides[side], [])
 
-            rows = [take_turns(work, rounds, partial(load, work)) for work, rounds in offered.items()]
+            rows = []
+            for work, rounds in offered.items():
+                for side in sides:
+                    load(work, side)
+                rows.append(take_turns(work, rounds, partial(load, work)))
     json.dump({"rows": rows}, sys.stdout, indent=1)
 
 

@@ -1,8 +1,4 @@
-"""Times ordinary GPU programs alone and under `gpushim run`.
-
-Each side is a process that stays alive, and the two take turns at every round, since one machine's speed can
-halve from one minute to the next. Every result is checked. docs/performance.md has the command.
-"""
+"""Times unchanged GPU programs alone and under `gpushim run`. docs/performance.md has the method."""
 
 import argparse
 import json
@@ -14,93 +10,43 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-HERE = Path(__file__).resolve().parent
-SIDES = ("alone", "layer")
-# Workers of either side spin for a moment after their work, which must not fall into the other's turn.
-PAUSE = 0.005
-
-Row = dict[str, Any]
+from turns import GPUSHIM, HERE, Launchers, Row, Sides, everyone, launchers_of, started, take_turns, time_work
 
 
-class Worker:
-    """A process of unchanged_worker.py, which answers each line with one line of JSON."""
+@dataclass
+class Run:
+    launchers: Launchers
+    scratch: Path
+    is_wanted: Callable[[str], bool]
 
-    def __init__(self, command: list[str]) -> None:
-        self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+    def rows(self, sides: Sides, offered: dict[str, int], prefix: str = "") -> Iterator[Row]:
+        for work, rounds in offered.items():
+            if self.is_wanted(prefix + work):
+                yield time_work(prefix + work, work, rounds, sides)
 
-    def ask(self, request: str) -> None:
-        print(request, file=self.process.stdin, flush=True)
-
-    def answer(self) -> Any:
-        assert self.process.stdout
-        line = self.process.stdout.readline()
-        if not line:
-            sys.exit(f"{self.process.args!r} ended with status {self.process.wait()}")
-        return json.loads(line)
-
-    def close(self) -> None:
-        self.process.communicate()
+    def file_of(self, mebibytes: int) -> Path:
+        with open(self.scratch / "file", "wb") as file:
+            file.writelines([os.urandom(64 << 20)] * (mebibytes // 64))
+            os.fsync(file.fileno())
+        return self.scratch / "file"
 
 
-@contextmanager
-def both_sides(
-    launchers: dict[str, list[str]], arguments: list[str], count: int
-) -> Iterator[dict[str, list[Worker]]]:
-    command = [sys.executable, str(HERE / "unchanged_worker.py"), *arguments]
-    with ExitStack() as stack:
-        sides = {side: [Worker(launchers[side] + command) for _ in range(count)] for side in SIDES}
-        for worker in sides["alone"] + sides["layer"]:
-            stack.callback(worker.close)
-        yield sides
+def jobs(run: Run) -> Iterator[Row]:
+    with started(run.launchers, "jobs", str(run.scratch)) as (sides, offered):
+        rows = list(run.rows(sides, offered))
+    if rows:
+        mean = statistics.geometric_mean(row["speed_up"]["median"] for row in rows)
+        noise = statistics.geometric_mean(row["equal_sides"] for row in rows)
+        print(f"Geometric mean of {len(rows)} jobs: {mean:.2f}x, equal sides {noise:.2f}x", file=sys.stderr)
+    yield from rows
 
 
-def take_turns(work: str, rounds: int, measure: Callable[[str], float]) -> Row:
-    """The first round warms both sides up. The side that goes first changes at every round."""
-    seconds: dict[str, list[float]] = {side: [] for side in SIDES}
-    for number in range(rounds + 1):
-        for side in SIDES[:: 1 if number % 2 else -1]:
-            time.sleep(PAUSE)
-            seconds[side].append(measure(side))
-    ratios = [alone / layer for alone, layer in zip(seconds["alone"][1:], seconds["layer"][1:], strict=True)]
-    lower, median, upper = statistics.quantiles(ratios, method="inclusive")
-    row: Row = {"work": work, "rounds": rounds} | {
-        side: statistics.median(seconds[side][1:]) for side in SIDES
-    }
-    row["speed_up"] = {"lower_quartile": lower, "median": median, "upper_quartile": upper}
-    print(
-        f"{work:<44}{row['alone']:10.5f} s{row['layer']:10.5f} s{median:7.2f}x  ({lower:.2f} to {upper:.2f})",
-        file=sys.stderr,
-    )
-    return row
-
-
-def slowest_time(work: str, side: str, workers: list[Worker]) -> float:
-    def ask_all(action: str) -> list[Any]:
-        for worker in workers:
-            worker.ask(f"{action} {work}")
-        return [worker.answer() for worker in workers]
-
-    seconds = max(ask_all("time"))
-    if not all(ask_all("check")):
-        sys.exit(f"{work}: the result on the side '{side}' is wrong")
-    return float(seconds)
-
-
-def time_workers(title: str, work: str, rounds: int, sides: dict[str, list[Worker]]) -> Row:
-    return take_turns(title, rounds, lambda side: slowest_time(work, side, sides[side]))
-
-
-def frameworks(launchers: dict[str, list[str]], folder: str) -> Iterator[Row]:
-    with (
-        tempfile.TemporaryDirectory(dir=folder) as scratch,
-        both_sides(launchers, ["frameworks", scratch], 1) as sides,
-    ):
-        offered = [workers[0].answer() for workers in sides.values()]
-        for work, rounds in offered[0].items():
-            yield time_workers(work, work, rounds, sides)
+def calls(run: Run) -> Iterator[Row]:
+    with started(run.launchers, "calls", str(run.file_of(512))) as (sides, offered):
+        yield from run.rows(sides, offered)
 
 
 @contextmanager
@@ -112,49 +58,71 @@ def busy_processes(count: int) -> Iterator[None]:
         yield
 
 
-def driver(launchers: dict[str, list[str]], _folder: str) -> Iterator[Row]:
-    cpus, plain = sorted(os.sched_getaffinity(0)), ["64 MiB up", "64 MiB down"]
-    with both_sides(launchers, ["driver"], 8) as sides:
-        offered, *_ = [worker.answer() for workers in sides.values() for worker in workers]
-        for title, count, allowed, busy, works in [
-            ("1 process", 1, cpus, 0, offered),
-            ("1 process, every CPU busy", 1, cpus, len(cpus), [*plain, "2 MiB up", "2 MiB down"]),
-            ("8 processes", 8, cpus, 0, plain),
-            ("1 process on 2 CPUs", 1, cpus[:2], 0, plain),
-            ("8 processes on 2 CPUs", 8, cpus[:2], 0, plain),
+def full_machine(run: Run) -> Iterator[Row]:
+    cpus = sorted(os.sched_getaffinity(0))
+    works = {f"{size} {way}": 5 for size in ("64 MiB", "2 MiB", "256 KiB") for way in ("up", "down")}
+    with started(run.launchers, "calls", os.devnull, 8) as (sides, _):
+        for prefix, count, allowed, busy in [
+            ("every CPU busy, ", 1, cpus, len(cpus)),
+            ("8 processes, ", 8, cpus, 0),
+            ("2 CPUs, ", 1, cpus[:2], 0),
         ]:
-            chosen = {side: workers[:count] for side, workers in sides.items()}
-            for worker in chosen["alone"] + chosen["layer"]:
-                os.sched_setaffinity(worker.process.pid, allowed)
+            chosen = {side: processes[:count] for side, processes in sides.items()}
+            for process in everyone(chosen):
+                os.sched_setaffinity(process.child.pid, allowed)
             with busy_processes(busy):
-                for work in works:
-                    yield time_workers(f"{title}, {work}", work, offered[work], chosen)
+                yield from run.rows(chosen, works, prefix)
 
 
-def start_up(launchers: dict[str, list[str]], _folder: str) -> Iterator[Row]:
-    def run(side: str) -> float:
-        start = time.perf_counter()
-        subprocess.run([*launchers[side], "/bin/true"], check=True)
-        return time.perf_counter() - start
+def slow_mount(run: Run) -> Iterator[Row]:
+    file, mount = run.file_of(64), run.scratch / "mount"
+    mount.mkdir()
+    with subprocess.Popen([sys.executable, HERE / "slow_mount.py", file, mount]) as server:
+        try:
+            while not mount.is_mount():
+                if server.poll() is not None:
+                    sys.exit("the slow mount needs FUSE, and mfusepy from PyPI")
+                time.sleep(0.01)
+            with started(run.launchers, "calls", str(mount / file.name)) as (sides, offered):
+                yield from run.rows(sides, {work: 3 for work in offered if "file" in work}, "slow mount, ")
+        finally:
+            subprocess.run(["fusermount3", "-u", mount], check=False)
 
-    yield take_turns("starting /bin/true", 101, run)
+
+def start_up(run: Run) -> Iterator[Row]:
+    def start(side: str) -> float:
+        before = time.perf_counter()
+        subprocess.run([*run.launchers[side], "/bin/true"], check=True)
+        return time.perf_counter() - before
+
+    yield take_turns("starting /bin/true", 101, start)
 
 
-PARTS = {"start-up": start_up, "driver": driver, "frameworks": frameworks}
+PARTS = {
+    "start-up": start_up,
+    "calls": calls,
+    "full-machine": full_machine,
+    "jobs": jobs,
+    "slow-mount": slow_mount,
+}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", help="where two models of 2.5 GB can be saved for a while")
+    parser.add_argument("folder", help="a folder on a disk, with room for 8 GB")
     parser.add_argument("--only", choices=PARTS, action="append", help="run this part; may be repeated")
-    parser.add_argument("--gpushim", default=str(HERE.parent / "build/bin/gpushim"), help="the command")
+    parser.add_argument("--work", action="append", help="run the rows whose name holds this; may be repeated")
+    parser.add_argument(
+        "--sim", action="store_true", help="use the simulator, which says nothing about a GPU"
+    )
+    parser.add_argument("--gpushim", default=GPUSHIM, help="the command")
     options = parser.parse_args()
-    launchers = {"alone": [], "layer": [options.gpushim, "run", "--driver", "layer", "--"]}
-    rows = [
-        {"part": part} | row
-        for part in options.only or PARTS
-        for row in PARTS[part](launchers, options.folder)
-    ]
+    command = [options.gpushim, "run", *(["--sim"] if options.sim else []), "--driver"]
+    launchers = launchers_of([*command, "keep", "--"] if options.sim else [], [*command, "layer", "--"])
+    with tempfile.TemporaryDirectory(dir=options.folder) as scratch:
+        run = Run(launchers, Path(scratch), lambda name: any(part in name for part in options.work or [""]))
+        parts = options.only or [part for part in PARTS if part != "slow-mount"]
+        rows = [{"part": part} | row for part in parts for row in PARTS[part](run)]
     json.dump({"cpus": len(os.sched_getaffinity(0)), "rows": rows}, sys.stdout, indent=1)
 
 

@@ -11,13 +11,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("picture", help="the file to write, such as docs/unchanged.svg")
     picture = parser.parse_args().picture
-    rows = [row for row in json.load(sys.stdin)["rows"] if row["part"] == "frameworks"]
+    rows = [row for row in json.load(sys.stdin)["rows"] if row["part"] == "jobs"]
     rows.sort(key=lambda row: row["speed_up"]["median"])
     median, lower, upper = (
         [row["speed_up"][figure] for row in rows] for figure in ("median", "lower_quartile", "upper_quartile")
     )
     plt.rcParams.update({"svg.fonttype": "none", "font.size": 9})
-    figure, axes = plt.subplots(figsize=(8, 3.8), layout="constrained")
+    figure, axes = plt.subplots(figsize=(8, 5.5), layout="constrained")
     axes.barh([row["work"] for row in rows], median, color="#0072b2")
     axes.hlines(range(len(rows)), lower, upper, color="black", linewidth=1)
     for position, (speed_up, end) in enumerate(zip(median, upper, strict=True)):
