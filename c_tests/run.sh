@@ -41,8 +41,9 @@ trap 'rm -rf "$logs"' EXIT
 # disagrees with it, is one more failure.
 run_program() {
     local name=$1 log=$logs/${1//\//.} status failures layer=()
+    [[ $name != layer/* ]] || layer=(env GPUSHIM_SIM_CUDA=13.2 "$build/bin/gpushim" run --)
     # Under Valgrind the layer uses the engine only if it is given a threshold.
-    [[ $name != layer/* ]] || layer=(env GPUSHIM_SMALLEST_COPY=2M GPUSHIM_SIM_CUDA=13.2 "$build/bin/gpushim" run --)
+    [[ $name != layer/* || ${#launcher[@]} == 0 ]] || layer=(env GPUSHIM_SMALLEST_COPY=2M "${layer[@]}")
     "${layer[@]}" "${launcher[@]}" "$build/c_tests/$name" "${@:2}" </dev/null >"$log" 2>&1
     status=$?
     failures=$(awk -v name="$name:" '$1 == "ran" && $2 == name { print $5 }' "$log")

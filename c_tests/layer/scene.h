@@ -2,6 +2,9 @@
 #pragma once
 
 #include "support/harness.h"
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <sys/prctl.h>
 
 #define SIZE (6 * MIB + 12345)
 
@@ -41,4 +44,14 @@ static inline void expect_back(void) {
     memset(back, 0, SIZE);
     OK(cuMemsetD8(device, 0, SIZE));
     OK(cuCtxSynchronize());
+}
+
+/* From now on, the system call ends with that action. */
+static inline void filter(int call, unsigned action) {
+    struct sock_filter program[] = {BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0),
+                                    BPF_JUMP(BPF_JMP | BPF_JEQ, call, 0, 1), BPF_STMT(BPF_RET, action),
+                                    BPF_STMT(BPF_RET, SECCOMP_RET_ALLOW)};
+    if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) ||
+        prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){4, program}))
+        skip("needs system-call filters");
 }

@@ -2,8 +2,6 @@
  */
 #include "scene.h"
 #include <errno.h>
-#include <linux/filter.h>
-#include <linux/seccomp.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -32,15 +30,6 @@ TEST(a_fault_handler_runs_on_the_calling_thread) {
     CHECK_EQ(cuMemcpyDtoH(tracked, device, SIZE) != CUDA_SUCCESS, on_simulator());
     CHECK_EQ(other_threads_faults, 0);
     CHECK(on_simulator() || (own_faults > 0 && memcmp(tracked, source, SIZE) == 0));
-}
-
-static void filter(int call, unsigned action) {
-    struct sock_filter program[] = {BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0),
-                                    BPF_JUMP(BPF_JMP | BPF_JEQ, call, 0, 1), BPF_STMT(BPF_RET, action),
-                                    BPF_STMT(BPF_RET, SECCOMP_RET_ALLOW)};
-    if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) ||
-        prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){4, program}))
-        skip("needs system-call filters");
 }
 
 static void download_into_fresh_memory(size_t size) {

@@ -79,6 +79,21 @@ TEST(memory) {
     sweep(use_memory);
 }
 
+static void use_large_pinned_memory(void) {
+    unsigned char *pinned;
+    char *memory = large_device_memory();
+    while (!ATTEMPT(gpushim_alloc_pinned(0, 2 * LARGE, (void **)&pinned), fault_status()))
+        CHECK(pinned == NULL);
+    memcpy(pinned + LARGE, fresh_bytes(), LARGE);
+    NATIVE(gpushim_copy_to_device(memory, pinned + LARGE, LARGE, NULL));
+    CHECK(device_holds(memory, pinned + LARGE, LARGE));
+    NATIVE(gpushim_free_pinned(pinned));
+}
+
+TEST(large_pinned_memory) {
+    sweep_with_workers(use_large_pinned_memory);
+}
+
 static void use_mapping(gpushim_mapping mapping) {
     const unsigned char *bytes = fresh_bytes();
     unsigned char *back = large_host_memory();

@@ -51,16 +51,18 @@ TEST(sizes_around_the_slab_boundaries) {
 
 TEST(small_pinned_and_device_copies_start_nothing) {
     void *first, *second, *pinned;
+    /* Workers help to allocate pinned memory from 16 MiB on. */
+    const size_t size = 15 * MIB;
     round_trip_at(0, MIB, 1);
-    OK(gpushim_alloc(0, LARGE, &first));
-    OK(gpushim_alloc(0, LARGE, &second));
-    OK(gpushim_alloc_pinned(0, LARGE, &pinned));
-    memset(pinned, 5, LARGE);
-    OK(gpushim_copy_to_device(first, pinned, LARGE, NULL));
-    OK(gpushim_copy_to_device(second, first, LARGE, NULL));
-    memset(pinned, 0, LARGE);
-    OK(gpushim_copy_from_device(pinned, second, LARGE, NULL));
-    CHECK(all_bytes_are(pinned, 5, LARGE));
+    OK(gpushim_alloc(0, size, &first));
+    OK(gpushim_alloc(0, size, &second));
+    OK(gpushim_alloc_pinned(0, size, &pinned));
+    memset(pinned, 5, size);
+    OK(gpushim_copy_to_device(first, pinned, size, NULL));
+    OK(gpushim_copy_to_device(second, first, size, NULL));
+    memset(pinned, 0, size);
+    OK(gpushim_copy_from_device(pinned, second, size, NULL));
+    CHECK(all_bytes_are(pinned, 5, size));
     struct gpushim_transfer_stats now = stats();
     CHECK(all_bytes_are(&now, 0, sizeof now));
 }

@@ -85,3 +85,7 @@ CUresult copy_batch(const Copy *copy);
 /* ---- crowd.c */
 
 void crowd_step(void);
+
+/* ---- pinning.c */
+
+void pinning_step(void);

@@ -65,6 +65,25 @@ static void plain_step(void) {
         print_digest(copy.to);
 }
 
+/* Small copies in quick succession, each of which needs the one before. */
+static void loop_step(void) {
+    Buffer *gpu = &here->buffers[0], *host = pageable_buffer(0);
+    CUstream stream = some_queue().stream;
+    size_t most = (MIB / 4) << below(3);
+    settle_all();
+    for (int round = 0; round < 60; round++) {
+        size_t size = most - below(most / 2);
+        char *memory = (char *)host->address + below(MIB);
+        CUdeviceptr place = gpu->address + below(MIB);
+        MUST(below(2) ? cuMemcpyHtoDAsync(place, memory, size, stream)
+                      : cuMemcpyDtoHAsync(memory, place, size, stream));
+        memory[below(size)]++;
+    }
+    printf(" a loop = %d", cuStreamSynchronize(stream));
+    print_digest(gpu);
+    print_digest(host);
+}
+
 static void write_late(void *buffer) {
     usleep(1000);
     memset((char *)((Buffer *)buffer)->address + MIB, 0x5a, 5 * MIB);
@@ -127,8 +146,12 @@ static void no_context_step(void) {
 
 static void step(void) {
     size_t choice = below(100);
-    if (choice < 68)
+    if (choice < 60)
         plain_step();
+    else if (choice < 62)
+        loop_step();
+    else if (choice < 68)
+        pinning_step();
     else if (choice < 76)
         crowd_step();
     else if (choice < 86)
@@ -163,10 +186,14 @@ static void queue_fault(void) {
 }
 
 static void copy_after_fault(void) {
+    void *pinned, *refused;
+    MUST(cuMemAllocHost(&pinned, 20 * MIB));
     queue_fault();
     CUresult first = cuMemcpyDtoH((void *)pageable_buffer(0)->address, here->buffers[0].address, BUFFER_SIZE);
     printf("a download behind a fault = %d", first);
     print_digest(pageable_buffer(0));
+    printf(", pinning = %d", cuMemAllocHost(&refused, 20 * MIB));
+    printf(", freeing = %d\n", cuMemFreeHost(pinned));
     for (int round = 0; round < 12; round++) {
         Copy copy = some_copy();
         printf(" after a fault = %d\n", some_copier(&copy)(&copy));

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::ffi::c_int;
 
 use gpushim_core::layer::{self, AllocationId, Arguments, Call, StreamArgument, journal};
-use gpushim_core::pinned::shrink_before_free;
+use gpushim_core::pinned::{free_those_of_ended_contexts, shrink_before_free};
 use gpushim_sys::cuda::*;
 use log::Level;
 
@@ -122,9 +122,9 @@ pub(super) unsafe fn copy_with_index(
     code
 }
 
-pub(super) fn free_host(call: Call, address: u64) -> CUresult {
-    guarded((), || shrink_before_free(address));
-    (call.forward)()
+pub(super) fn clean_up_after_context() {
+    layer::revoke_stale_mappings();
+    free_those_of_ended_contexts();
 }
 
 pub(super) fn free(call: Call, address: CUdeviceptr) -> CUresult {

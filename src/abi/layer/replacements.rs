@@ -7,9 +7,7 @@ use std::sync::atomic::{AtomicPtr, Ordering};
 
 use gpushim_core::layer::Arguments::Linear;
 use gpushim_core::layer::Declared::{Device, Either, Host};
-use gpushim_core::layer::{
-    AllocationId, Call, Options, StreamArgument, driver, gate, journal, revoke_stale_mappings,
-};
+use gpushim_core::layer::{AllocationId, Call, Options, StreamArgument, driver, gate, journal, pinning};
 use gpushim_sys::cuda::*;
 use gpushim_sys::{EntryPoint, cuda_function};
 
@@ -133,11 +131,19 @@ replacements! {
     Always: cuStreamEndCapture | cuStreamEndCapture_ptsz => |call, stream, _| handlers::end_capture(call, StreamArgument::on(stream));
 
     Always: cuCtxDestroy | cuCtxDestroy_v2 | cuCtxDetach | cuDevicePrimaryCtxRelease | cuDevicePrimaryCtxRelease_v2
-        | cuDevicePrimaryCtxReset | cuDevicePrimaryCtxReset_v2 => |call, _| handlers::after(call, revoke_stale_mappings);
+        | cuDevicePrimaryCtxReset | cuDevicePrimaryCtxReset_v2 => |call, _| handlers::after(call, handlers::clean_up_after_context);
     Always: cuMemFree_v2 => |call, address| handlers::free(call, address);
-    Engine: cuMemFreeHost => |call, address| handlers::free_host(call, address as u64);
     Always: cuMemFreeAsync | cuMemFreeAsync_ptsz => |call, address, _| handlers::free_in_stream(call, address);
     Always: cuMemUnmap => |call, address, len| handlers::unmap(call, address, len);
+
+    Engine: cuMemHostAlloc => |call, address, len, flags|
+        guarded_call(call, |call| pinning::allocate(call, address.as_mut(), len, flags));
+    Engine: cuMemAllocHost_v2 => |call, address, len|
+        guarded_call(call, |call| pinning::allocate(call, address.as_mut(), len, 0));
+    Always: cuMemFreeHost => |call, address| guarded_call(call, |call| pinning::free(call, address as u64));
+    Engine: cuMemHostRegister | cuMemHostRegister_v2 => |call, address, len, flags|
+        guarded_call(call, |call| pinning::register(call, address as u64, len, flags));
+    Engine: cuMemHostUnregister => |call, address| guarded_call(call, |call| pinning::unregister(call, address as u64));
 
     Journal: cuMemAlloc_v2 => |call, address, len|
         guarded_call(call, |call| journal::allocate(call, || (AllocationId::At(*address), len)));

@@ -183,6 +183,12 @@ impl Device {
             .get_or_init(|| self.pci_bus_id().ok().and_then(|id| Node::of_device(&id)).into())
     }
 
+    /// Whether it reads pageable memory as the CPU does, so that it needs neither staging nor pinning.
+    pub(crate) fn shares_host_memory(self) -> Result<bool> {
+        Ok(self.has(CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS_USES_HOST_PAGE_TABLES)?
+            || self.has(CU_DEVICE_ATTRIBUTE_INTEGRATED)?)
+    }
+
     pub(crate) fn has(self, attribute: CUdevice_attribute) -> Result<bool> {
         Ok(self.attribute(attribute)? != 0)
     }

@@ -1,7 +1,5 @@
 //! Deciding whether a copy's memory and stream are such that the engine gives exactly the driver's result.
 
-use gpushim_sys::cuda::*;
-
 use super::Declared;
 use super::arguments::{End, Region};
 use super::reason::Reason;
@@ -10,16 +8,24 @@ use crate::cuda::{Allocation, Context, Device, MemoryKind, Rows, Stream};
 use crate::os::host_memory;
 use crate::transfer::{Block, Layout, Obstacle, plan};
 
+/// Which way a copy goes, if one of its ends is pageable. This is all that a copy of pinned or device memory pays.
+pub(super) fn direction_of(region: &Region) -> Result<Direction, Reason> {
+    match MemoryKind::at(region.from.base)? {
+        MemoryKind::Pageable => Ok(Direction::ToDevice),
+        MemoryKind::Device if MemoryKind::at(region.to.base)? == MemoryKind::Pageable => {
+            Ok(Direction::FromDevice)
+        }
+        _ => Err(Obstacle::OtherMemory.into()),
+    }
+}
+
 /// The layout of a copy that is wholly between pageable memory and device memory of the current `context`.
 pub(super) fn lay_out(
     regions: &[Region],
+    direction: Direction,
     len: usize,
     (context, device): (Context, Device),
-) -> Result<(Direction, Layout), Reason> {
-    let direction = match MemoryKind::at(regions[0].from.base)? {
-        MemoryKind::Pageable => Direction::ToDevice,
-        _ => Direction::FromDevice,
-    };
+) -> Result<Layout, Reason> {
     let (mut layout, mut blocks) = (Layout::default(), 0_usize);
     for region in regions.iter().map(Region::simplified) {
         let (on_device, on_host) = direction.order(&region.to, &region.from);
@@ -38,20 +44,15 @@ pub(super) fn lay_out(
             layout.push(Block { outer: rows(on_host), buffer: rows(on_device), width, height });
         }
     }
-    // Such a GPU needs no staging, and its driver does not block.
-    for attribute in
-        [CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS_USES_HOST_PAGE_TABLES, CU_DEVICE_ATTRIBUTE_INTEGRATED]
-    {
-        if device.has(attribute)? {
-            return Err(Reason::SharedMemory);
-        }
-    }
-    Ok((direction, layout))
+    // The driver of such a GPU does not block.
+    if device.shares_host_memory()? { Err(Reason::SharedMemory) } else { Ok(layout) }
 }
 
 fn check_host(region: &Region, end: &End) -> Result<(), Reason> {
     let span = region.span(end).ok_or(Reason::Unusual)?;
-    for distance in [0, end.offset, span - 1] {
+    for distance in
+        [Some(0), Some(end.offset).filter(|&offset| offset > 0), Some(span - 1)].into_iter().flatten()
+    {
         if Allocation::containing(end.base + distance as u64)?.is_some() {
             return Err(Obstacle::OtherMemory.into());
         }

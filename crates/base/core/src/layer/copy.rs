@@ -3,12 +3,13 @@
 use gpushim_sys::cuda::{CUDA_SUCCESS, CUresult};
 
 use super::gate::{Claim, Moving};
+use super::loops::{self, Attempt};
 use super::reason::Reason;
 use super::reentry::Inside;
-use super::report::record::{self, CopyKind, What};
+use super::report::record::{CopyKind, What};
 use super::{Arguments, Call, Options, StreamArgument, checks, driver, journal};
 use crate::cuda::{Context, Device, MemoryKind, RelaxedCapture, Stream, StreamWait};
-use crate::os::spin_until;
+use crate::os::{now, spin_until};
 use crate::transfer::{Ending, HostMemory, Monitor, Obstacle, Part, Plan, Shape, plan, run};
 
 /// Whether a copy can go straight to the driver. This is all that a small copy pays.
@@ -25,11 +26,14 @@ pub fn is_of_no_interest(arguments: &Arguments) -> bool {
 pub fn copy(call: Call, arguments: &Arguments, queue: StreamArgument) -> CUresult {
     let Some(inside) = Inside::enter() else { return (call.forward)() };
     // The claim outlasts a failure, so that nothing comes between the pieces that have moved and the driver's copy.
-    let (start, mut claim) = (record::now(), None);
+    let (start, mut claim) = (now(), None);
     let left_to_driver = through_engine(call, arguments, queue, &mut claim).err();
     drop(inside);
     let code = left_to_driver.map_or(CUDA_SUCCESS, |_| (call.forward)());
     drop(claim);
+    if arguments.len() >= Options::get().smallest_copy {
+        loops::note_return(left_to_driver.is_none());
+    }
     if code == CUDA_SUCCESS
         && Options::get().keeps_journal()
         && let Some(_inside) = Inside::enter()
@@ -49,17 +53,21 @@ fn through_engine(
     claim: &mut Option<Claim>,
 ) -> Result<(), Reason> {
     let (len, stream) = (arguments.len(), queue.stream(call.entry));
-    if len < Options::get().smallest_copy {
+    let is_small = len < Options::get().smallest_lone_copy;
+    if len < Options::get().smallest_copy || is_small && !loops::is_in_a_loop() {
         return Err(Obstacle::Small.into());
     }
     driver::check_engine_is_safe()?;
-    let threads = plan::threads_to_beat_the_driver()?;
     // This comes before anything that would initialise the driver behind the program's back.
     let context = Context::current().ok().flatten().ok_or(Reason::OtherContext)?;
-    let (_relaxed, device) = (RelaxedCapture::begin()?, Device::current()?.ok_or(Reason::OtherContext)?);
     // A batch may not be on the legacy stream.
     let regions = arguments.regions().filter(|_| !(arguments.is_batch() && queue.is_null_or_legacy()));
-    let (direction, layout) = checks::lay_out(&regions.ok_or(Reason::Unusual)?, len, (context, device))?;
+    let regions = regions.ok_or(Reason::Unusual)?;
+    let direction = checks::direction_of(&regions[0])?;
+    let attempt = is_small.then(|| Attempt::begin(direction, len).ok_or(Obstacle::Small)).transpose()?;
+    let threads = plan::threads_to_beat_the_driver(len)?;
+    let (_relaxed, device) = (RelaxedCapture::begin()?, Device::current()?.ok_or(Reason::OtherContext)?);
+    let layout = checks::lay_out(&regions, direction, len, (context, device))?;
     // SAFETY: the buffers were checked, and the program vouches for its host memory as it does to the driver.
     let (part, host) =
         unsafe { (Part::new(&layout, 0..len, direction, Some(context)), HostMemory::new(false)) };
@@ -71,9 +79,11 @@ fn through_engine(
     };
 
     let claim = claim.insert(Claim::take(stream, context, device).ok_or(Obstacle::CaptureOrContextEnd)?);
-    let _moving = await_idle_stream(claim, stream, context, probe)?;
+    let _moving = await_idle_stream(claim, stream, context, probe, attempt.as_ref())?;
     let moved = run(part.after(Some(stream), Monitor::default()), host.taking_no_fault(), Plan::Ring(shape));
-    (moved.into_result()? == len).then_some(()).ok_or(Obstacle::PoolInUse.into())
+    (moved.into_result()? == len)
+        .then(|| attempt.into_iter().for_each(Attempt::succeeded))
+        .ok_or(Obstacle::PoolInUse.into())
 }
 
 /// How a copy makes sure that the stream's earlier work is done.
@@ -87,12 +97,15 @@ enum Probe {
 }
 
 /// Waiting where the driver would not could be for ever, since the stream may be waiting for this thread.
-fn await_idle_stream(
-    claim: &Claim,
+fn await_idle_stream<'a>(
+    claim: &'a Claim,
     stream: Stream,
     context: Context,
     probe: Probe,
-) -> Result<Moving<'_>, Reason> {
+    small: Option<&Attempt>,
+) -> Result<Moving<'a>, Reason> {
+    // The driver would take a small upload in less time than a whole spin.
+    let is_patient = || probe == Probe::Wait || small.is_none_or(Attempt::expects_idle_stream);
     loop {
         let moving = claim.start_moving(probe == Probe::Wait)?;
         // Any other question about the stream would spoil its capture.
@@ -106,7 +119,7 @@ fn await_idle_stream(
             return stream.is_idle()?.unwrap_or(false).then_some(moving).ok_or(Reason::BusyStream);
         }
         let earlier_work = StreamWait::in_context(stream, context)?;
-        if spin_until(|| earlier_work.is_over().unwrap_or(true)) && earlier_work.is_over()? {
+        if spin_until(|| earlier_work.is_over().unwrap_or(true) || !is_patient()) && earlier_work.is_over()? {
             return Ok(moving);
         }
         drop(moving);

@@ -12,7 +12,9 @@ use crate::transfer::plan;
 pub struct Options {
     pub(super) report: Option<StandardError>,
     pub(super) trace: Option<PathBuf>,
+    /// The smallest copy that goes through the engine in a loop, and the smallest that does so alone.
     pub(super) smallest_copy: usize,
+    pub(super) smallest_lone_copy: usize,
 }
 
 static OPTIONS: OnceBox<Options> = OnceBox::new();
@@ -35,10 +37,16 @@ impl Options {
         if settings::REPORT.get().and(settings::SMALLEST_COPY.get()).is_err() {
             crate::logging::install();
         }
+        let chosen = settings::SMALLEST_COPY
+            .get()
+            .inspect_err(|error| settings::warn_of_default(error))
+            .ok()
+            .flatten();
         Self {
             report: settings::REPORT.get_or(false).then(StandardError::now).flatten(),
             trace: settings::path("GPUSHIM_TRACE").and_then(|path| std::path::absolute(path).ok()),
-            smallest_copy: settings::SMALLEST_COPY.get_or(plan::SMALLEST_STAGED_COPY),
+            smallest_copy: chosen.unwrap_or(plan::SMALLEST_COPY_IN_A_LOOP),
+            smallest_lone_copy: chosen.unwrap_or(plan::SMALLEST_STAGED_COPY),
         }
     }
 

@@ -8,7 +8,7 @@ use std::ptr::{self, NonNull};
 use gpushim_sys::cuda::*;
 
 use crate::cuda::{Allocation, Device, DeviceRange, MemoryKind, Stream};
-use crate::pinned::shrink_before_free;
+use crate::pinned::{self, shrink_before_free};
 use crate::vendor::cuda;
 use crate::{Error, Result, bail, warn_of};
 
@@ -77,8 +77,13 @@ impl PinnedBuffer {
 
     fn uninitialised(device: Device, len: usize) -> Result<Self> {
         let allocate = || {
-            let mut address = ptr::null_mut();
-            cuda::cuMemHostAlloc(&mut address, len, CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP)?;
+            let (mut address, flags) =
+                (ptr::null_mut(), CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP);
+            pinned::free_those_of_ended_contexts();
+            if let Some(address) = pinned::allocate(len, flags) {
+                return Ok(address);
+            }
+            cuda::cuMemHostAlloc(&mut address, len, flags)?;
             Ok(address as u64)
         };
         Owned::new(device, len, MemoryKind::Pinned, allocate).map(Self)
@@ -89,6 +94,7 @@ impl PinnedBuffer {
     /// # Safety
     /// If `address` is a live allocation, nothing else owns it. Any other value gives an error.
     pub unsafe fn free_raw(address: *mut c_void) -> Result<()> {
+        pinned::free_those_of_ended_contexts();
         Owned::free_raw(address as u64, &[MemoryKind::Pinned])
     }
 
@@ -187,17 +193,21 @@ impl Owned {
     fn give_back(&self) -> Result<()> {
         // A reset has freed the memory already, and the address may be somebody else's by now.
         if self.range.is_empty() || self.range.context.has_ended(self.generation)? {
+            pinned::free_those_of_ended_contexts();
             return Ok(());
         }
         let _entered = self.range.context.enter()?;
-        shrink_before_free(self.range.address());
+        let address = self.range.address();
+        shrink_before_free(address);
         // SAFETY: the allocation is ours, and is not used again.
-        Ok(unsafe {
+        unsafe {
             match self.range.kind() {
-                MemoryKind::Pinned => cuda::cuMemFreeHost(self.range.address() as *mut c_void),
-                _ => cuda::cuMemFree(self.range.address()),
+                MemoryKind::Pinned => {
+                    pinned::free(address).unwrap_or_else(|| Ok(cuda::cuMemFreeHost(address as *mut c_void)?))
+                }
+                _ => Ok(cuda::cuMemFree(address)?),
             }
-        }?)
+        }
     }
 }
 

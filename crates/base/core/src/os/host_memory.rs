@@ -5,7 +5,7 @@
 use std::io;
 use std::ops::Range;
 
-use super::{page_size, thread_id};
+use super::{page_size, read_kernel_file, thread_id};
 use crate::{Direction, Error, Result, bail};
 
 /// Fails unless the CPU can read the first and the last of `len` bytes at `address`.
@@ -61,10 +61,15 @@ fn is_readable_in_place(address: u64) -> bool {
     compared >= 0 || io::Error::last_os_error().raw_os_error() != Some(libc::EFAULT)
 }
 
+/// Turns small pages into huge ones at once, from Linux 6.1, also where the kernel would not by itself.
+pub(crate) const MADV_COLLAPSE: libc::c_int = 25;
+
 /// Gives the kernel advice that changes no byte.
 pub(crate) fn advise(pages: Range<usize>, advice: libc::c_int) -> Result<()> {
-    use libc::{MADV_DONTFORK, MADV_HUGEPAGE, MADV_POPULATE_WRITE};
-    assert!([MADV_DONTFORK, MADV_HUGEPAGE, MADV_POPULATE_WRITE].contains(&advice));
+    use libc::{MADV_DONTFORK, MADV_HUGEPAGE, MADV_POPULATE_WRITE, MADV_WILLNEED};
+    assert!(
+        [MADV_COLLAPSE, MADV_DONTFORK, MADV_HUGEPAGE, MADV_POPULATE_WRITE, MADV_WILLNEED].contains(&advice)
+    );
     // SAFETY: none of those changes what this process reads.
     match unsafe { libc::madvise(pages.start as *mut _, pages.len(), advice) } {
         0 => Ok(()),
@@ -72,17 +77,60 @@ pub(crate) fn advise(pages: Range<usize>, advice: libc::c_int) -> Result<()> {
     }
 }
 
-/// Backs the page at `address` for writing, and tells whether that took a fault. System-call filters forbid `mincore`.
-pub(crate) fn was_untouched(address: usize) -> bool {
-    // SAFETY: the record is valid when zeroed, and the call only fills it.
-    let faults = || unsafe {
-        let mut usage: libc::rusage = std::mem::zeroed();
-        libc::getrusage(libc::RUSAGE_THREAD, &mut usage);
-        usage.ru_minflt + usage.ru_majflt
+/// The page faults that something has taken. They tell what `mincore` would, which system-call filters forbid.
+#[derive(Clone, Copy)]
+pub(crate) struct Faults {
+    pub(crate) any: bool,
+    /// One of them has waited for a disk or a server.
+    pub(crate) major: bool,
+}
+
+impl Faults {
+    fn during(touch: impl FnOnce()) -> Self {
+        // SAFETY: the record is valid when zeroed, and the call only fills it.
+        let counts = || unsafe {
+            let mut usage: libc::rusage = std::mem::zeroed();
+            libc::getrusage(libc::RUSAGE_THREAD, &mut usage);
+            (usage.ru_minflt, usage.ru_majflt)
+        };
+        let (before, (), after) = (counts(), touch(), counts());
+        Self { any: after != before, major: after.1 != before.1 }
+    }
+
+    /// Has the kernel read the page at `address`.
+    pub(crate) fn to_read(address: usize) -> Self {
+        Self::during(|| _ = is_readable_in_place(address as u64))
+    }
+
+    /// Has the kernel back the page at `address` for writing.
+    pub(crate) fn to_write(address: usize) -> Self {
+        Self::during(|| _ = advise(address - address % page_size()..address + 1, libc::MADV_POPULATE_WRITE))
+    }
+}
+
+/// Starts to read those pages of a mapped file that are not cached, and no others.
+pub(crate) fn read_ahead(bytes: Range<usize>) {
+    /// The kernel cuts each request short at the device's read-ahead size, which is usually this or more.
+    const SURELY_READ: usize = 128 << 10;
+    for start in (bytes.start - bytes.start % page_size()..bytes.end).step_by(SURELY_READ) {
+        let _ = advise(start..bytes.end, libc::MADV_WILLNEED);
+    }
+}
+
+/// Whether all the bytes are writable memory that no file on a disk lies behind.
+pub(crate) fn is_anonymous(bytes: Range<usize>) -> bool {
+    const IN_MEMORY: [&str; 7] =
+        ["[anon", "[heap]", "/dev/zero", "/dev/shm/", "/memfd:", "/SYSV", "/anon_hugepage"];
+    let anonymous = |line: &str| {
+        let mut fields = line.split_ascii_whitespace();
+        let ((start, end), access, name) = (fields.next()?.split_once('-')?, fields.next()?, fields.nth(3));
+        let is_in_memory = name.is_none_or(|name| IN_MEMORY.iter().any(|start| name.starts_with(start)));
+        let [start, end] = [start, end].map(|digits| usize::from_str_radix(digits, 16).ok());
+        (is_in_memory && access.starts_with("rw")).then_some(start?..end?)
     };
-    let before = faults();
-    advise(address - address % page_size()..address + 1, libc::MADV_POPULATE_WRITE).is_ok()
-        && faults() != before
+    let extend =
+        |reached, mapping: Range<usize>| if mapping.contains(&reached) { mapping.end } else { reached };
+    read_kernel_file("/proc/self/maps").lines().filter_map(anonymous).fold(bytes.start, extend) >= bytes.end
 }
 
 /// Has the kernel store to both ends of a destination, and tells whether it is read-only. A sandbox may forbid asking.

@@ -15,11 +15,13 @@ pub(crate) const HUGE_PAGE: usize = 2 << 20;
 pub(crate) enum Backing<'a> {
     /// Zeros that belong to this process.
     Private,
+    /// Zeros that a forked child shares. Each such part is a file of its own in the kernel.
+    Shared,
     /// A descriptor, from that offset on. The pages keep it alive.
     File(BorrowedFd<'a>, u64),
 }
 
-/// Unmapped on drop. A forked child does not inherit them.
+/// Unmapped on drop. A forked child inherits only those that are [`Backing::Shared`].
 #[derive(Debug)]
 pub(crate) struct Pages {
     reserved: Range<usize>,
@@ -47,7 +49,11 @@ impl Pages {
         unsafe { map(part.clone(), READ_WRITE, libc::MAP_FIXED, backing) }
             .inspect_err(|_| self.lost = part.clone())?;
         self.filled.end = part.end;
-        host_memory::advise(part, libc::MADV_DONTFORK)
+        if matches!(backing, Backing::Shared) {
+            Ok(())
+        } else {
+            host_memory::advise(part, libc::MADV_DONTFORK)
+        }
     }
 
     /// Asks for huge pages, and for memory of `node`, wherever nothing has been touched yet.
@@ -87,6 +93,7 @@ const READ_WRITE: c_int = libc::PROT_READ | libc::PROT_WRITE;
 unsafe fn map(part: Range<usize>, access: c_int, flags: c_int, backing: Backing) -> Result<usize> {
     let (kind, fd, offset) = match backing {
         Backing::Private => (libc::MAP_PRIVATE | libc::MAP_ANONYMOUS, -1, 0),
+        Backing::Shared => (libc::MAP_SHARED | libc::MAP_ANONYMOUS, -1, 0),
         Backing::File(file, offset) => (libc::MAP_SHARED, file.as_raw_fd(), offset as i64),
     };
     // SAFETY: the caller's promise.

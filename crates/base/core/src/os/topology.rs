@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use once_cell::race::OnceBox;
-use rustix::thread::CpuSet;
+use rustix::thread::{CpuSet, sched_getcpu};
 
-use super::StandardDescriptors;
+use super::read_kernel_file;
 
 /// A NUMA node of a machine that has several. With only one, nothing needs placing.
 #[derive(Debug)]
@@ -23,24 +23,52 @@ impl Node {
         nodes.iter().find(|node| node.number == number)
     }
 
-    /// Those of the `allowed` CPUs that are on this node, if there are `enough`. Otherwise all of them.
-    pub(crate) fn narrow(&self, allowed: CpuSet, enough: usize) -> CpuSet {
-        let near = set_of((0..CpuSet::MAX_CPU).filter(|&cpu| allowed.is_set(cpu) && self.cpus.is_set(cpu)));
-        if near.count() as usize >= enough { near } else { allowed }
+    /// The node that this thread runs on, where the pages that it touches first go.
+    pub(crate) fn of_this_thread() -> Option<&'static Self> {
+        all().iter().find(|node| node.cpus.is_set(sched_getcpu().min(CpuSet::MAX_CPU - 1)))
+    }
+
+    /// Those of the `allowed` CPUs that are on this node.
+    pub(crate) fn among(&self, allowed: CpuSet) -> CpuSet {
+        set_of((0..CpuSet::MAX_CPU).filter(|&cpu| allowed.is_set(cpu) && self.cpus.is_set(cpu)))
     }
 
     /// Has untouched pages come from this node while it has room. A memory policy of the calling thread's goes first.
     pub(super) fn place(&self, start: usize, len: usize) {
-        const BITS: usize = 1024;
-        let (mut mode, mut nodes) = (libc::MPOL_DEFAULT, [0_u64; BITS / 64]);
-        // SAFETY: the kernel is told the mask's size, and a policy changes no byte. A container may refuse both calls.
-        unsafe {
-            libc::syscall(libc::SYS_get_mempolicy, &raw mut mode, nodes.as_mut_ptr(), BITS, 0_usize, 0_usize);
-            if mode == libc::MPOL_DEFAULT {
-                (mode, nodes[self.number % BITS / 64]) = (libc::MPOL_PREFERRED, 1 << (self.number % 64));
-            }
-            libc::syscall(libc::SYS_mbind, start, len, mode, nodes.as_ptr(), BITS + 1, 0_usize);
+        let MemoryPolicy { mut mode, mut nodes } = MemoryPolicy::of_this_thread();
+        if mode == libc::MPOL_DEFAULT {
+            (mode, nodes[self.number % MOST_NODES / 64]) = (libc::MPOL_PREFERRED, 1 << (self.number % 64));
         }
+        // SAFETY: the kernel is told the mask's size, and a policy changes no byte. A container may refuse the call.
+        unsafe { libc::syscall(libc::SYS_mbind, start, len, mode, nodes.as_ptr(), MOST_NODES + 1, 0_usize) };
+    }
+}
+
+const MOST_NODES: usize = 1024;
+
+/// Which nodes a thread's new pages come from, as `numactl` sets it. A thread inherits its creator's.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct MemoryPolicy {
+    mode: libc::c_int,
+    nodes: [u64; MOST_NODES / 64],
+}
+
+impl MemoryPolicy {
+    pub(crate) fn of_this_thread() -> Self {
+        let mut policy = Self::default();
+        if !all().is_empty() {
+            let (mode, nodes) = (&raw mut policy.mode, policy.nodes.as_mut_ptr());
+            // SAFETY: the kernel is told the mask's size. A container may refuse the call.
+            unsafe { libc::syscall(libc::SYS_get_mempolicy, mode, nodes, MOST_NODES, 0_usize, 0_usize) };
+        }
+        policy
+    }
+
+    /// Whether neighbouring pages go to different nodes.
+    pub(crate) fn interleaves(self) -> bool {
+        const WEIGHTED_INTERLEAVE: libc::c_int = 6;
+        // The higher bits are flags.
+        matches!(self.mode & 0xff, libc::MPOL_INTERLEAVE | WEIGHTED_INTERLEAVE)
     }
 }
 
@@ -54,12 +82,11 @@ fn all() -> &'static [Node] {
 
 /// The numbers in a file such as `0-15,32-47`.
 fn read_list(path: impl AsRef<Path>) -> Vec<usize> {
-    let _reserved = StandardDescriptors::reserve();
     let range = |text: &str| {
         let (first, last) = text.split_once('-').unwrap_or((text, text));
         Some(first.parse().ok()?..=last.parse().ok()?)
     };
-    std::fs::read_to_string(path).unwrap_or_default().trim().split(',').filter_map(range).flatten().collect()
+    read_kernel_file(path).trim().split(',').filter_map(range).flatten().collect()
 }
 
 fn set_of(cpus: impl IntoIterator<Item = usize>) -> CpuSet {

@@ -142,7 +142,7 @@ pub fn shrink_before_free(address: u64) {
     }
 }
 
-fn is_unpinned(address: u64) -> bool {
+pub(super) fn is_unpinned(address: u64) -> bool {
     MemoryKind::at(address).is_ok_and(|kind| kind != MemoryKind::Pinned)
 }
 

@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use super::{Outer, Part, Shape, caches};
-use crate::os::{HUGE_PAGE, copy_shared, host_memory, page_size, signals};
+use crate::os::host_memory::{self, Faults};
+use crate::os::{HUGE_PAGE, copy_shared, page_size, signals};
 use crate::workers::{Progress, Split, pieces};
 use crate::{Direction, Result};
 
@@ -33,10 +34,7 @@ impl Outer for HostMemory {
     /// The ring's pieces are smaller. Threads that fault on one huge page would each clear a copy of it, and on small pages
     /// they would queue for the lock of one page table.
     fn prepare(&self, part: Part, shape: &Shape) {
-        let middle = || part.slice(part.len / 2..part.len).runs().next();
-        if !shape.faults_in
-            || !middle().is_some_and(|(address, _)| host_memory::was_untouched(address as usize))
-        {
+        if !shape.faults_in || !part.middle().is_some_and(|address| Faults::to_write(address).any) {
             return;
         }
         let populate = |piece: Range<usize>| {
@@ -49,6 +47,11 @@ impl Outer for HostMemory {
             Progress::done(piece.len())
         };
         let _ = pieces::share_all(Split { len: part.len, piece: HUGE_PAGE, ..shape.split }, &populate, drop);
+    }
+
+    fn read_ahead(&self, part: Part) {
+        part.runs()
+            .for_each(|(start, place)| host_memory::read_ahead(start as usize..start as usize + place.len()));
     }
 
     fn exchange(&self, part: Part, place: &mut [u8], is_past_caches: bool) -> Progress {

@@ -9,6 +9,9 @@ pub(crate) trait Outer: Sync {
     /// Runs before a part goes through the ring.
     fn prepare(&self, _part: Part, _shape: &Shape) {}
 
+    /// Asks for all of a piece at once, where touching it would fetch it bit by bit.
+    fn read_ahead(&self, _part: Part) {}
+
     /// Moves the part to or from `place`, where its bytes lie back to back. What `is_past_caches` should not stay in the
     /// core's own cache.
     fn exchange(&self, part: Part, place: &mut [u8], is_past_caches: bool) -> Progress;

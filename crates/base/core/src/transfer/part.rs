@@ -74,6 +74,11 @@ impl<'a> Part<'a> {
         self.layout.outer_runs(self.start..self.start + self.len)
     }
 
+    /// The outer address of its middle byte.
+    pub(super) fn middle(&self) -> Option<usize> {
+        self.slice(self.len / 2..self.len).runs().next().map(|(address, _)| address as usize)
+    }
+
     /// The outer address of the longest run, and the average length of all.
     pub(crate) fn typical_run(&self) -> (u64, usize) {
         let add = |(count, longest): (usize, (usize, u64)), (start, place): (u64, Range<usize>)| {

@@ -6,15 +6,20 @@ use derive_more::with_trait::Display;
 
 use super::Part;
 use crate::Direction;
+use crate::os::host_memory::Faults;
 use crate::pinned::{slab_limit, slab_size};
-use crate::workers::{Split, thread_limit};
+use crate::workers::{Split, is_crowded, thread_limit};
 
 const KIB: usize = 1 << 10;
 const MIB: usize = 1 << 20;
 
 /// Below this, waking workers costs about as much as they save.
 pub(crate) const SMALLEST_STAGED_COPY: usize = 2 * MIB;
-/// The same for a file.
+/// In a loop the workers are awake, and copies gain from this size on.
+pub(crate) const SMALLEST_COPY_IN_A_LOOP: usize = 128 * KIB;
+/// A shorter copy gains less than it loses if one of its threads has to wait for a CPU.
+const SMALLEST_COPY_IN_A_CROWD: usize = 16 * MIB;
+/// What [`SMALLEST_STAGED_COPY`] is for memory, for a file.
 pub(crate) const SMALLEST_STAGED_IO: usize = MIB;
 /// Below this, the kernel's read-ahead serves a run of reads better than bypassing the page cache does.
 pub(crate) const SMALLEST_UNBUFFERED_IO: usize = 8 * MIB;
@@ -46,7 +51,11 @@ const SHORTEST_FAULTED_IN: usize = 16 * MIB;
 pub(crate) enum Medium {
     Pageable,
     Pinned,
-    File { is_direct: bool },
+    /// Pageable memory that has yet to be read from a disk or a server. The planner finds that out by itself.
+    Uncached,
+    File {
+        is_direct: bool,
+    },
 }
 
 pub(crate) enum Plan {
@@ -71,6 +80,8 @@ pub(crate) enum Obstacle {
     CaptureOrContextEnd,
     #[display("fewer than two threads may be used")]
     OneThread,
+    #[display("no idle CPUs")]
+    Crowded,
     #[display("GPUSHIM_THREADS or GPUSHIM_STAGING turns staging off")]
     Off,
     #[display("the staging pool was in use")]
@@ -99,6 +110,10 @@ pub(crate) struct Shape {
     pub(super) largest_copy: usize,
     /// A smaller copy goes only to a bus that is idle.
     pub(super) worthwhile_copy: usize,
+    /// A smaller copy does not go even then, unless it is the last.
+    pub(super) smallest_copy: usize,
+    /// Whether each piece is asked for as a whole before it is touched.
+    pub(super) reads_ahead: bool,
     /// Whether a piece keeps its thread away for milliseconds, so that the caller had better see to the bus.
     pub(super) has_slow_pieces: bool,
     /// How many of the last bytes are written past the caches.
@@ -117,14 +132,16 @@ impl Plan {
             _ if part.context.is_none() => return Self::InPlace(in_place(part, medium)),
             Medium::Pinned => return Self::Driver { why: Obstacle::OtherMemory, chunk: LONG_CHUNK },
             Medium::File { .. } => part.len >= SMALLEST_STAGED_IO,
-            Medium::Pageable => part.len >= SMALLEST_STAGED_COPY,
+            Medium::Pageable | Medium::Uncached => part.len >= SMALLEST_STAGED_COPY,
         };
         // Even one thread gains where the ring saves the driver many calls, or overlaps a file with the bus.
         let is_many = || part.blocks().nth(SMALLEST_STAGED_COPY / COST_OF_A_CALL).is_some();
         let shape = match medium == Medium::Pageable {
             true if is_many() => Shape::new(part, medium, thread_limit()),
             _ if !is_large => Err(Obstacle::Small),
-            true => threads_to_beat_the_driver().and_then(|threads| Shape::new(part, medium, threads)),
+            true => {
+                threads_to_beat_the_driver(part.len).and_then(|threads| Shape::new(part, medium, threads))
+            }
             false => Shape::new(part, medium, thread_limit()),
         };
         shape.map_or_else(|why| Self::Driver { why, chunk: chunk_for(medium) }, Self::Ring)
@@ -152,8 +169,9 @@ impl Shape {
         if threads == 0 || slab_limit() == 0 {
             return Err(Obstacle::Off);
         }
+        let medium = if medium == Medium::Pageable && is_uncached(part) { Medium::Uncached } else { medium };
         let (len, is_upload, disk_piece) =
-            (part.len, part.direction == Direction::ToDevice, disk_piece(part, medium));
+            (part.len, part.direction == Direction::ToDevice, disk_piece(part, medium, threads));
         let threads = threads_of_use(part, medium, threads);
         let has_slow_pieces = disk_piece.is_some() && threads > 1;
         // Small pieces let the bus start early, but few threads would spend too much on handing them over.
@@ -166,12 +184,16 @@ impl Shape {
         let ring = if has_slow_pieces { 64 * MIB } else { 3 * cached / if is_upload { 2 } else { 1 } }
             .max(4 * piece);
         // Threads can start on a download only once a whole copy has arrived.
-        let largest_copy =
-            if is_upload { slab_size() } else { (len / 8).min(ring / 4).max(1).next_multiple_of(piece) };
+        let largest_copy = if is_upload {
+            slab_size()
+        } else {
+            (len / 8).max(128 * KIB).min(ring / 4).next_multiple_of(piece)
+        };
         // The bus idles until the first copy, and the threads during the last, so even a short upload gets several.
         let worthwhile_copy =
             if is_upload { (len / 8).max(384 * KIB).min(largest_copy) } else { largest_copy };
         let past_caches = match medium {
+            Medium::Pageable if len < SMALLEST_STAGED_COPY && !is_upload => 0,
             Medium::Pageable
                 if !is_upload || threads <= MOST_THREADS_PAST_CACHES || len <= LONGEST_PAST_CACHES =>
             {
@@ -185,6 +207,8 @@ impl Shape {
             ring,
             largest_copy,
             worthwhile_copy,
+            smallest_copy: (256 * KIB).min(worthwhile_copy).min(ring / 4),
+            reads_ahead: medium == Medium::Uncached,
             has_slow_pieces,
             past_caches,
             faults_in: !is_upload && len >= SHORTEST_FAULTED_IN,
@@ -194,9 +218,20 @@ impl Shape {
     }
 }
 
-/// One thread cannot beat the driver's own copy.
-pub(crate) fn threads_to_beat_the_driver() -> Result<usize, Obstacle> {
-    Some(thread_limit()).filter(|&threads| threads >= 2).ok_or(Obstacle::OneThread)
+/// The threads for a copy of `len` bytes of pageable memory. One thread cannot beat the driver's own copy.
+pub(crate) fn threads_to_beat_the_driver(len: usize) -> Result<usize, Obstacle> {
+    let most = if len < SMALLEST_STAGED_COPY { (len / (64 * KIB)).clamp(2, 8) } else { usize::MAX };
+    match thread_limit().min(most) {
+        0 | 1 => Err(Obstacle::OneThread),
+        threads if len < SMALLEST_COPY_IN_A_CROWD && is_crowded(threads) => Err(Obstacle::Crowded),
+        threads => Ok(threads),
+    }
+}
+
+/// Whether the source is a mapped file that is not in the page cache, judged from one page.
+fn is_uncached(part: Part) -> bool {
+    let is_large_upload = part.direction == Direction::ToDevice && part.len >= SMALLEST_STAGED_COPY;
+    is_large_upload && part.middle().is_some_and(|address| Faults::to_read(address).major)
 }
 
 /// Whether a program's copy of `len` bytes in so many `blocks`, with rows of that `width`, is too finely cut to gain.
@@ -210,7 +245,7 @@ fn in_place(part: Part, medium: Medium) -> Split {
         return Split { len, piece: len, threads: 1, node: None };
     }
     let threads = threads_of_use(part, medium, thread_limit()).max(1);
-    let piece = disk_piece(part, medium).unwrap_or((len / threads).clamp(512 * KIB, SHORT_CHUNK));
+    let piece = disk_piece(part, medium, threads).unwrap_or((len / threads).clamp(512 * KIB, SHORT_CHUNK));
     // Each piece takes a flag, and nobody has checked that this much memory exists.
     Split { len, piece: piece.max(len >> 20).next_power_of_two(), threads, node: None }
 }
@@ -225,8 +260,13 @@ fn chunk_for(medium: Medium) -> usize {
 }
 
 /// The size of piece that suits a file, unless the pieces only read the page cache.
-fn disk_piece(part: Part, medium: Medium) -> Option<usize> {
-    let Medium::File { is_direct } = medium else { return None };
+fn disk_piece(part: Part, medium: Medium, threads: usize) -> Option<usize> {
+    let is_direct = match medium {
+        Medium::File { is_direct } => is_direct,
+        // The disk has all threads' pieces in its queue.
+        Medium::Uncached => return Some((part.len / threads).clamp(256 * KIB, 2 * MIB)),
+        _ => return None,
+    };
     match (part.direction, is_direct) {
         (Direction::ToDevice, false) => None,
         // A disk wants large requests, but a thread would wait for a piece's scattered runs one after another.
@@ -249,8 +289,8 @@ proptest::proptest! {
         // SAFETY: the part is never run.
         let part = unsafe { Part::new(&layout, 0..layout.len(), direction, None) };
         let medium = is_direct.map_or(Medium::Pageable, |is_direct| Medium::File { is_direct });
-        let Shape { split: Split { piece, .. }, ring, largest_copy, .. } = Shape::new(part, medium, threads).unwrap();
+        let Shape { split: Split { piece, .. }, ring, largest_copy, smallest_copy, .. } = Shape::new(part, medium, threads).unwrap();
         assert!(piece.is_multiple_of(4096) && slab_size().is_multiple_of(2 * piece) && ring >= 4 * piece);
-        assert!(largest_copy >= piece && largest_copy.is_multiple_of(piece));
+        assert!(smallest_copy + piece <= ring && largest_copy >= piece && largest_copy.is_multiple_of(piece));
     }
 }

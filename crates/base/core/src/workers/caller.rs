@@ -6,6 +6,7 @@ use once_cell::race::OnceBox;
 use rustix::process::getpriority_process;
 use rustix::thread::{CpuSet, sched_getaffinity};
 
+use crate::os::{MemoryPolicy, Node};
 use crate::settings::{self, Limit};
 
 /// It takes about this many server cores to fill PCIe 5 x16.
@@ -16,9 +17,9 @@ pub(super) fn allowed_cpus() -> CpuSet {
     sched_getaffinity(None).unwrap_or_default()
 }
 
-/// How the kernel ranks a thread for the CPU and for disks.
+/// How the kernel ranks a thread for the CPU and for disks, and where it puts its pages.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Priority([i64; 4]);
+pub(crate) struct Priority([i64; 4], MemoryPolicy);
 
 impl Priority {
     pub(super) fn of_this_thread() -> Self {
@@ -29,19 +30,34 @@ impl Priority {
             libc::sched_getparam(0, &mut real_time);
             (libc::sched_getscheduler(0), libc::syscall(libc::SYS_ioprio_get, IOPRIO_WHO_PROCESS, 0))
         };
-        Self([policy.into(), real_time.sched_priority.into(), nice.unwrap_or(0).into(), storage])
+        let ranks = [policy.into(), real_time.sched_priority.into(), nice.unwrap_or(0).into(), storage];
+        Self(ranks, MemoryPolicy::of_this_thread())
     }
+}
+
+/// The number of threads that the user has asked for.
+pub(super) fn chosen_threads() -> Option<usize> {
+    static SETTING: OnceBox<Limit> = OnceBox::new();
+    match *SETTING.get_or_init(|| settings::THREADS.get_or(Limit::Automatic).into()) {
+        Limit::AtMost(threads) => Some(threads),
+        Limit::Automatic => None,
+    }
+}
+
+/// The threads, and their node, whose first touch puts a page where this thread's own would.
+pub(crate) fn threads_beside_caller() -> (usize, Option<&'static Node>) {
+    let node = Node::of_this_thread();
+    let near = node.map_or(usize::MAX, |node| node.among(allowed_cpus()).count() as usize);
+    (thread_limit().min(near).max(1), node)
 }
 
 /// How many threads may carry a transfer for this thread, itself included.
 pub(crate) fn thread_limit() -> usize {
-    static SETTING: OnceBox<Limit> = OnceBox::new();
     thread_local! {
         /// The size of the affinity mask, and the limit that was worked out for it. The quota is slow to read.
         static KNOWN: Cell<Option<(u32, usize)>> = const { Cell::new(None) };
     }
-    if let Limit::AtMost(threads) = *SETTING.get_or_init(|| settings::THREADS.get_or(Limit::Automatic).into())
-    {
+    if let Some(threads) = chosen_threads() {
         return threads;
     }
     let count = allowed_cpus().count();

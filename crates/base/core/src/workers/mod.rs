@@ -4,6 +4,7 @@
 
 mod background;
 mod caller;
+mod crowding;
 pub(crate) mod pieces;
 mod pools;
 mod progress;
@@ -12,7 +13,8 @@ mod tests;
 mod thread_pool;
 
 pub(crate) use self::background::in_background;
-pub(crate) use self::caller::thread_limit;
+pub(crate) use self::caller::{thread_limit, threads_beside_caller};
+pub(crate) use self::crowding::is_crowded;
 pub(crate) use self::pieces::{Dispatcher, Split};
 pub(crate) use self::pools::{keep_workers, worker_count};
 pub(crate) use self::progress::Progress;

@@ -1,6 +1,6 @@
 //! Which pool of workers serves a thread, and how long that pool lives.
 //!
-//! A thread inherits its creator's priority, and only root can raise one. So callers of each priority
+//! A thread inherits its creator's priority and memory policy, and only root can raise a priority. So callers of each
 //! have a pool of their own. A pool ends with the last thread that has used it, since sleeping workers
 //! would otherwise keep the process alive after `main` has called `pthread_exit`.
 
@@ -51,8 +51,9 @@ impl Drop for User {
 /// Queues `task` for up to `helpers` workers, at this thread's priority and on its CPUs: those of `node` if they suffice.
 pub(super) fn submit(task: Arc<dyn Task>, helpers: usize, node: Option<&Node>) -> Option<Submission> {
     let pool = (helpers > 0).then(|| join_pool(Priority::of_this_thread()))??;
-    let cpus = node.map_or_else(allowed_cpus, |node| node.narrow(allowed_cpus(), helpers));
-    Some(pool.submit(task, helpers, cpus))
+    let allowed = allowed_cpus();
+    let near = node.map(|node| node.among(allowed)).filter(|near| near.count() as usize >= helpers);
+    Some(pool.submit(task, helpers, near.unwrap_or(allowed)))
 }
 
 /// Keeps the workers for as long as this thread lives, for transfers that shorter-lived threads do for it.

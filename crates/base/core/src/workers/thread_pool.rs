@@ -133,7 +133,7 @@ impl ThreadPool {
             }
             // Polling bridges the gaps between pieces, and between one small transfer and the next.
             let mut is_needed = || self.is_stopping.load(Relaxed) || queue.next(&self).is_some();
-            if !spin_until(&mut is_needed) {
+            if !super::crowding::watch(number, || spin_until(&mut is_needed)) {
                 self.workers[number].sleep_unless(is_needed);
             }
         }

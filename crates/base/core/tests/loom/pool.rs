@@ -12,6 +12,13 @@ use self::shipped::{Task, ThreadPool};
 use crate::model;
 use crate::os::primitives::{AtomicBool, Mutex};
 
+/// The models have no clock.
+mod crowding {
+    pub(super) fn watch(_worker: usize, poll: impl FnOnce() -> bool) -> bool {
+        poll()
+    }
+}
+
 /// One piece that only a worker does, and that tells when it is done.
 struct Message(AtomicBool, Mutex<Option<mpsc::Sender<()>>>);
 

@@ -22,7 +22,7 @@ pub fn allocate(address: Out<*mut c_void>, size: usize, flags: c_uint) -> Outcom
     *address = ptr::null_mut();
     if size > 0 {
         let (pages, entry) =
-            (Pages::accessible(size)?, Entry::new(format_args!("{size} bytes of pinned host memory")));
+            (Pages::shared(size)?, Entry::new(format_args!("{size} bytes of pinned host memory")));
         *address = pages.start() as *mut c_void;
         let kind = RegionKind::Pinned { pages: Some(pages), flags: flags | IMPLIED_FLAGS };
         SPACE.lock().add_region(*address as u64, size, context.device, Some(context), kind, entry);

@@ -30,27 +30,24 @@ pub struct Pages {
 impl Pages {
     /// Addresses on which the CPU faults.
     pub fn inaccessible(size: usize, alignment: usize) -> Outcome<Self> {
-        Self::map(size, alignment, libc::PROT_NONE, libc::MAP_NORESERVE)
+        Self::map(size, alignment, libc::PROT_NONE, libc::MAP_PRIVATE | libc::MAP_NORESERVE)
     }
 
     /// Ordinary memory.
     pub fn accessible(size: usize) -> Outcome<Self> {
-        Self::map(size, host_page(), libc::PROT_READ | libc::PROT_WRITE, 0)
+        Self::map(size, host_page(), libc::PROT_READ | libc::PROT_WRITE, libc::MAP_PRIVATE)
+    }
+
+    /// Memory that a forked child shares.
+    pub fn shared(size: usize) -> Outcome<Self> {
+        Self::map(size, host_page(), libc::PROT_READ | libc::PROT_WRITE, libc::MAP_SHARED)
     }
 
     fn map(size: usize, alignment: usize, access: c_int, flags: c_int) -> Outcome<Self> {
         let mapped = size.checked_add(alignment - host_page()).ok_or(CUDA_ERROR_OUT_OF_MEMORY)?;
         // SAFETY: a new anonymous mapping aliases nothing.
-        let mapping = unsafe {
-            libc::mmap(
-                ptr::null_mut(),
-                mapped,
-                access,
-                libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | flags,
-                -1,
-                0,
-            )
-        };
+        let mapping =
+            unsafe { libc::mmap(ptr::null_mut(), mapped, access, libc::MAP_ANONYMOUS | flags, -1, 0) };
         if mapping == libc::MAP_FAILED {
             return Err(CUDA_ERROR_OUT_OF_MEMORY);
         }

@@ -6,12 +6,12 @@ use std::time::Duration;
 use gpushim_sys::cuda::{CUDA_ERROR_DEINITIALIZED, CUDA_SUCCESS, CUresult};
 
 use super::AllocationId;
-use super::record::{self, Record, What};
+use super::record::{Record, What};
 use super::summary::Summary;
 use super::trace::Trace;
 use crate::layer::reentry::Inside;
 use crate::layer::{Call, Options};
-use crate::os::{Mutex, PerProcess};
+use crate::os::{Mutex, PerProcess, now};
 
 #[derive(Default)]
 struct Journal {
@@ -27,8 +27,7 @@ fn with_journal<T>(action: impl FnOnce(&mut Journal) -> T) -> T {
 
 /// Notes a call that began at `start`, and has just ended.
 pub(crate) fn note(function: &'static CStr, start: Duration, what: What) {
-    let (options, event) =
-        (Options::get(), Record { function, start, duration: record::now() - start, what });
+    let (options, event) = (Options::get(), Record { function, start, duration: now() - start, what });
     with_journal(|journal| {
         if options.report.is_some() {
             journal.report.add(&event);
@@ -48,13 +47,13 @@ fn is_wanted() -> bool {
 pub fn failure(symbol: &'static CStr, code: CUresult) {
     // The runtime's own clean-up at exit fails with this in every program.
     if code != CUDA_ERROR_DEINITIALIZED && is_wanted() {
-        note(symbol, record::now(), What::Failure(code));
+        note(symbol, now(), What::Failure(code));
     }
 }
 
 /// Makes a call that allocates GPU memory. `outcome` tells what a call that succeeded has made, and its size.
 pub fn allocate(call: Call, outcome: impl FnOnce() -> (AllocationId, usize)) -> CUresult {
-    let (start, code) = (record::now(), (call.forward)());
+    let (start, code) = (now(), (call.forward)());
     if code == CUDA_SUCCESS && is_wanted() {
         let (memory, len) = outcome();
         note(call.entry.symbol, start, What::Allocation { memory, len });
@@ -69,7 +68,7 @@ pub fn free(call: Call, memory: AllocationId) -> CUresult {
     }
     // Once the call has been made, another thread may be given the same address.
     let allocation = with_journal(|journal| journal.report.withdraw(memory));
-    let (start, code) = (record::now(), (call.forward)());
+    let (start, code) = (now(), (call.forward)());
     match (code, allocation) {
         (CUDA_SUCCESS, _) => note(call.entry.symbol, start, What::Free(memory)),
         (_, Some(allocation)) => with_journal(|journal| journal.report.deposit(memory, allocation)),

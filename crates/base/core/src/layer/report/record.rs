@@ -5,7 +5,6 @@ use std::fmt;
 use std::time::Duration;
 
 use gpushim_sys::cuda::{CUresult, RESULT_CODES};
-use rustix::time::{ClockId, clock_gettime};
 
 use crate::cuda::MemoryKind;
 use crate::layer::reason::Reason;
@@ -65,11 +64,6 @@ impl fmt::Display for CopyKind {
 /// How a copy went, in the words of the report and the trace.
 pub(crate) fn outcome(left_to_driver: Option<Reason>) -> String {
     left_to_driver.map_or("sped up".into(), |reason| format!("driver: {reason}"))
-}
-
-/// The time on a clock that all processes share, which `Instant` does not tell.
-pub(crate) fn now() -> Duration {
-    clock_gettime(ClockId::Monotonic).try_into().unwrap_or_default()
 }
 
 /// The name of this process's program.

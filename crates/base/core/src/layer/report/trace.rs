@@ -15,7 +15,7 @@ use serde_json::{Value, json};
 
 use super::AllocationId;
 use super::record::{self, Record, What, error_name};
-use crate::os::{StandardDescriptors, signals, thread_id};
+use crate::os::{StandardDescriptors, now, signals, thread_id};
 
 /// Events are written out when there are this many bytes of them, or with the first one after this time.
 const MOST_PENDING: usize = 64 << 10;
@@ -70,7 +70,7 @@ impl Trace {
             self.has_failed = true;
         }
         self.pending.clear();
-        self.last_written = Some(record::now());
+        self.last_written = Some(now());
     }
 }
 
@@ -147,8 +147,7 @@ mod tests {
     #[test]
     fn memory_stays_bounded_and_no_event_is_lost() {
         let (file, mut trace) = (tempfile::NamedTempFile::new().unwrap(), Trace::default());
-        let event =
-            Record { function: c"f", start: record::now(), duration: Duration::ZERO, what: What::Failure(1) };
+        let event = Record { function: c"f", start: now(), duration: Duration::ZERO, what: What::Failure(1) };
         for _ in 0..5000 {
             trace.add(&event, file.path());
             assert!(trace.pending.len() < MOST_PENDING);

@@ -25,7 +25,7 @@ pub use mutex::Mutex;
 pub(crate) use no_fork::NoFork;
 pub(crate) use per_thread::PerThread;
 pub(crate) use polling::Wakeup;
-pub(crate) use spin::{pause, spin_until};
+pub(crate) use spin::{LONGEST_SPIN, pause, spin_until};
 pub(crate) use thread::{Thread, thread_id, thread_pointer};
 
 impl Binding {

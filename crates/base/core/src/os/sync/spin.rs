@@ -3,9 +3,11 @@
 use std::time::{Duration, Instant};
 use std::{hint, thread};
 
-/// Polls for about as long as going to sleep and being woken would take. False if that was in vain.
+/// About as long as going to sleep and being woken would take.
+pub(crate) const LONGEST_SPIN: Duration = Duration::from_micros(200);
+
+/// Polls for up to [`LONGEST_SPIN`]. False if that was in vain.
 pub(crate) fn spin_until(mut is_ready: impl FnMut() -> bool) -> bool {
-    const LONGEST_SPIN: Duration = Duration::from_micros(200);
     /// A yield can cost a whole time slice, and a piece that is under way is done sooner than this.
     const BEFORE_YIELDS: Duration = Duration::from_micros(30);
     const POLLS_BETWEEN_YIELDS: usize = 32;

@@ -116,7 +116,9 @@ impl Copier for Bus<'_> {
     unsafe fn advance(&mut self, limit: usize, end: usize) -> Result<()> {
         while self.queued < limit.min(end) && !self.idle_events.is_empty() {
             let full = self.ring.end_of_slab(self.queued).min(self.queued + self.shape.largest_copy).min(end);
-            if limit < full.min(self.queued + self.shape.worthwhile_copy) && !self.under_way.is_empty() {
+            let least =
+                if self.under_way.is_empty() { self.shape.smallest_copy } else { self.shape.worthwhile_copy };
+            if limit < full.min(self.queued + least) {
                 break;
             }
             // SAFETY: the caller's promise.

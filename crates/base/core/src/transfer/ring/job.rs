@@ -69,6 +69,7 @@ impl<'a> Job<'a> {
         );
         outer.prepare(part, shape);
         let work = |piece: Range<usize>| {
+            shape.reads_ahead.then(|| outer.read_ahead(part.slice(piece.clone())));
             // SAFETY: the pipeline opens a piece only while neither the bus nor another piece uses its place.
             let (place, is_past_caches) =
                 (unsafe { &mut *ring.place(&piece) }, part.len - piece.start <= shape.past_caches);
