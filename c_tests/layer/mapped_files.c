@@ -14,7 +14,7 @@ static atomic_bool was_asked_for[FILE_SIZE / (4 * KIB)];
 
 /* Takes the place of libc's. */
 int madvise(void *start, size_t size, int advice) {
-    for (size_t at = 0; advice == MADV_WILLNEED && at < size; at += 4 * KIB)
+    for (size_t at = 0; mapped && advice == MADV_WILLNEED && at < size; at += 4 * KIB)
         was_asked_for[((unsigned char *)start + at - mapped) / (4 * KIB)] = true;
     return syscall(SYS_madvise, start, size, advice);
 }
@@ -38,5 +38,6 @@ TEST(what_is_not_cached_is_asked_for_ahead_and_nothing_else) {
         CHECK_EQ(atomic_exchange(&was_asked_for[at / (4 * KIB)], false), at >= first && at < OFFSET + LARGE);
 
     STAGES(LARGE, cuMemcpyHtoD(large, mapped + OFFSET, LARGE));
+    was_asked_for[(OFFSET + LARGE / 2) / (4 * KIB)] = false; /* The page that tells whether it is cached. */
     CHECK(all_bytes_are((void *)was_asked_for, false, sizeof was_asked_for));
 }

@@ -55,8 +55,8 @@ TEST(a_long_loop_of_small_copies_is_staged) {
     start();
     /* The first 32 MiB do not pay for starting the workers. */
     CHECK_EQ(staged_in_a_loop(SMALL, 1, 50), 400 - 128);
-    CHECK_EQ(staged_in_a_loop(128 * KIB, 1, 50), 400);
-    CHECK_EQ(staged_in_a_loop(128 * KIB - 1, 1, 50), 0);
+    CHECK_EQ(staged_in_a_loop(SMALL, 1, 50), 400);
+    CHECK_EQ(staged_in_a_loop(SMALL - 1, 1, 50), 0);
 }
 
 TEST(lone_small_copies_and_short_bursts_are_not) {

@@ -34,7 +34,9 @@ impl Outer for HostMemory {
     /// The ring's pieces are smaller. Threads that fault on one huge page would each clear a copy of it, and on small pages
     /// they would queue for the lock of one page table.
     fn prepare(&self, part: Part, shape: &Shape) {
-        if !shape.faults_in || !part.middle().is_some_and(|address| Faults::to_write(address).any) {
+        if !shape.faults_in
+            || !part.outer_address(part.len / 2).is_some_and(|address| Faults::to_write(address).any)
+        {
             return;
         }
         let populate = |piece: Range<usize>| {

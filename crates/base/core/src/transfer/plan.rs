@@ -6,7 +6,7 @@ use derive_more::with_trait::Display;
 
 use super::Part;
 use crate::Direction;
-use crate::os::host_memory::Faults;
+use crate::os::host_memory::{Faults, read_ahead};
 use crate::pinned::{slab_limit, slab_size};
 use crate::workers::{Split, is_crowded, thread_limit};
 
@@ -16,7 +16,9 @@ const MIB: usize = 1 << 20;
 /// Below this, waking workers costs about as much as they save.
 pub(crate) const SMALLEST_STAGED_COPY: usize = 2 * MIB;
 /// In a loop the workers are awake, and copies gain from this size on.
-pub(crate) const SMALLEST_COPY_IN_A_LOOP: usize = 128 * KIB;
+pub(crate) const SMALLEST_COPY_IN_A_LOOP: usize = 256 * KIB;
+/// More threads than this do not speed up such a copy, or a disk.
+const FEW_THREADS: usize = 8;
 /// A shorter copy gains less than it loses if one of its threads has to wait for a CPU.
 const SMALLEST_COPY_IN_A_CROWD: usize = 16 * MIB;
 /// What [`SMALLEST_STAGED_COPY`] is for memory, for a file.
@@ -169,14 +171,20 @@ impl Shape {
         if threads == 0 || slab_limit() == 0 {
             return Err(Obstacle::Off);
         }
-        let medium = if medium == Medium::Pageable && is_uncached(part) { Medium::Uncached } else { medium };
+        let medium = match medium == Medium::Pageable && is_uncached(part) {
+            // The kernel's own read-ahead serves a run of small copies better.
+            true if part.len < SMALLEST_STAGED_COPY => return Err(Obstacle::Small),
+            true => Medium::Uncached,
+            false => medium,
+        };
+        let threads = threads_of_use(part, medium, threads);
         let (len, is_upload, disk_piece) =
             (part.len, part.direction == Direction::ToDevice, disk_piece(part, medium, threads));
-        let threads = threads_of_use(part, medium, threads);
         let has_slow_pieces = disk_piece.is_some() && threads > 1;
         // Small pieces let the bus start early, but few threads would spend too much on handing them over.
         let largest_piece = (2 * MIB / threads).clamp(128 * KIB, 512 * KIB);
-        let piece = disk_piece.unwrap_or((len / (8 * threads)).clamp(32 * KIB, largest_piece));
+        let smallest_piece = if is_upload { 32 * KIB } else { 16 * KIB };
+        let piece = disk_piece.unwrap_or((len / (8 * threads)).clamp(smallest_piece, largest_piece));
         let piece = 1 << piece.min(slab_size() / 2).ilog2();
         // A ring that fits in the cores' own caches slows the bus down, and one that overflows the shared cache slows an
         // upload's threads down. A disk wants a deep queue.
@@ -187,13 +195,12 @@ impl Shape {
         let largest_copy = if is_upload {
             slab_size()
         } else {
-            (len / 8).max(128 * KIB).min(ring / 4).next_multiple_of(piece)
+            (len / 8).max((len / 2).min(256 * KIB)).min(ring / 4).next_multiple_of(piece)
         };
         // The bus idles until the first copy, and the threads during the last, so even a short upload gets several.
         let worthwhile_copy =
             if is_upload { (len / 8).max(384 * KIB).min(largest_copy) } else { largest_copy };
         let past_caches = match medium {
-            Medium::Pageable if len < SMALLEST_STAGED_COPY && !is_upload => 0,
             Medium::Pageable
                 if !is_upload || threads <= MOST_THREADS_PAST_CACHES || len <= LONGEST_PAST_CACHES =>
             {
@@ -220,7 +227,7 @@ impl Shape {
 
 /// The threads for a copy of `len` bytes of pageable memory. One thread cannot beat the driver's own copy.
 pub(crate) fn threads_to_beat_the_driver(len: usize) -> Result<usize, Obstacle> {
-    let most = if len < SMALLEST_STAGED_COPY { (len / (64 * KIB)).clamp(2, 8) } else { usize::MAX };
+    let most = if len < SMALLEST_STAGED_COPY { FEW_THREADS } else { usize::MAX };
     match thread_limit().min(most) {
         0 | 1 => Err(Obstacle::OneThread),
         threads if len < SMALLEST_COPY_IN_A_CROWD && is_crowded(threads) => Err(Obstacle::Crowded),
@@ -229,9 +236,14 @@ pub(crate) fn threads_to_beat_the_driver(len: usize) -> Result<usize, Obstacle> 
 }
 
 /// Whether the source is a mapped file that is not in the page cache, judged from one page.
+///
+/// A fault on a page that nobody has asked for reads megabytes around it, and slowly. So this asks first, and also for the
+/// two ends, which are checked next.
 fn is_uncached(part: Part) -> bool {
-    let is_large_upload = part.direction == Direction::ToDevice && part.len >= SMALLEST_STAGED_COPY;
-    is_large_upload && part.middle().is_some_and(|address| Faults::to_read(address).major)
+    let ask_for = |offset| part.outer_address(offset).inspect(|&address| read_ahead(address..address + 1));
+    let is_uncached = part.direction == Direction::ToDevice
+        && ask_for(part.len / 2).is_some_and(|address| Faults::to_read(address).major);
+    is_uncached.then(|| [0, part.len - 1].map(ask_for)).is_some()
 }
 
 /// Whether a program's copy of `len` bytes in so many `blocks`, with rows of that `width`, is too finely cut to gain.
@@ -252,7 +264,11 @@ fn in_place(part: Part, medium: Medium) -> Split {
 
 /// One thread writes a file, so that the pieces reach it in order.
 fn threads_of_use(part: Part, medium: Medium, threads: usize) -> usize {
-    if matches!(medium, Medium::File { .. }) && part.direction == Direction::FromDevice { 1 } else { threads }
+    match medium {
+        Medium::File { .. } if part.direction == Direction::FromDevice => 1,
+        Medium::Uncached => threads.min(FEW_THREADS),
+        _ => threads,
+    }
 }
 
 fn chunk_for(medium: Medium) -> usize {
