@@ -57,15 +57,9 @@ fn check_host(region: &Region, end: &End) -> Result<(), Reason> {
             return Err(Obstacle::OtherMemory.into());
         }
     }
-    (end.declared != Declared::Device).then_some(()).ok_or(Reason::Unusual)
-}
-
-/// Tells host memory from freed device memory by touching it, so it comes after the planner's look at the page cache.
-pub(super) fn check_readable(regions: &[Region], direction: Direction) -> Result<(), Reason> {
-    regions.iter().map(Region::simplified).try_for_each(|region| {
-        let (_, end) = direction.order(&region.to, &region.from);
-        region.span(end).and_then(|span| host_memory::check(end.base, span).ok()).ok_or(Reason::Unusual)
-    })
+    // Touching the last byte too would have the kernel read around it, out of order, if the source is a mapped file.
+    let is_host_memory = end.declared != Declared::Device && host_memory::check(end.base, 1).is_ok();
+    is_host_memory.then_some(()).ok_or(Reason::Unusual)
 }
 
 fn check_device(region: &Region, end: &End, context: Context, device: Device) -> Result<(), Reason> {

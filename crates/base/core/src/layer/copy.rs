@@ -72,7 +72,6 @@ fn through_engine(
     let (part, host) =
         unsafe { (Part::new(&layout, 0..len, direction, Some(context)), HostMemory::new(false)) };
     let shape = Shape::for_program(part, threads, arguments.is_batch(), queue.is_async())?;
-    checks::check_readable(&regions, direction)?;
     let probe = match shape.ending {
         Ending::Queued if arguments.is_batch() => Probe::Query,
         ending if ending != Ending::Arrival && queue.is_async() => Probe::Event,

@@ -77,35 +77,26 @@ pub(crate) fn advise(pages: Range<usize>, advice: libc::c_int) -> Result<()> {
     }
 }
 
-/// The page faults that something has taken. They tell what `mincore` would, which system-call filters forbid.
-#[derive(Clone, Copy)]
-pub(crate) struct Faults {
-    pub(crate) any: bool,
-    /// One of them has waited for a disk or a server.
-    pub(crate) major: bool,
+/// Whether `touch` takes a page fault. That tells what `mincore` would, which system-call filters forbid.
+fn faults(touch: impl FnOnce()) -> bool {
+    // SAFETY: the record is valid when zeroed, and the call only fills it.
+    let count = || unsafe {
+        let mut usage: libc::rusage = std::mem::zeroed();
+        libc::getrusage(libc::RUSAGE_THREAD, &mut usage);
+        usage.ru_minflt + usage.ru_majflt
+    };
+    let (before, (), after) = (count(), touch(), count());
+    after != before
 }
 
-impl Faults {
-    fn during(touch: impl FnOnce()) -> Self {
-        // SAFETY: the record is valid when zeroed, and the call only fills it.
-        let counts = || unsafe {
-            let mut usage: libc::rusage = std::mem::zeroed();
-            libc::getrusage(libc::RUSAGE_THREAD, &mut usage);
-            (usage.ru_minflt, usage.ru_majflt)
-        };
-        let (before, (), after) = (counts(), touch(), counts());
-        Self { any: after != before, major: after.1 != before.1 }
-    }
+/// Has the kernel read the page at `address`.
+pub(crate) fn faults_to_read(address: usize) -> bool {
+    faults(|| _ = is_readable_in_place(address as u64))
+}
 
-    /// Has the kernel read the page at `address`.
-    pub(crate) fn to_read(address: usize) -> Self {
-        Self::during(|| _ = is_readable_in_place(address as u64))
-    }
-
-    /// Has the kernel back the page at `address` for writing.
-    pub(crate) fn to_write(address: usize) -> Self {
-        Self::during(|| _ = advise(address - address % page_size()..address + 1, libc::MADV_POPULATE_WRITE))
-    }
+/// Has the kernel back the page at `address` for writing.
+pub(crate) fn faults_to_write(address: usize) -> bool {
+    faults(|| _ = advise(address - address % page_size()..address + 1, libc::MADV_POPULATE_WRITE))
 }
 
 /// Starts to read those pages of a mapped file that are not cached, and no others.

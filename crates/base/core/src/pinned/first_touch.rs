@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use crate::Result;
-use crate::os::host_memory::{self, Faults, MADV_COLLAPSE};
+use crate::os::host_memory::{self, MADV_COLLAPSE};
 use crate::os::{Backing, HUGE_PAGE, MemoryPolicy, Pages, has_room_for, page_size};
 use crate::workers::{Progress, Split, pieces, threads_beside_caller};
 
@@ -73,7 +73,8 @@ pub(crate) fn back_untouched(bytes: Range<usize>) {
     const SAMPLES: usize = 8;
     let (start, (threads, node)) = (bytes.start - bytes.start % page_size(), threads_beside_caller());
     let len = bytes.end - start;
-    let is_untouched = |piece: Range<usize>| Faults::to_read(start + piece.start.midpoint(piece.end)).any;
+    let is_untouched =
+        |piece: Range<usize>| host_memory::faults_to_read(start + piece.start.midpoint(piece.end));
     let mut samples = (0..SAMPLES).map(|sample| len / SAMPLES * sample..len / SAMPLES * (sample + 1));
     // Writing to a file's pages would make them dirty, though the driver may refuse to pin them.
     if threads < 2 || !samples.any(is_untouched) || !host_memory::is_anonymous(bytes) || !has_room_for(len) {

@@ -3,8 +3,7 @@
 use std::ops::Range;
 
 use super::{Outer, Part, Shape, caches};
-use crate::os::host_memory::{self, Faults};
-use crate::os::{HUGE_PAGE, copy_shared, page_size, signals};
+use crate::os::{HUGE_PAGE, copy_shared, host_memory, page_size, signals};
 use crate::workers::{Progress, Split, pieces};
 use crate::{Direction, Result};
 
@@ -34,9 +33,7 @@ impl Outer for HostMemory {
     /// The ring's pieces are smaller. Threads that fault on one huge page would each clear a copy of it, and on small pages
     /// they would queue for the lock of one page table.
     fn prepare(&self, part: Part, shape: &Shape) {
-        if !shape.faults_in
-            || !part.outer_address(part.len / 2).is_some_and(|address| Faults::to_write(address).any)
-        {
+        if !shape.faults_in || !part.middle().is_some_and(host_memory::faults_to_write) {
             return;
         }
         let populate = |piece: Range<usize>| {

@@ -74,9 +74,9 @@ impl<'a> Part<'a> {
         self.layout.outer_runs(self.start..self.start + self.len)
     }
 
-    /// The outer address of the byte at `offset`.
-    pub(super) fn outer_address(&self, offset: usize) -> Option<usize> {
-        self.slice(offset..self.len).runs().next().map(|(address, _)| address as usize)
+    /// The outer address of its middle byte.
+    pub(super) fn middle(&self) -> Option<usize> {
+        self.slice(self.len / 2..self.len).runs().next().map(|(address, _)| address as usize)
     }
 
     /// The outer address of the longest run, and the average length of all.

@@ -6,7 +6,6 @@ use derive_more::with_trait::Display;
 
 use super::Part;
 use crate::Direction;
-use crate::os::host_memory::{Faults, read_ahead};
 use crate::pinned::{slab_limit, slab_size};
 use crate::workers::{Split, is_crowded, thread_limit};
 
@@ -17,8 +16,8 @@ const MIB: usize = 1 << 20;
 pub(crate) const SMALLEST_STAGED_COPY: usize = 2 * MIB;
 /// In a loop the workers are awake, and copies gain from this size on.
 pub(crate) const SMALLEST_COPY_IN_A_LOOP: usize = 256 * KIB;
-/// More threads than this do not speed up such a copy, or a disk.
-const FEW_THREADS: usize = 8;
+/// More threads than this do not speed up such a copy.
+const MOST_THREADS_IN_A_LOOP: usize = 8;
 /// A shorter copy gains less than it loses if one of its threads has to wait for a CPU.
 const SMALLEST_COPY_IN_A_CROWD: usize = 16 * MIB;
 /// What [`SMALLEST_STAGED_COPY`] is for memory, for a file.
@@ -47,17 +46,21 @@ const MOST_THREADS_PAST_CACHES: usize = 8;
 const LONGEST_PAST_CACHES: usize = 48 * MIB;
 /// A shorter destination has too few huge pages to keep the threads busy.
 const SHORTEST_FAULTED_IN: usize = 16 * MIB;
+/// A piece of memory that takes this long has waited for a disk or a server.
+pub(super) const SLOW_PIECE: Duration = Duration::from_millis(1);
+/// The kernel's own read-ahead is cheaper than asking for pages, and is left alone while it delivers this many bytes in a
+/// microsecond. Its first read may take the head start.
+pub(super) const READ_AHEAD_PACE: usize = 1000;
+pub(super) const READ_AHEAD_HEAD_START: Duration = Duration::from_millis(6);
+/// How far ahead a slower source is asked for.
+pub(super) const READ_AHEAD: usize = 4 * MIB;
 
 /// What the outer end of a part is.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Medium {
     Pageable,
     Pinned,
-    /// Pageable memory that has yet to be read from a disk or a server. The planner finds that out by itself.
-    Uncached,
-    File {
-        is_direct: bool,
-    },
+    File { is_direct: bool },
 }
 
 pub(crate) enum Plan {
@@ -114,7 +117,7 @@ pub(crate) struct Shape {
     pub(super) worthwhile_copy: usize,
     /// A smaller copy does not go even then, unless it is the last.
     pub(super) smallest_copy: usize,
-    /// Whether each piece is asked for as a whole before it is touched.
+    /// Whether the source may be a mapped file that is slow to read.
     pub(super) reads_ahead: bool,
     /// Whether a piece keeps its thread away for milliseconds, so that the caller had better see to the bus.
     pub(super) has_slow_pieces: bool,
@@ -134,7 +137,7 @@ impl Plan {
             _ if part.context.is_none() => return Self::InPlace(in_place(part, medium)),
             Medium::Pinned => return Self::Driver { why: Obstacle::OtherMemory, chunk: LONG_CHUNK },
             Medium::File { .. } => part.len >= SMALLEST_STAGED_IO,
-            Medium::Pageable | Medium::Uncached => part.len >= SMALLEST_STAGED_COPY,
+            Medium::Pageable => part.len >= SMALLEST_STAGED_COPY,
         };
         // Even one thread gains where the ring saves the driver many calls, or overlaps a file with the bus.
         let is_many = || part.blocks().nth(SMALLEST_STAGED_COPY / COST_OF_A_CALL).is_some();
@@ -171,15 +174,9 @@ impl Shape {
         if threads == 0 || slab_limit() == 0 {
             return Err(Obstacle::Off);
         }
-        let medium = match medium == Medium::Pageable && is_uncached(part) {
-            // The kernel's own read-ahead serves a run of small copies better.
-            true if part.len < SMALLEST_STAGED_COPY => return Err(Obstacle::Small),
-            true => Medium::Uncached,
-            false => medium,
-        };
         let threads = threads_of_use(part, medium, threads);
         let (len, is_upload, disk_piece) =
-            (part.len, part.direction == Direction::ToDevice, disk_piece(part, medium, threads));
+            (part.len, part.direction == Direction::ToDevice, disk_piece(part, medium));
         let has_slow_pieces = disk_piece.is_some() && threads > 1;
         // Small pieces let the bus start early, but few threads would spend too much on handing them over.
         let largest_piece = (2 * MIB / threads).clamp(128 * KIB, 512 * KIB);
@@ -215,7 +212,7 @@ impl Shape {
             largest_copy,
             worthwhile_copy,
             smallest_copy: (256 * KIB).min(worthwhile_copy).min(ring / 4),
-            reads_ahead: medium == Medium::Uncached,
+            reads_ahead: medium == Medium::Pageable && is_upload,
             has_slow_pieces,
             past_caches,
             faults_in: !is_upload && len >= SHORTEST_FAULTED_IN,
@@ -227,23 +224,12 @@ impl Shape {
 
 /// The threads for a copy of `len` bytes of pageable memory. One thread cannot beat the driver's own copy.
 pub(crate) fn threads_to_beat_the_driver(len: usize) -> Result<usize, Obstacle> {
-    let most = if len < SMALLEST_STAGED_COPY { FEW_THREADS } else { usize::MAX };
+    let most = if len < SMALLEST_STAGED_COPY { MOST_THREADS_IN_A_LOOP } else { usize::MAX };
     match thread_limit().min(most) {
         0 | 1 => Err(Obstacle::OneThread),
         threads if len < SMALLEST_COPY_IN_A_CROWD && is_crowded(threads) => Err(Obstacle::Crowded),
         threads => Ok(threads),
     }
-}
-
-/// Whether the source is a mapped file that is not in the page cache, judged from one page.
-///
-/// A fault on a page that nobody has asked for reads megabytes around it, and slowly. So this asks first, and also for the
-/// two ends, which are checked next.
-fn is_uncached(part: Part) -> bool {
-    let ask_for = |offset| part.outer_address(offset).inspect(|&address| read_ahead(address..address + 1));
-    let is_uncached = part.direction == Direction::ToDevice
-        && ask_for(part.len / 2).is_some_and(|address| Faults::to_read(address).major);
-    is_uncached.then(|| [0, part.len - 1].map(ask_for)).is_some()
 }
 
 /// Whether a program's copy of `len` bytes in so many `blocks`, with rows of that `width`, is too finely cut to gain.
@@ -257,18 +243,14 @@ fn in_place(part: Part, medium: Medium) -> Split {
         return Split { len, piece: len, threads: 1, node: None };
     }
     let threads = threads_of_use(part, medium, thread_limit()).max(1);
-    let piece = disk_piece(part, medium, threads).unwrap_or((len / threads).clamp(512 * KIB, SHORT_CHUNK));
+    let piece = disk_piece(part, medium).unwrap_or((len / threads).clamp(512 * KIB, SHORT_CHUNK));
     // Each piece takes a flag, and nobody has checked that this much memory exists.
     Split { len, piece: piece.max(len >> 20).next_power_of_two(), threads, node: None }
 }
 
 /// One thread writes a file, so that the pieces reach it in order.
 fn threads_of_use(part: Part, medium: Medium, threads: usize) -> usize {
-    match medium {
-        Medium::File { .. } if part.direction == Direction::FromDevice => 1,
-        Medium::Uncached => threads.min(FEW_THREADS),
-        _ => threads,
-    }
+    if matches!(medium, Medium::File { .. }) && part.direction == Direction::FromDevice { 1 } else { threads }
 }
 
 fn chunk_for(medium: Medium) -> usize {
@@ -276,13 +258,8 @@ fn chunk_for(medium: Medium) -> usize {
 }
 
 /// The size of piece that suits a file, unless the pieces only read the page cache.
-fn disk_piece(part: Part, medium: Medium, threads: usize) -> Option<usize> {
-    let is_direct = match medium {
-        Medium::File { is_direct } => is_direct,
-        // The disk has all threads' pieces in its queue.
-        Medium::Uncached => return Some((part.len / threads).clamp(256 * KIB, 2 * MIB)),
-        _ => return None,
-    };
+fn disk_piece(part: Part, medium: Medium) -> Option<usize> {
+    let Medium::File { is_direct } = medium else { return None };
     match (part.direction, is_direct) {
         (Direction::ToDevice, false) => None,
         // A disk wants large requests, but a thread would wait for a piece's scattered runs one after another.

@@ -4,9 +4,11 @@ use std::ops::Range;
 
 use super::bus::{Bus, MOST_UNDER_WAY};
 use super::pipeline;
+use super::read_ahead::ReadAhead;
 use super::slabs::Ring;
 use crate::Result;
 use crate::cuda::{Device, Event, Lease, RelaxedCapture, Stream};
+use crate::os::now;
 use crate::pinned::release_after;
 use crate::transfer::{Ending, Outer, Part, Shape};
 use crate::workers::{Progress, pieces};
@@ -68,12 +70,18 @@ impl<'a> Job<'a> {
             ring.len()
         );
         outer.prepare(part, shape);
+        let read_ahead = shape.reads_ahead.then(|| ReadAhead::new(part.len));
         let work = |piece: Range<usize>| {
-            shape.reads_ahead.then(|| outer.read_ahead(part.slice(piece.clone())));
+            let (end, begun) = (piece.end, now());
             // SAFETY: the pipeline opens a piece only while neither the bus nor another piece uses its place.
             let (place, is_past_caches) =
                 (unsafe { &mut *ring.place(&piece) }, part.len - piece.start <= shape.past_caches);
-            part.monitor.check().map(|()| outer.exchange(part.slice(piece), place, is_past_caches)).into()
+            let moved =
+                part.monitor.check().map(|()| outer.exchange(part.slice(piece), place, is_past_caches));
+            if let Some(bytes) = read_ahead.as_ref().and_then(|source| source.after_piece(end, begun)) {
+                outer.read_ahead(part.slice(bytes));
+            }
+            moved.into()
         };
         pieces::share(shape.split, &work, |pieces| {
             pipeline::run(part.direction, ring.len(), shape.has_slow_pieces, pieces, bus, |count| {

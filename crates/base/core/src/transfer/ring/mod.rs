@@ -4,6 +4,7 @@
 mod bus;
 mod job;
 mod pipeline;
+mod read_ahead;
 mod slabs;
 
 pub(super) use self::job::Job;
