@@ -159,3 +159,14 @@ fn what_cannot_be_done_is_explained_once() {
     let counted = "gpushim simulator: 2 kernel launches were skipped, so their results were not computed";
     assert_eq!(complaints.lines().collect::<Vec<_>>(), [traced, not_modelled, traced, counted]);
 }
+
+#[test]
+fn a_refusal_of_a_modelled_functions_argument_is_explained_too() {
+    let script = "import ctypes as c, os
+cuda, pool = c.CDLL('libcuda.so.1'), c.c_void_p()
+shareable = (c.c_int * 32)(1, 1, 1, 0)
+print(os.environ['GPUSHIM_SIMULATED'], cuda.cuInit(0), *(cuda.cuMemPoolCreate(c.byref(pool), shareable) for _ in 'ab'))";
+    let said = run(Command::new(staged("bin/gpushim")).args(["run", "--sim", "python3", "-c", script]));
+    let complaint = "gpushim simulator: a pool that other processes can share is not modelled, so it fails";
+    assert_eq!(said, format!("1 0 801 801\n{complaint}\n"));
+}

@@ -67,6 +67,17 @@ CUresult cuMemcpyBatchAsync_v2(CUdeviceptr *destinations, CUdeviceptr *sources, 
                                CUstream stream);
 CUresult cuMemcpy3DBatchAsync_v2(size_t count, CUDA_MEMCPY3D_BATCH_OP *copies, unsigned long long flags,
                                  CUstream stream);
+/* Its pools and hints. */
+#define MANAGED_ALLOCATION ((CUmemAllocationType)2)
+CUresult cuMemGetDefaultMemPool(CUmemoryPool *pool, CUmemLocation *location, CUmemAllocationType type);
+CUresult cuMemGetMemPool(CUmemoryPool *pool, CUmemLocation *location, CUmemAllocationType type);
+CUresult cuMemSetMemPool(CUmemLocation *location, CUmemAllocationType type, CUmemoryPool pool);
+CUresult cuMemDiscardBatchAsync(CUdeviceptr *starts, size_t *sizes, size_t count, unsigned long long flags,
+                                CUstream stream);
+CUresult cuMemPrefetchBatchAsync(CUdeviceptr *starts, size_t *sizes, size_t count, CUmemLocation *locations,
+                                 size_t *firsts, size_t location_count, unsigned long long flags,
+                                 CUstream stream);
+__typeof__(cuMemPrefetchBatchAsync) cuMemDiscardAndPrefetchBatchAsync;
 
 /* ---- main.c */
 

@@ -191,3 +191,20 @@ CASE(context_stack) {
     GET(current() == created, cuCtxCreate_v4, &created, NULL, 0, 0);
     CALL(cuMemFree, of_primary);
 }
+
+CASE(context_settings_for_kernels) {
+    CUfunc_cache cache;
+    size_t value;
+    start();
+    GET(cache, cuCtxGetCacheConfig, &cache);
+    CALL(cuCtxSetCacheConfig, CU_FUNC_CACHE_PREFER_L1);
+    CALL(cuCtxSetCacheConfig, 77);
+    GET(cache, cuCtxGetCacheConfig, &cache);
+    CALL(cuCtxSetLimit, CU_LIMIT_STACK_SIZE, 2 * KIB);
+    GET(value, cuCtxGetLimit, &value, CU_LIMIT_STACK_SIZE);
+    CALL(cuCtxSetLimit, CU_LIMIT_MALLOC_HEAP_SIZE, 16 * MIB);
+    GET(value, cuCtxGetLimit, &value, CU_LIMIT_MALLOC_HEAP_SIZE);
+    CALL(cuCtxSetLimit, CU_LIMIT_PRINTF_FIFO_SIZE, 16 * MIB);
+    GET(value, cuCtxGetLimit, &value, CU_LIMIT_PRINTF_FIFO_SIZE);
+    CALL(cuCtxSetLimit, 77, 1);
+}

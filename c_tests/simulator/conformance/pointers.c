@@ -26,6 +26,10 @@ static const struct {
     ATTRIBUTE(MAPPED),
     ATTRIBUTE(IS_GPU_DIRECT_RDMA_CAPABLE),
     ATTRIBUTE(MEMPOOL_HANDLE),
+    ATTRIBUTE(ALLOWED_HANDLE_TYPES),
+    ATTRIBUTE(ACCESS_FLAGS),
+    ATTRIBUTE(MEMORY_BLOCK_ID),
+    ATTRIBUTE(IS_HW_DECOMPRESS_CAPABLE),
 };
 
 static const char *in_words(CUpointer_attribute id, uint64_t value, CUdeviceptr base, size_t offset) {
@@ -34,7 +38,7 @@ static const char *in_words(CUpointer_attribute id, uint64_t value, CUdeviceptr 
         return "untouched";
     if (value == 0)
         return "0";
-    if (id == CU_POINTER_ATTRIBUTE_BUFFER_ID)
+    if (id == CU_POINTER_ATTRIBUTE_BUFFER_ID || id == CU_POINTER_ATTRIBUTE_MEMORY_BLOCK_ID)
         return "id";
     if (value == (uint64_t)current())
         return "current";
@@ -51,7 +55,7 @@ void describe_pointer(const char *kind, CUdeviceptr base, size_t offset) {
     CUpointer_attribute ids[COUNT(attributes)];
     uint64_t values[COUNT(attributes)];
     void *variables[COUNT(attributes)];
-    char text[256];
+    char text[384];
     topic("%s", kind);
     for (size_t index = 0; index < COUNT(attributes); index++) {
         uint64_t value = values[index] = UNTOUCHED;
@@ -153,4 +157,42 @@ CASE(pointer_tokens) {
     CALL(cuPointerGetAttribute, &tokens, CU_POINTER_ATTRIBUTE_P2P_TOKENS, mapped);
     CALL(cuPointerGetAttribute, &tokens, CU_POINTER_ATTRIBUTE_P2P_TOKENS, pinned);
     CALL(cuPointerGetAttribute, &tokens, CU_POINTER_ATTRIBUTE_P2P_TOKENS, pageable);
+}
+
+static unsigned long long block_of(CUdeviceptr address) {
+    unsigned long long block = 0;
+    SETUP(cuPointerGetAttribute, &block, CU_POINTER_ATTRIBUTE_MEMORY_BLOCK_ID, address);
+    return block;
+}
+
+CASE(pointer_blocks_and_rights) {
+    CUmemAllocationProp properties = device_properties();
+    CUmemAccessDesc reading = access_for_device(CU_MEM_ACCESS_FLAGS_PROT_READ);
+    CUmemGenericAllocationHandle handle;
+    uint64_t value;
+    start();
+    CUdeviceptr small = device_memory(8), shareable = segments(1, 0, false);
+    SHOW(block_of(small) == block_of(device_memory(8)));
+    SHOW(block_of(small) == block_of(device_memory(GRANULE)));
+    CALL(cuPointerGetAttribute, &value, 22, small);
+    properties.requestedHandleTypes = CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR;
+    SETUP(cuMemCreate, &handle, GRANULE, &properties, 0);
+    SETUP(cuMemMap, shareable, GRANULE, 0, handle, 0);
+    SETUP(cuMemSetAccess, shareable, GRANULE, &reading, 1);
+    describe_pointer("shareable and read-only", shareable, 8);
+    SETUP(cuCtxSetCurrent, NULL);
+    describe_pointer("with no context", small, 0);
+}
+
+static char *shared_with_child;
+
+static void write_to_it(void) {
+    *shared_with_child = 2;
+}
+
+CASE(pointer_pinned_in_a_child) {
+    start();
+    shared_with_child = pinned_memory(PAGE, 1);
+    in_child(write_to_it);
+    SHOW(*shared_with_child);
 }

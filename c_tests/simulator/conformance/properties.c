@@ -86,3 +86,19 @@ CASE(visible_devices_by_uuid) {
         in_child(count_devices);
     }
 }
+
+CASE(nvml_links) {
+    nvmlDevice_t device;
+    nvmlFieldValue_t fields[] = {{.fieldId = NVML_FI_DEV_NVLINK_LINK_COUNT}, {.fieldId = 77777}};
+    nvmlGpuFabricInfoV_t fabric = {.version = nvmlGpuFabricInfo_v2};
+    SETUP(nvmlInit_v2);
+    SETUP(nvmlDeviceGetHandleByIndex_v2, 0, &device);
+    GET(fields[0].nvmlReturn, nvmlDeviceGetFieldValues, device, 2, fields);
+    SHOW(fields[0].valueType);
+    SHOW(fields[1].nvmlReturn);
+    CALL(nvmlDeviceGetFieldValues, device, 1, NULL);
+    CALL(nvmlDeviceGetGpuFabricInfoV, device, &fabric);
+    CALL(nvmlDeviceGetGpuFabricInfoV, device, &(nvmlGpuFabricInfoV_t){.version = 77});
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+    CALL(nvmlDeviceGetGpuFabricInfo, device, &(nvmlGpuFabricInfo_t){0});
+}

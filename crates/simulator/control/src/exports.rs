@@ -1,7 +1,7 @@
 //! Turns the registry's rows, and a library's table of bodies, into its exported functions.
 
+use std::collections::BTreeSet;
 use std::ffi::c_void;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use gpushim_sys::EntryPoint;
 
@@ -9,6 +9,7 @@ use crate::convert::Outcome;
 use crate::gate::Gate;
 use crate::library::Library;
 use crate::settings::{Settings, settings};
+use crate::sync::PerProcess;
 use crate::system::complain;
 
 /// What must be in place before a function's body runs. Each asks for more than the one before.
@@ -35,8 +36,6 @@ pub struct Function {
     pub needs: Needs,
     /// Gives its address.
     pub address: fn() -> *mut c_void,
-    /// Whether standard error has been told why it fails.
-    pub is_explained: AtomicBool,
 }
 
 impl Function {
@@ -53,9 +52,7 @@ impl Function {
 
     /// Says on standard error, the first time, that the function has no body.
     pub fn explain_not_modelled(&self) {
-        if !self.is_explained.swap(true, Ordering::Relaxed) {
-            complain(&format!("{} is not modelled, so it fails", self.entry.symbol.to_string_lossy()));
-        }
+        explain_not_modelled(&self.entry.symbol.to_string_lossy());
     }
 }
 
@@ -161,7 +158,6 @@ macro_rules! export_rows {
                 gate: $crate::Gate::new(stringify!($name)),
                 needs: $crate::export_rows!(@first needs: $($legacy)? $symbol),
                 address: || super::$symbol as *mut _,
-                is_explained: std::sync::atomic::AtomicBool::new(false),
             };)*
         }
 
@@ -194,4 +190,12 @@ macro_rules! export_rows {
             }
         )*
     };
+}
+
+/// Says on standard error, once for each `subject`, that the simulator lacks it.
+pub fn explain_not_modelled(subject: &str) {
+    static EXPLAINED: PerProcess<BTreeSet<String>> = PerProcess::new();
+    if EXPLAINED.lock().insert(subject.into()) {
+        complain(&format!("{subject} is not modelled, so it fails"));
+    }
 }

@@ -16,7 +16,7 @@ mod system;
 
 pub use convert::{Argument, Out, Outcome, Returned};
 pub use driver::{Tracked, driver_export};
-pub use exports::{Function, Needs, gates, settings_for};
+pub use exports::{Function, Needs, explain_not_modelled, gates, settings_for};
 pub use gate::{Gate, calls_of, text};
 pub use library::Library;
 pub use parse::Leaks;

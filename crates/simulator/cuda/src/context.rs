@@ -27,6 +27,9 @@ pub struct State {
     pub is_alive: bool,
     pub retained: usize,
     pub flags: c_uint,
+    /// These two are about kernels, and are only remembered.
+    pub limits: BTreeMap<CUlimit, usize>,
+    pub cache_preference: CUfunc_cache,
 }
 
 static CONTEXTS: Mutex<BTreeMap<Handle, State>> = Mutex::new(BTreeMap::new());
@@ -82,14 +85,28 @@ impl Context {
     }
 
     pub fn end(self) {
-        let _ = with_state(self.handle(), |state| (state.is_alive, state.flags) = (false, 0));
+        let _ = with_state(self.handle(), |state| {
+            *state = State {
+                context: state.context,
+                retained: state.retained,
+                ..State::new(self.device, state.is_primary)
+            };
+        });
     }
 }
 
 impl State {
     fn new(device: CUdevice, is_primary: bool) -> Self {
         let context = Context { handle: handle::new(), id: 0, device };
-        Self { context, is_primary, is_alive: false, retained: 0, flags: 0 }
+        Self {
+            context,
+            is_primary,
+            is_alive: false,
+            retained: 0,
+            flags: 0,
+            limits: BTreeMap::new(),
+            cache_preference: 0,
+        }
     }
 
     /// Begins a new life, unless it is alive.

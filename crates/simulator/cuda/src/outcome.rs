@@ -1,7 +1,7 @@
 //! Checks of arguments.
 
 pub use gpushim_sim_control::{Out, Outcome};
-use gpushim_sys::cuda::CUDA_ERROR_INVALID_VALUE;
+use gpushim_sys::cuda::{CUDA_ERROR_INVALID_VALUE, CUDA_ERROR_NOT_SUPPORTED};
 
 pub fn required<T>(argument: Option<T>) -> Outcome<T> {
     argument.ok_or(CUDA_ERROR_INVALID_VALUE)
@@ -9,6 +9,12 @@ pub fn required<T>(argument: Option<T>) -> Outcome<T> {
 
 pub fn valid(condition: bool) -> Outcome {
     required(condition.then_some(()))
+}
+
+/// Refuses what a GPU would do, and says so.
+pub fn not_modelled<T>(subject: &str) -> Outcome<T> {
+    gpushim_sim_control::explain_not_modelled(subject);
+    Err(CUDA_ERROR_NOT_SUPPORTED)
 }
 
 /// Stores a result that the caller need not ask for.

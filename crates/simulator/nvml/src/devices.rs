@@ -20,7 +20,7 @@ fn handle_of(index: usize) -> nvmlDevice_t {
     ptr::without_provenance_mut(FIRST_HANDLE + index * HANDLE_STEP)
 }
 
-fn index_of(device: nvmlDevice_t) -> Outcome<usize> {
+pub fn index_of(device: nvmlDevice_t) -> Outcome<usize> {
     required(find(|index| handle_of(index) == device)?)
 }
 

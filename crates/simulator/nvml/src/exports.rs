@@ -5,7 +5,7 @@ use std::ffi::c_uint;
 use gpushim_sim_control::{Function, Library, Needs, Outcome, settings_for};
 use gpushim_sys::nvml::*;
 
-use crate::{devices, system};
+use crate::{devices, links, system};
 
 gpushim_sim_control::exports! {
     rows: nvml_functions, types: nvml, enter: enter, not_modelled: NVML_ERROR_NOT_SUPPORTED;
@@ -32,6 +32,9 @@ gpushim_sim_control::exports! {
         nvmlDeviceGetBrand => devices::brand,
         nvmlDeviceGetMigMode => devices::mig_mode,
         nvmlSystemGetConfComputeState => devices::confidential_computing,
+        nvmlDeviceGetFieldValues => links::field_values,
+        nvmlDeviceGetGpuFabricInfo => links::fabric,
+        nvmlDeviceGetGpuFabricInfoV => links::fabric_by_version,
         nvmlDeviceGetUUID => devices::uuid,
         nvmlDeviceGetPciInfo_v3 => devices::pci_address,
         nvmlDeviceGetCudaComputeCapability => devices::compute_capability,

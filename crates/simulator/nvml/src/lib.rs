@@ -4,4 +4,5 @@
 
 mod devices;
 mod exports;
+mod links;
 mod system;

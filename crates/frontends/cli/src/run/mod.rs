@@ -171,6 +171,7 @@ fn simulate(libraries: &Path, folder: Option<&Path>) -> Result<()> {
     prepend("ASAN_OPTIONS", "verify_asan_link_order=0");
     prepend("LD_LIBRARY_PATH", simulator);
     set("GPUSHIM_LIBCUDA", None);
+    set("GPUSHIM_SIMULATED", Some("1".into()));
     Ok(())
 }
 

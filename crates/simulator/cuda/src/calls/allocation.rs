@@ -5,7 +5,7 @@ use std::ffi::{c_int, c_ulonglong, c_void};
 use gpushim_sys::cuda::*;
 
 use crate::memory::{Allocation, GPU_PAGE, Physical, RegionKind, SPACE, Shareable, whole_pages};
-use crate::outcome::{Out, Outcome, required, valid};
+use crate::outcome::{Out, Outcome, not_modelled, required, valid};
 use crate::process::{machine, need};
 use crate::{device, files, leaks};
 
@@ -51,7 +51,7 @@ pub fn create(
     let allocation = match properties.requestedHandleTypes {
         0 => Allocation::new(Physical::allocate(gpu, size, rdma)?, properties.location, false),
         BY_DESCRIPTOR => Allocation::shareable(properties.location, gpu, size, rdma)?,
-        kinds if kinds & CU_MEM_HANDLE_TYPE_FABRIC != 0 => return Err(CUDA_ERROR_NOT_SUPPORTED),
+        kinds if kinds & CU_MEM_HANDLE_TYPE_FABRIC != 0 => return not_modelled("a fabric handle"),
         _ => return Err(CUDA_ERROR_INVALID_VALUE),
     };
     *handle = allocation.retain();

@@ -11,7 +11,7 @@ use gpushim_sys::cuda::*;
 use super::copy::{End, Transfer};
 use super::pitched_copy::Volume;
 use crate::memory::Memory;
-use crate::outcome::{Out, Outcome, array, valid};
+use crate::outcome::{Out, Outcome, array, not_modelled, valid};
 use crate::stream::{Kind, Stream, capture};
 use crate::work::{Layout, Shape};
 
@@ -148,7 +148,7 @@ fn layout_of(operand: &CUmemcpy3DOperand, shape: Shape) -> Outcome<Layout> {
             Volume { address: pointer.ptr, pitch: pointer.rowLength, height: pointer.layerHeight }
                 .part([0; 3], shape)
         }
-        CU_MEMCPY_OPERAND_TYPE_ARRAY => Err(CUDA_ERROR_NOT_SUPPORTED),
+        CU_MEMCPY_OPERAND_TYPE_ARRAY => not_modelled("a copy with a CUDA array"),
         _ => Err(CUDA_ERROR_INVALID_VALUE),
     }
 }

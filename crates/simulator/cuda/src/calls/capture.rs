@@ -5,7 +5,7 @@ use std::ptr;
 use gpushim_sys::cuda::*;
 
 use crate::handle;
-use crate::outcome::{Out, Outcome, required, store, valid};
+use crate::outcome::{Out, Outcome, not_modelled, required, store, valid};
 use crate::stream::{Graph, Stream, capture};
 
 pub fn begin_global(stream: CUstream) -> Outcome {
@@ -19,11 +19,9 @@ pub fn begin(stream: CUstream, mode: CUstreamCaptureMode) -> Outcome {
 
 pub fn end(stream: CUstream, graph: Out<CUgraph>) -> Outcome {
     let ended = capture::end(&*Stream::find(stream)?);
-    let Some(graph) = graph else { return ended.map(drop) };
+    let Some(graph) = graph else { return Graph::template(ended?).map(|graph| graph.destroy()) };
     *graph = ptr::null_mut();
-    let (handle, work) = ended?;
-    Graph::create(handle, work);
-    *graph = handle::to_c(handle);
+    *graph = handle::to_c(ended?);
     Ok(())
 }
 
@@ -35,7 +33,6 @@ pub fn info(stream: CUstream, status: Out<CUstreamCaptureStatus>, id: Out<u64>) 
     info_with_graph(stream, status, id, None, None, None)
 }
 
-/// The graph can be used once the capture has ended. Its edges are not modelled.
 pub fn info_with_graph(
     stream: CUstream,
     status: Out<CUstreamCaptureStatus>,
@@ -44,12 +41,13 @@ pub fn info_with_graph(
     dependencies: Out<*const CUgraphNode>,
     dependency_count: Out<usize>,
 ) -> Outcome {
-    let (found, handle) = capture::status(&*Stream::find(stream)?)?;
+    let stream = Stream::find(stream)?;
+    let (found, handle) = capture::status(&stream)?;
     *required(status)? = found;
     if found == CU_STREAM_CAPTURE_STATUS_ACTIVE {
-        if dependencies.is_some() || dependency_count.is_some() {
-            return Err(CUDA_ERROR_NOT_SUPPORTED);
-        }
+        let (nodes, count) = required(capture::last_nodes(&stream))?;
+        store(dependencies, nodes.cast());
+        store(dependency_count, count);
         store(id, handle as u64);
         store(graph, handle::to_c(handle));
     }
@@ -66,7 +64,13 @@ pub fn info_with_edges(
     dependency_count: Out<usize>,
 ) -> Outcome {
     valid(edges.is_none() || dependencies.is_some())?;
-    info_with_graph(stream, status, id, graph, dependencies, dependency_count)
+    let mut count = 0;
+    info_with_graph(stream, status, id, graph, dependencies, Some(&mut count))?;
+    store(dependency_count, count);
+    // Only a kernel's edges are other than plain, and plain ones are all zeros.
+    static PLAIN: [u64; 1024] = [0; _];
+    store(edges, PLAIN.as_ptr().cast());
+    if count > PLAIN.len() { not_modelled("a node with so many edges") } else { Ok(()) }
 }
 
 pub fn exchange_mode(mode: Out<CUstreamCaptureMode>) -> Outcome {

@@ -6,7 +6,7 @@ use std::ptr;
 use gpushim_sys::cuda::*;
 
 use crate::context::{self, Context, top, with_primary, with_state};
-use crate::outcome::{Out, Outcome, required, store, valid};
+use crate::outcome::{Out, Outcome, not_modelled, required, store, valid};
 use crate::stream::capture;
 use crate::{memory, stream};
 
@@ -81,14 +81,29 @@ pub fn set_flags(flags: c_uint) -> Outcome {
 }
 
 pub fn get_limit(value: Out<usize>, limit: CUlimit) -> Outcome {
-    Context::current()?;
-    *required(value)? = match limit {
+    let set = with_state(Context::current()?.handle(), |state| state.limits.get(&limit).copied())?;
+    *required(value)? = set.unwrap_or(match limit {
         CU_LIMIT_STACK_SIZE => 1 << 10,
-        CU_LIMIT_MALLOC_HEAP_SIZE => 8 << 20,
+        CU_LIMIT_MALLOC_HEAP_SIZE | CU_LIMIT_PRINTF_FIFO_SIZE => 8 << 20,
         CU_LIMIT_MAX.. => return Err(CUDA_ERROR_INVALID_VALUE),
-        _ => return Err(CUDA_ERROR_UNSUPPORTED_LIMIT),
-    };
+        _ => return not_modelled(&format!("context limit {limit}")).or(Err(CUDA_ERROR_UNSUPPORTED_LIMIT)),
+    });
     Ok(())
+}
+
+pub fn set_limit(limit: CUlimit, value: usize) -> Outcome {
+    get_limit(Some(&mut 0), limit)?;
+    with_state(top(), |state| _ = state.limits.insert(limit, value))
+}
+
+pub fn get_cache_preference(preference: Out<CUfunc_cache>) -> Outcome {
+    *required(preference)? = with_state(Context::current()?.handle(), |state| state.cache_preference)?;
+    Ok(())
+}
+
+pub fn set_cache_preference(preference: CUfunc_cache) -> Outcome {
+    valid(preference <= CU_FUNC_CACHE_PREFER_EQUAL)?;
+    with_state(Context::current()?.handle(), |state| state.cache_preference = preference)
 }
 
 /// As on a GPU to which no profiler is attached, this does nothing.
@@ -120,7 +135,11 @@ pub fn create_with_affinity(
     flags: c_uint,
     device: CUdevice,
 ) -> Outcome {
-    if count == 0 { create(handle, flags, device) } else { Err(CUDA_ERROR_NOT_SUPPORTED) }
+    if count == 0 {
+        create(handle, flags, device)
+    } else {
+        not_modelled("a context with an affinity or shared with graphics")
+    }
 }
 
 pub fn create_with_parameters(
@@ -131,7 +150,7 @@ pub fn create_with_parameters(
 ) -> Outcome {
     match extras {
         Some(extras) if extras.numExecAffinityParams != 0 || !extras.cigParams.is_null() => {
-            Err(CUDA_ERROR_NOT_SUPPORTED)
+            not_modelled("a context with an affinity or shared with graphics")
         }
         _ => create(handle, flags, device),
     }

@@ -6,7 +6,7 @@ use gpushim_sys::cuda::*;
 
 use crate::context::Context;
 use crate::leaks::Entry;
-use crate::memory::{RegionKind, SPACE, used_bytes};
+use crate::memory::{Region, RegionKind, SPACE, used_bytes};
 use crate::outcome::{Out, Outcome, required, store, valid};
 use crate::process::machine;
 use crate::stream::{self, capture};
@@ -49,8 +49,8 @@ pub fn free(address: CUdeviceptr) -> Outcome {
     if address == 0 {
         return Ok(());
     }
-    let is_freeable = |kind: &_| {
-        matches!(kind, RegionKind::Device { .. } | RegionKind::Pooled { .. } | RegionKind::Managed { .. })
+    let is_freeable = |region: &Region| {
+        region.pool.is_some() || matches!(region.kind, RegionKind::Device { .. } | RegionKind::Managed { .. })
     };
     release(address, is_freeable).map_err(|code| match Context::current() {
         Err(CUDA_ERROR_CONTEXT_IS_DESTROYED) => CUDA_ERROR_CONTEXT_IS_DESTROYED,
@@ -59,10 +59,10 @@ pub fn free(address: CUdeviceptr) -> Outcome {
 }
 
 /// Waits for queued work, as the real calls do, and removes the region that starts at `address`.
-pub(super) fn release(address: CUdeviceptr, is_right_kind: fn(&RegionKind) -> bool) -> Outcome {
+pub(super) fn release(address: CUdeviceptr, is_right_kind: fn(&Region) -> bool) -> Outcome {
     stream::finish_everything();
     let mut space = SPACE.lock();
-    let region = required(space.regions.get_mut(&address).filter(|region| is_right_kind(&region.kind)))?;
+    let region = required(space.regions.get_mut(&address).filter(|region| is_right_kind(region)))?;
     region.context.map_or(Ok(()), Context::check)?;
     region.mark_freed()?;
     space.remove(address);

@@ -7,7 +7,7 @@ use gpushim_sys::cuda::*;
 
 use crate::context::Context;
 use crate::handle;
-use crate::outcome::{Out, Outcome, required, valid};
+use crate::outcome::{Out, Outcome, not_modelled, required, valid};
 use crate::stream::{Event, Stream, capture};
 
 pub fn create(handle: Out<CUevent>, flags: c_uint) -> Outcome {
@@ -27,7 +27,7 @@ fn stream_for(handle: CUstream, flags: c_uint) -> Outcome<Arc<Stream>> {
     let stream = Stream::for_async_call(handle)?;
     match flags {
         0 => Ok(stream),
-        1 if capture::is_capturing(&stream) => Err(CUDA_ERROR_NOT_SUPPORTED),
+        1 if capture::is_capturing(&stream) => not_modelled("an external event in a capture"),
         1 => Err(CUDA_ERROR_ILLEGAL_STATE),
         _ => Err(CUDA_ERROR_INVALID_VALUE),
     }

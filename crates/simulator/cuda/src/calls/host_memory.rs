@@ -39,11 +39,13 @@ pub fn free(address: *mut c_void) -> Outcome {
     if address.is_null() {
         return Ok(());
     }
-    release(address as u64, |kind| matches!(kind, RegionKind::Pinned { pages: Some(_), .. }))
+    release(address as u64, |region| {
+        matches!(region, Region { kind: RegionKind::Pinned { pages: Some(_), .. }, pool: None, .. })
+    })
 }
 
-fn is_registered(kind: &RegionKind) -> bool {
-    matches!(kind, RegionKind::Pinned { pages: None, .. })
+fn is_registered(region: &Region) -> bool {
+    matches!(region.kind, RegionKind::Pinned { pages: None, .. })
 }
 
 /// # Safety
@@ -57,7 +59,7 @@ pub unsafe fn register(address: *mut c_void, size: usize, flags: c_uint) -> Outc
     let mut space = SPACE.lock();
     valid(space.reservation(address).is_none())?;
     if let Some((_, other)) = space.regions_in(address, size).next() {
-        valid(is_registered(&other.kind))?;
+        valid(is_registered(other))?;
         return Err(CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED);
     }
     let kind = RegionKind::Pinned { pages: None, flags: flags & CU_MEMHOSTREGISTER_PORTABLE | IMPLIED_FLAGS };

@@ -1,14 +1,13 @@
-//! Managed memory. With no kernels it never has to move, so hints about it are only checked.
+//! Managed memory. With no kernels it never has to move, so hints about it are only checked and remembered.
 
-use std::ffi::{c_int, c_uint};
+use std::ffi::{c_int, c_uint, c_ulonglong, c_void};
 
 use gpushim_sys::cuda::*;
 
 use crate::context::Context;
-use crate::device;
 use crate::leaks::Entry;
-use crate::memory::{Memory, Pages, Place, RegionKind, SPACE, Use};
-use crate::outcome::{Out, Outcome, required, valid};
+use crate::memory::{Hints, Location, Memory, PageHints, Pages, Place, RegionKind, SPACE, Use};
+use crate::outcome::{Out, Outcome, array, required, valid};
 use crate::stream::{Kind, Stream, capture};
 use crate::work::Work;
 
@@ -22,7 +21,7 @@ pub fn allocate(address: Out<CUdeviceptr>, size: usize, flags: c_uint) -> Outcom
     let (pages, entry) =
         (Pages::accessible(size)?, Entry::new(format_args!("{size} bytes of managed memory")));
     *address = pages.start();
-    let kind = RegionKind::Managed { _pages: pages };
+    let kind = RegionKind::Managed { _pages: pages, hints: Hints::default() };
     SPACE.lock().add_region(*address, size, context.device, Some(context), kind, entry);
     Ok(())
 }
@@ -36,16 +35,20 @@ fn location_of(device: CUdevice) -> CUmemLocation {
     CUmemLocation::new(kind, device)
 }
 
-fn check_location(location: CUmemLocation) -> Outcome {
-    match location.r#type {
-        CU_MEM_LOCATION_TYPE_DEVICE => device::check(location.id()).map(drop),
-        CU_MEM_LOCATION_TYPE_HOST_NUMA => valid(location.id() == 0),
-        kind => valid(matches!(kind, CU_MEM_LOCATION_TYPE_HOST | CU_MEM_LOCATION_TYPE_HOST_NUMA_CURRENT)),
+fn somewhere(location: CUmemLocation) -> Outcome<Location> {
+    Location::of(location).and_then(|location| valid(location != Location::Nowhere).map(|()| location))
+}
+
+fn with_hints(address: CUdeviceptr, size: usize, action: impl FnMut(&mut PageHints)) -> Outcome {
+    check_range(address, size)?;
+    if let RegionKind::Managed { hints, .. } = &mut SPACE.lock().region_mut(address)?.kind {
+        hints.of(address..address + size as u64).for_each(action);
     }
+    Ok(())
 }
 
 pub fn advise(address: CUdeviceptr, size: usize, advice: CUmem_advise, device: CUdevice) -> Outcome {
-    check_advice(address, size, advice, location_of(device))
+    take_advice(address, size, advice, location_of(device))
 }
 
 /// This form has another code for a device that does not exist.
@@ -55,19 +58,26 @@ pub fn advise_location(
     advice: CUmem_advise,
     location: CUmemLocation,
 ) -> Outcome {
-    check_advice(address, size, advice, location)
+    take_advice(address, size, advice, location)
         .map_err(|code| if code == CUDA_ERROR_INVALID_DEVICE { CUDA_ERROR_INVALID_VALUE } else { code })
 }
 
-fn check_advice(address: CUdeviceptr, size: usize, advice: CUmem_advise, location: CUmemLocation) -> Outcome {
+fn take_advice(address: CUdeviceptr, size: usize, advice: CUmem_advise, location: CUmemLocation) -> Outcome {
     check_range(address, size)?;
+    let change = |action: &dyn Fn(&mut PageHints)| with_hints(address, size, action);
     match advice {
-        CU_MEM_ADVISE_SET_READ_MOSTLY
-        | CU_MEM_ADVISE_UNSET_READ_MOSTLY
-        | CU_MEM_ADVISE_UNSET_PREFERRED_LOCATION => Ok(()),
-        CU_MEM_ADVISE_SET_PREFERRED_LOCATION
-        | CU_MEM_ADVISE_SET_ACCESSED_BY
-        | CU_MEM_ADVISE_UNSET_ACCESSED_BY => check_location(location),
+        CU_MEM_ADVISE_SET_READ_MOSTLY => change(&|hints| hints.is_read_mostly = true),
+        CU_MEM_ADVISE_UNSET_READ_MOSTLY => change(&|hints| hints.is_read_mostly = false),
+        CU_MEM_ADVISE_UNSET_PREFERRED_LOCATION => change(&|hints| hints.preferred = Location::Nowhere),
+        CU_MEM_ADVISE_SET_PREFERRED_LOCATION => {
+            somewhere(location).and_then(|place| change(&|hints| hints.preferred = place))
+        }
+        CU_MEM_ADVISE_SET_ACCESSED_BY => {
+            somewhere(location).and_then(|user| change(&|hints| _ = hints.accessed_by.insert(user)))
+        }
+        CU_MEM_ADVISE_UNSET_ACCESSED_BY => {
+            somewhere(location).and_then(|user| change(&|hints| _ = hints.accessed_by.remove(&user)))
+        }
         _ => Err(CUDA_ERROR_INVALID_VALUE),
     }
 }
@@ -86,8 +96,116 @@ pub fn prefetch_to_location(
     let stream = Stream::outside_capture(stream)?;
     valid(flags == 0)?;
     check_range(address, size)?;
-    check_location(location)?;
+    let location = somewhere(location)?;
+    with_hints(address, size, |hints| hints.last_prefetch = location)?;
     stream.submit(Work::Hint { address })
+}
+
+/// The ranges of a batch, which may not be on the legacy stream.
+///
+/// # Safety
+/// Both arrays are null or have `count` entries.
+unsafe fn batch(
+    (starts, sizes, count): (*mut CUdeviceptr, *mut usize, usize),
+    flags: c_ulonglong,
+    stream: CUstream,
+) -> Outcome<Vec<(CUdeviceptr, usize)>> {
+    valid(Stream::outside_capture(stream)?.kind != Kind::Legacy && count > 0 && flags == 0)?;
+    // SAFETY: the caller's promise.
+    let (starts, sizes) = unsafe { (array(starts, count)?, array(sizes, count)?) };
+    starts.iter().zip(sizes).map(|(&start, &size)| check_range(start, size).map(|()| (start, size))).collect()
+}
+
+/// The contents are then undefined, so they may as well stay.
+///
+/// # Safety
+/// Both arrays are null or have `count` entries.
+pub unsafe fn discard_batch(
+    starts: *mut CUdeviceptr,
+    sizes: *mut usize,
+    count: usize,
+    flags: c_ulonglong,
+    stream: CUstream,
+) -> Outcome {
+    // SAFETY: the caller's promise.
+    let ranges = unsafe { batch((starts, sizes, count), flags, stream) }?;
+    ranges
+        .into_iter()
+        .try_for_each(|(address, _)| Stream::outside_capture(stream)?.submit(Work::Hint { address }))
+}
+
+/// # Safety
+/// Each array is null, or has as many entries as the count after it says.
+#[expect(clippy::too_many_arguments, reason = "they are the driver's")]
+pub unsafe fn prefetch_batch(
+    starts: *mut CUdeviceptr,
+    sizes: *mut usize,
+    count: usize,
+    locations: *mut CUmemLocation,
+    firsts: *mut usize,
+    location_count: usize,
+    flags: c_ulonglong,
+    stream: CUstream,
+) -> Outcome {
+    // SAFETY: the caller's promise.
+    let (ranges, locations, firsts) = unsafe {
+        (
+            batch((starts, sizes, count), flags, stream)?,
+            array(locations, location_count)?,
+            array(firsts, location_count)?,
+        )
+    };
+    valid(firsts.first() == Some(&0) && firsts.is_sorted_by(|a, b| a < b) && firsts.last() < Some(&count))?;
+    ranges.into_iter().enumerate().try_for_each(|(index, (address, size))| {
+        prefetch_to_location(
+            address,
+            size,
+            locations[firsts.partition_point(|&first| first <= index) - 1],
+            0,
+            stream,
+        )
+    })
+}
+
+/// Gives what all pages of the range have in common.
+///
+/// # Safety
+/// `answer` is null or has `room` bytes.
+pub unsafe fn get_attribute(
+    answer: *mut c_void,
+    room: usize,
+    attribute: CUmem_range_attribute,
+    address: CUdeviceptr,
+    size: usize,
+) -> Outcome {
+    let mut runs = Vec::new();
+    with_hints(address, size, |hints| runs.push(hints.clone()))?;
+    let common = |of: fn(&PageHints) -> Location| {
+        if runs.iter().all(|hints| of(hints) == of(&runs[0])) { of(&runs[0]) } else { Location::Nowhere }
+    };
+    let (preferred, prefetched) = (common(|hints| hints.preferred), common(|hints| hints.last_prefetch));
+    let values = match attribute {
+        CU_MEM_RANGE_ATTRIBUTE_READ_MOSTLY => vec![runs.iter().all(|hints| hints.is_read_mostly).into()],
+        CU_MEM_RANGE_ATTRIBUTE_PREFERRED_LOCATION => vec![preferred.processor()],
+        CU_MEM_RANGE_ATTRIBUTE_PREFERRED_LOCATION_TYPE => vec![preferred.kind() as c_int],
+        CU_MEM_RANGE_ATTRIBUTE_PREFERRED_LOCATION_ID => vec![preferred.id()],
+        CU_MEM_RANGE_ATTRIBUTE_LAST_PREFETCH_LOCATION => vec![prefetched.processor()],
+        CU_MEM_RANGE_ATTRIBUTE_LAST_PREFETCH_LOCATION_TYPE => vec![prefetched.kind() as c_int],
+        CU_MEM_RANGE_ATTRIBUTE_LAST_PREFETCH_LOCATION_ID => vec![prefetched.id()],
+        CU_MEM_RANGE_ATTRIBUTE_ACCESSED_BY => {
+            let users = runs[0]
+                .accessed_by
+                .iter()
+                .filter(|user| runs.iter().all(|hints| hints.accessed_by.contains(user)));
+            let padded = users.chain(std::iter::repeat(&Location::Nowhere));
+            padded.take(room / size_of::<c_int>()).map(|user| user.processor()).collect()
+        }
+        _ => return Err(CUDA_ERROR_INVALID_VALUE),
+    };
+    valid(!answer.is_null() && room > 0 && room == size_of_val(&values[..]))?;
+    // SAFETY: the caller's promise.
+    unsafe { answer.copy_from(values.as_ptr().cast(), room) };
+    Ok(())
 }
 
 /// A size of 0 stands for the whole allocation, and nothing less can be attached.

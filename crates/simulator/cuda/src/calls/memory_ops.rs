@@ -5,7 +5,7 @@ use std::ffi::c_uint;
 use gpushim_sys::cuda::*;
 
 use crate::memory::Use;
-use crate::outcome::{Outcome, array, valid};
+use crate::outcome::{Outcome, array, not_modelled, valid};
 use crate::stream::Stream;
 use crate::work::{Layout, Operand, Shape, ValueWait, Work};
 
@@ -18,6 +18,7 @@ fn write_work(address: CUdeviceptr, value: u64, width: usize) -> Outcome<Work> {
 fn wait_work(address: CUdeviceptr, value: u64, width: usize, flags: c_uint) -> Outcome<Work> {
     let comparison = flags & !CU_STREAM_WAIT_VALUE_FLUSH;
     valid(address.is_multiple_of(width as u64) && comparison <= CU_STREAM_WAIT_VALUE_NOR)?;
+    // The GPU that is modelled cannot flush either.
     if comparison != flags {
         return Err(CUDA_ERROR_NOT_SUPPORTED);
     }
@@ -62,7 +63,7 @@ pub unsafe fn batch(
             CU_STREAM_MEM_OP_WAIT_VALUE_32 => wait_work(address, value as u32 as u64, 4, flags as c_uint),
             CU_STREAM_MEM_OP_WAIT_VALUE_64 => wait_work(address, value, 8, flags as c_uint),
             CU_STREAM_MEM_OP_FLUSH_REMOTE_WRITES..=CU_STREAM_MEM_OP_ATOMIC_REDUCTION => {
-                Err(CUDA_ERROR_NOT_SUPPORTED)
+                not_modelled("a flush, a barrier or a reduction in a stream")
             }
             _ => Err(CUDA_ERROR_INVALID_VALUE),
         }

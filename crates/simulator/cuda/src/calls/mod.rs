@@ -26,4 +26,5 @@ pub mod pitched_copy;
 pub mod pointer;
 pub mod pool;
 pub mod stream;
+pub mod user_object;
 pub mod virtual_memory;

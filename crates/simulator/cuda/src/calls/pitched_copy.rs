@@ -5,7 +5,7 @@ use std::ffi::c_void;
 use gpushim_sys::cuda::*;
 
 use super::copy::{Call, End, Transfer};
-use crate::outcome::{Outcome, required, valid};
+use crate::outcome::{Outcome, not_modelled, required, valid};
 use crate::work::{Layout, Shape};
 
 /// The memory that holds one end of a copy. A pitch or a height of 0 leaves no gaps.
@@ -51,7 +51,7 @@ impl Side {
             CU_MEMORYTYPE_HOST => part(self.host as CUdeviceptr).map(End::Any),
             CU_MEMORYTYPE_DEVICE => part(self.device).map(End::Known),
             CU_MEMORYTYPE_UNIFIED => part(self.device).map(End::Any),
-            CU_MEMORYTYPE_ARRAY => Err(CUDA_ERROR_NOT_SUPPORTED),
+            CU_MEMORYTYPE_ARRAY => not_modelled("a copy with a CUDA array"),
             _ => Err(CUDA_ERROR_INVALID_VALUE),
         }
     }

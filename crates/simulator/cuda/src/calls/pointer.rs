@@ -6,8 +6,8 @@ use gpushim_sys::cuda::*;
 
 use crate::context::{self, Context};
 use crate::memory::{Region, RegionKind, Reservation, SPACE, Space, Use};
-use crate::outcome::{Out, Outcome, required, store, valid};
-use crate::process::need;
+use crate::outcome::{Out, Outcome, not_modelled, required, store, valid};
+use crate::process::{machine, need};
 
 /// What the real driver gives as the device of an address that it does not know.
 const NO_DEVICE: c_int = -2;
@@ -91,18 +91,37 @@ impl Space {
             CU_POINTER_ATTRIBUTE_IS_GPU_DIRECT_RDMA_CAPABLE => {
                 flag(region.and(self.window(address)).is_some_and(|(_, window)| window.physical.rdma_capable))
             }
-            CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE => match kind {
-                Some(RegionKind::Pooled { pool, .. }) => Value::Word(pool.handle as u64),
-                _ => Value::Word(0),
-            },
+            CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE => Value::Word(
+                region.and_then(|region| region.pool.as_ref()).map_or(0, |pool| pool.handle as u64),
+            ),
+            CU_POINTER_ATTRIBUTE_ALLOWED_HANDLE_TYPES => Value::Word(match kind {
+                Some(RegionKind::Segment { allocation, .. }) if allocation.is_shareable => {
+                    CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR.into()
+                }
+                _ => 0,
+            }),
+            CU_POINTER_ATTRIBUTE_ACCESS_FLAGS => Value::Int(match found {
+                Some((_, Region { kind: RegionKind::Segment { access, .. }, device, .. })) => {
+                    access.of(Context::alive(context::top()).map_or(*device, |context| context.device))
+                }
+                Some(_) => CU_POINTER_ATTRIBUTE_ACCESS_FLAG_READWRITE,
+                None => CU_POINTER_ATTRIBUTE_ACCESS_FLAG_NONE,
+            } as c_int),
+            // A block is what one mapping holds.
+            CU_POINTER_ATTRIBUTE_MEMORY_BLOCK_ID => Value::Word(mapping.map_or(0, |(base, _)| !base)),
+            CU_POINTER_ATTRIBUTE_IS_HW_DECOMPRESS_CAPABLE => {
+                flag(matches!(kind, Some(RegionKind::Device { .. })))
+            }
             CU_POINTER_ATTRIBUTE_MAPPING_BASE_ADDR => {
                 mapping.map_or(Value::Untouched, |(base, _)| Value::Word(base))
             }
             CU_POINTER_ATTRIBUTE_MAPPING_SIZE => {
                 mapping.map_or(Value::Untouched, |(_, size)| Value::Word(size as u64))
             }
-            0 | 100.. => return Err(CUDA_ERROR_INVALID_VALUE),
-            _ => return Err(CUDA_ERROR_NOT_SUPPORTED),
+            CU_POINTER_ATTRIBUTE_LOCALITY_DOMAIN_ORDINAL if machine()?.cuda_version > 13000 => {
+                return not_modelled("a pointer's locality domain");
+            }
+            _ => return Err(CUDA_ERROR_INVALID_VALUE),
         })
     }
 }

@@ -6,23 +6,24 @@ use std::sync::Arc;
 use gpushim_sys::cuda::*;
 
 use crate::leaks::Entry;
-use crate::memory::{Pool, RegionKind, SPACE};
-use crate::outcome::{Out, Outcome, array, required, valid};
+use crate::memory::{Hints, Location, Pages, Pool, PoolKind, RegionKind, SPACE};
+use crate::outcome::{Out, Outcome, array, not_modelled, required, valid};
+use crate::process::machine;
 use crate::stream::{self, Stream, capture};
 use crate::work::Work;
 use crate::{device, handle};
 
-/// Graphs that own memory are not modelled.
 fn uncaptured(stream: CUstream) -> Outcome<Arc<Stream>> {
     let stream = Stream::for_async_call(stream)?;
     if capture::is_capturing(&stream) {
-        return Err(CUDA_ERROR_NOT_SUPPORTED);
+        return not_modelled("allocating or freeing in a capture");
     }
     capture::check_unsafe_call().map(|()| stream)
 }
 
 pub fn allocate(address: Out<CUdeviceptr>, size: usize, stream: CUstream) -> Outcome {
-    take(&Pool::current_of(uncaptured(stream)?.context.device)?, required(address)?, size)
+    let device = uncaptured(stream)?.context.device;
+    take(&Pool::current_of(memory_of(device)?), device, required(address)?, size)
 }
 
 pub fn allocate_from(
@@ -31,23 +32,28 @@ pub fn allocate_from(
     pool: CUmemoryPool,
     stream: CUstream,
 ) -> Outcome {
-    uncaptured(stream)?;
-    take(&Pool::of(pool)?, required(address)?, size)
+    let device = uncaptured(stream)?.context.device;
+    take(&Pool::of(pool)?, device, required(address)?, size)
 }
 
-fn take(pool: &Arc<Pool>, address: &mut CUdeviceptr, size: usize) -> Outcome {
+fn take(pool: &Arc<Pool>, streams_device: CUdevice, address: &mut CUdeviceptr, size: usize) -> Outcome {
+    let PoolKind { location, is_managed } = pool.kind;
+    let device = if let Location::Device(device) = location { device } else { streams_device };
     let attempt = || {
-        let entry = Entry::new(format_args!("{size} bytes of memory from a pool of device {}", pool.device));
+        let entry = Entry::new(format_args!("{size} bytes of memory from a pool of device {device}"));
         let mut space = SPACE.lock();
-        let address = space.carve(pool.device, None, size)?;
-        space.add_region(
-            address,
-            size,
-            pool.device,
-            None,
-            RegionKind::Pooled { pool: Arc::clone(pool) },
-            entry,
-        );
+        pool.has_room_for(size).then_some(()).ok_or(CUDA_ERROR_OUT_OF_MEMORY)?;
+        let (address, kind) = match location {
+            _ if is_managed => Pages::accessible(size).map(|pages| {
+                (pages.start(), RegionKind::Managed { _pages: pages, hints: Hints::preferring(location) })
+            })?,
+            Location::Device(_) => (space.carve(device, None, size)?, RegionKind::Pooled),
+            _ => Pages::shared(size).map(|pages| {
+                (pages.start(), RegionKind::Pinned { pages: Some(pages), flags: CU_MEMHOSTALLOC_DEVICEMAP })
+            })?,
+        };
+        space.add_region(address, size, device, None, kind, entry);
+        space.region_mut(address)?.pool = Some(Arc::clone(pool));
         pool.count(size as i64);
         Outcome::Ok(address)
     };
@@ -67,22 +73,42 @@ pub fn free(address: CUdeviceptr, stream: CUstream) -> Outcome {
     }
     let mut space = SPACE.lock();
     let region = required(space.regions.get_mut(&address))?;
-    valid(matches!(region.kind, RegionKind::Pooled { .. } | RegionKind::Device { .. }))?;
+    valid(region.pool.is_some() || matches!(region.kind, RegionKind::Device { .. }))?;
     region.mark_freed()?;
     drop(space);
     stream.submit(Work::Free { address })
 }
 
+fn memory_of(device: CUdevice) -> Outcome<PoolKind> {
+    Ok(PoolKind { location: Location::Device(device::check(device)?), is_managed: false })
+}
+
+fn kind_of(location: CUmemLocation, memory: CUmemAllocationType) -> Outcome<PoolKind> {
+    let (location, is_managed) =
+        (required(Location::of(location).ok())?, memory == CU_MEM_ALLOCATION_TYPE_MANAGED);
+    valid(match is_managed {
+        true => machine()?.cuda_version >= 13000,
+        false => memory == CU_MEM_ALLOCATION_TYPE_PINNED && location != Location::Nowhere,
+    })?;
+    Ok(PoolKind { location, is_managed })
+}
+
+/// For the calls about default and current pools, which on a GPU too take no "current node".
+fn kind_at(location: Out<CUmemLocation>, memory: CUmemAllocationType) -> Outcome<PoolKind> {
+    match *required(location)? {
+        CUmemLocation { r#type: CU_MEM_LOCATION_TYPE_HOST_NUMA_CURRENT, .. } => Err(CUDA_ERROR_NOT_SUPPORTED),
+        location => kind_of(location, memory),
+    }
+}
+
 pub fn create(handle: Out<CUmemoryPool>, properties: Option<&CUmemPoolProps>) -> Outcome {
     let (handle, properties) = (required(handle)?, required(properties)?);
-    valid(properties.allocType == CU_MEM_ALLOCATION_TYPE_PINNED && properties.location.r#type != 0)?;
-    if properties.location.r#type != CU_MEM_LOCATION_TYPE_DEVICE
-        || properties.handleTypes != 0
-        || properties.maxSize != 0
-    {
-        return Err(CUDA_ERROR_NOT_SUPPORTED);
+    let kind = kind_of(properties.location, properties.allocType)?;
+    valid(kind.is_managed || properties.location.r#type != CU_MEM_LOCATION_TYPE_HOST_NUMA_CURRENT)?;
+    if properties.handleTypes != 0 {
+        return not_modelled("a pool that other processes can share");
     }
-    *handle = handle::to_c(Pool::create(device::check(properties.location.id())?).handle);
+    *handle = handle::to_c(Pool::create(kind, properties.maxSize).handle);
     Ok(())
 }
 
@@ -96,20 +122,45 @@ pub fn trim(pool: CUmemoryPool, _: usize) -> Outcome {
 }
 
 pub fn get_default(handle: Out<CUmemoryPool>, device: CUdevice) -> Outcome {
-    *required(handle)? = handle::to_c(Pool::default_of(device)?.handle);
+    *required(handle)? = handle::to_c(Pool::default_of(memory_of(device)?).handle);
+    Ok(())
+}
+
+pub fn get_default_at(
+    handle: Out<CUmemoryPool>,
+    location: Out<CUmemLocation>,
+    memory: CUmemAllocationType,
+) -> Outcome {
+    *required(handle)? = handle::to_c(Pool::default_of(kind_at(location, memory)?).handle);
     Ok(())
 }
 
 pub fn get_current(handle: Out<CUmemoryPool>, device: CUdevice) -> Outcome {
-    *required(handle)? = handle::to_c(Pool::current_of(device)?.handle);
+    *required(handle)? = handle::to_c(Pool::current_of(memory_of(device)?).handle);
+    Ok(())
+}
+
+pub fn get_current_at(
+    handle: Out<CUmemoryPool>,
+    location: Out<CUmemLocation>,
+    memory: CUmemAllocationType,
+) -> Outcome {
+    *required(handle)? = handle::to_c(Pool::current_of(kind_at(location, memory)?).handle);
     Ok(())
 }
 
 pub fn set_current(device: CUdevice, pool: CUmemoryPool) -> Outcome {
     let pool = Pool::of(pool)?;
-    valid(pool.device == device::check(device)?)?;
-    pool.make_current();
-    Ok(())
+    valid(pool.kind.location == memory_of(device)?.location).map(|()| pool.make_current())
+}
+
+pub fn set_current_at(
+    location: Out<CUmemLocation>,
+    memory: CUmemAllocationType,
+    pool: CUmemoryPool,
+) -> Outcome {
+    let pool = Pool::of(pool)?;
+    valid(pool.kind == kind_at(location, memory)?).map(|()| pool.make_current())
 }
 
 /// # Safety
@@ -165,10 +216,14 @@ pub unsafe fn set_access(pool: CUmemoryPool, grants: *const CUmemAccessDesc, cou
     let check = |&CUmemAccessDesc { ref location, flags }| {
         let (device, is_granted) = (device_at(location)?, flags == CU_MEM_ACCESS_FLAGS_PROT_READWRITE);
         valid(is_granted || flags == CU_MEM_ACCESS_FLAGS_PROT_NONE)?;
-        let is_possible = if device == pool.device {
-            is_granted
-        } else {
-            !is_granted || device::can_reach(device, pool.device)?
+        let is_possible = match pool.kind {
+            PoolKind { location: Location::Device(owner), is_managed: false } if owner == device => {
+                is_granted
+            }
+            PoolKind { location: Location::Device(owner), is_managed: false } => {
+                !is_granted || device::can_reach(device, owner)?
+            }
+            _ => true,
         };
         if is_possible { Ok((device, flags)) } else { Err(CUDA_ERROR_INVALID_DEVICE) }
     };
@@ -183,9 +238,10 @@ pub fn get_access(
     pool: CUmemoryPool,
     location: Out<CUmemLocation>,
 ) -> Outcome {
-    let (pool, device) = (Pool::of(pool)?, device_at(required(location)?).or(Err(CUDA_ERROR_INVALID_VALUE))?);
-    let own = (device == pool.device).then_some(CU_MEM_ACCESS_FLAGS_PROT_READWRITE);
-    *required(flags)? =
-        own.or(pool.access.lock().get(&device).copied()).unwrap_or(CU_MEM_ACCESS_FLAGS_PROT_NONE);
+    let (pool, location) = (Pool::of(pool)?, required(Location::of(*required(location)?).ok())?);
+    let own =
+        (pool.kind == PoolKind { location, is_managed: false }).then_some(CU_MEM_ACCESS_FLAGS_PROT_READWRITE);
+    let granted = pool.access.lock().get(&location.processor()).copied();
+    *required(flags)? = own.or(granted).unwrap_or(CU_MEM_ACCESS_FLAGS_PROT_NONE);
     Ok(())
 }

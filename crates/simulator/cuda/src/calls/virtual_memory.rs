@@ -10,7 +10,7 @@ use crate::leaks::Entry;
 use crate::memory::{
     Access, Allocation, GPU_PAGE, Pages, RegionKind, Reservation, SPACE, Space, Tenancy, Window, whole_pages,
 };
-use crate::outcome::{Out, Outcome, array, required, valid};
+use crate::outcome::{Out, Outcome, array, not_modelled, required, valid};
 
 impl Space {
     /// Whether the caller's reservations, of which several may adjoin, cover a range.
@@ -77,8 +77,11 @@ pub fn map(
     valid(
         flags == 0 && address.is_multiple_of(GPU_PAGE as u64) && space.segments(address, size)?.is_empty(),
     )?;
-    if offset != 0 || size != physical.size() || allocation.location.r#type != CU_MEM_LOCATION_TYPE_DEVICE {
+    if offset != 0 || size != physical.size() {
         return Err(CUDA_ERROR_NOT_SUPPORTED);
+    }
+    if allocation.location.r#type != CU_MEM_LOCATION_TYPE_DEVICE {
+        return not_modelled("mapping host memory from cuMemCreate");
     }
     let kind = RegionKind::Segment { allocation, access: Access::default() };
     space.add_region(address, size, physical.device, None, kind, entry);
@@ -99,7 +102,7 @@ fn device_at(location: &CUmemLocation) -> Outcome<CUdevice> {
     match location.r#type {
         CU_MEM_LOCATION_TYPE_DEVICE => device::check(location.id()),
         0 => Err(CUDA_ERROR_INVALID_VALUE),
-        _ => Err(CUDA_ERROR_NOT_SUPPORTED),
+        _ => not_modelled("the host's access to a cuMemMap mapping"),
     }
 }
 

@@ -2,7 +2,9 @@
 
 mod allocation;
 mod arena;
+mod hints;
 mod hold;
+mod location;
 mod pages;
 mod physical;
 mod place;
@@ -12,11 +14,13 @@ mod ticket;
 
 pub use self::allocation::{Access, Allocation, Shareable, Use};
 pub use self::arena::used_bytes;
+pub use self::hints::{Hints, PageHints};
 pub use self::hold::Hold;
+pub use self::location::Location;
 pub use self::pages::{Pages, fault_in};
 pub use self::physical::{Extent, Physical};
 pub use self::place::{Memory, Place};
-pub use self::pool::Pool;
+pub use self::pool::{Pool, PoolKind};
 pub use self::space::{
     GPU_PAGE, Region, RegionKind, Reservation, SPACE, Space, Tenancy, Window, count, end_context, whole_pages,
 };

@@ -6,13 +6,26 @@ use std::sync::Arc;
 use gpushim_sim_control::Mutex;
 use gpushim_sys::cuda::*;
 
-use crate::device;
+use super::Location;
 use crate::handle::{self, Handle};
-use crate::outcome::{Outcome, required, valid};
+use crate::outcome::{Outcome, not_modelled, required, valid};
+use crate::process::machine;
+
+/// A real pool grows in steps of this size, and rounds its limit up to them.
+const STEP: usize = 32 << 20;
+
+/// There is a default pool, and a current one, of each kind.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct PoolKind {
+    pub location: Location,
+    pub is_managed: bool,
+}
 
 pub struct Pool {
     pub handle: Handle,
-    pub device: CUdevice,
+    pub kind: PoolKind,
+    /// 0 for none.
+    limit: usize,
     is_default: bool,
     /// The value of each attribute.
     attributes: Mutex<BTreeMap<CUmemPool_attribute, u64>>,
@@ -22,8 +35,8 @@ pub struct Pool {
 
 struct Pools {
     all: BTreeMap<Handle, Arc<Pool>>,
-    /// For the devices that do not use their default one.
-    chosen: BTreeMap<CUdevice, Arc<Pool>>,
+    /// For the kinds whose current pool is not the default one.
+    chosen: BTreeMap<PoolKind, Arc<Pool>>,
 }
 
 static POOLS: Mutex<Pools> = Mutex::new(Pools { all: BTreeMap::new(), chosen: BTreeMap::new() });
@@ -34,13 +47,14 @@ const CURRENT_AND_HIGH: [(CUmemPool_attribute, CUmemPool_attribute); 2] = [
 ];
 
 impl Pools {
-    fn add(&mut self, device: CUdevice, is_default: bool) -> Arc<Pool> {
+    fn add(&mut self, kind: PoolKind, limit: usize, is_default: bool) -> Arc<Pool> {
         let all = CU_MEMPOOL_ATTR_REUSE_FOLLOW_EVENT_DEPENDENCIES..=CU_MEMPOOL_ATTR_USED_MEM_HIGH;
         let attributes =
             Mutex::new(all.map(|attribute| (attribute, Pool::is_switch(attribute).into())).collect());
         let pool = Arc::new(Pool {
             handle: handle::new(),
-            device,
+            kind,
+            limit,
             is_default,
             attributes,
             access: Mutex::default(),
@@ -51,28 +65,32 @@ impl Pools {
 }
 
 impl Pool {
-    pub fn create(device: CUdevice) -> Arc<Self> {
-        POOLS.lock().add(device, false)
+    pub fn create(kind: PoolKind, limit: usize) -> Arc<Self> {
+        POOLS.lock().add(kind, limit, false)
     }
 
     pub fn of(handle: CUmemoryPool) -> Outcome<Arc<Self>> {
         required(POOLS.lock().all.get(&handle.addr()).cloned())
     }
 
-    pub fn default_of(device: CUdevice) -> Outcome<Arc<Self>> {
-        device::check(device)?;
+    pub fn default_of(kind: PoolKind) -> Arc<Self> {
         let mut pools = POOLS.lock();
-        let found = pools.all.values().find(|pool| pool.is_default && pool.device == device).cloned();
-        Ok(found.unwrap_or_else(|| pools.add(device, true)))
+        let found = pools.all.values().find(|pool| pool.is_default && pool.kind == kind).cloned();
+        found.unwrap_or_else(|| pools.add(kind, 0, true))
     }
 
-    pub fn current_of(device: CUdevice) -> Outcome<Arc<Self>> {
-        let chosen = POOLS.lock().chosen.get(&device).cloned();
-        chosen.map_or_else(|| Self::default_of(device), Ok)
+    pub fn current_of(kind: PoolKind) -> Arc<Self> {
+        let chosen = POOLS.lock().chosen.get(&kind).cloned();
+        chosen.unwrap_or_else(|| Self::default_of(kind))
+    }
+
+    pub fn has_room_for(&self, size: usize) -> bool {
+        let used = self.attributes.lock()[&CU_MEMPOOL_ATTR_USED_MEM_CURRENT] as usize;
+        self.limit == 0 || used.saturating_add(size).div_ceil(STEP) <= self.limit.div_ceil(STEP)
     }
 
     pub fn make_current(self: Arc<Self>) {
-        POOLS.lock().chosen.insert(self.device, self);
+        POOLS.lock().chosen.insert(self.kind, self);
     }
 
     /// Its allocations stay usable until they are freed.
@@ -90,7 +108,13 @@ impl Pool {
     }
 
     pub fn get(&self, attribute: CUmemPool_attribute) -> Outcome<u64> {
-        required(self.attributes.lock().get(&attribute).copied())
+        match self.attributes.lock().get(&attribute) {
+            // The later ones describe the pool, and came with CUDA 13.2.
+            None if attribute > 0 && machine()?.cuda_version >= 13020 => {
+                not_modelled(&format!("pool attribute {attribute}"))
+            }
+            value => required(value.copied()),
+        }
     }
 
     pub fn set(&self, attribute: CUmemPool_attribute, value: u64) -> Outcome {

@@ -9,6 +9,7 @@ use gpushim_sim_control::Mutex;
 use gpushim_sys::cuda::*;
 
 use super::allocation::{Access, Allocation, Use};
+use super::hints::Hints;
 use super::pages::Pages;
 use super::physical::{Extent, Physical};
 use super::pool::Pool;
@@ -51,16 +52,17 @@ pub struct Region {
     /// It has been freed in stream order, and remains until the stream gets that far.
     pub is_freed: bool,
     pub kind: RegionKind,
+    pub pool: Option<Arc<Pool>>,
     _entry: Entry,
 }
 
 pub enum RegionKind {
     /// From `cuMemAlloc`.
     Device { ticket: Option<Ticket> },
-    /// From `cuMemAllocAsync`.
-    Pooled { pool: Arc<Pool> },
-    /// From `cuMemAllocManaged`. It never leaves the host.
-    Managed { _pages: Pages },
+    /// Device memory from a pool.
+    Pooled,
+    /// From `cuMemAllocManaged` or a pool. It never leaves the host.
+    Managed { _pages: Pages, hints: Hints },
     /// From `cuIpcOpenMemHandle`.
     Imported { opens: usize },
     /// From `cuMemMap`.
@@ -104,7 +106,7 @@ impl Region {
     /// Gives its bytes back to its pool, if it has one. It fails the second time.
     pub fn mark_freed(&mut self) -> Outcome {
         valid(!std::mem::replace(&mut self.is_freed, true))?;
-        if let RegionKind::Pooled { pool } = &self.kind {
+        if let Some(pool) = &self.pool {
             pool.count(-(self.size as i64));
         }
         Ok(())
@@ -140,7 +142,7 @@ impl Space {
     }
 
     pub fn is_pooled(&self, address: u64, size: usize) -> bool {
-        self.regions_in(address, size).any(|(_, region)| matches!(region.kind, RegionKind::Pooled { .. }))
+        self.regions_in(address, size).any(|(_, region)| matches!(region.kind, RegionKind::Pooled))
     }
 
     /// The memory behind a range of device addresses, whether or not all of it is allocated.
@@ -202,7 +204,17 @@ impl Space {
         let (buffer_id, sync_memops) = (self.last_buffer_id, matches!(kind, RegionKind::Managed { .. }));
         self.regions.insert(
             address,
-            Region { size, device, context, buffer_id, sync_memops, is_freed: false, kind, _entry: entry },
+            Region {
+                size,
+                device,
+                context,
+                buffer_id,
+                sync_memops,
+                is_freed: false,
+                kind,
+                pool: None,
+                _entry: entry,
+            },
         );
     }
 
@@ -236,9 +248,9 @@ pub fn end_context(context: Context) {
 /// How many ranges of a kind exist now; `None` if there is no such kind.
 pub fn count(kind: &str) -> Option<usize> {
     let is_counted: fn(&RegionKind) -> bool = match kind {
-        "device" => |kind| {
-            matches!(kind, RegionKind::Device { .. } | RegionKind::Segment { .. } | RegionKind::Pooled { .. })
-        },
+        "device" => {
+            |kind| matches!(kind, RegionKind::Device { .. } | RegionKind::Segment { .. } | RegionKind::Pooled)
+        }
         "managed" => |kind| matches!(kind, RegionKind::Managed { .. }),
         "imported" => |kind| matches!(kind, RegionKind::Imported { .. }),
         "pinned" => |kind| matches!(kind, RegionKind::Pinned { pages: Some(_), .. }),

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use gpushim_sim_control::Mutex;
 use gpushim_sys::cuda::*;
 
+use super::graph::{Graph, Node};
 use super::queue::{Kind, Stream};
 use crate::context::Context;
 use crate::handle::{self, Handle};
@@ -23,14 +24,12 @@ thread_local! {
 }
 
 struct Capture {
-    /// The handle of the graph that it will become.
-    graph: Handle,
+    /// Its nodes are in the order of submission, which respects every dependency.
+    graph: Arc<Graph>,
     mode: CUstreamCaptureMode,
     thread: ThreadId,
     /// The first is the one that began it.
     members: Vec<Member>,
-    /// In the order of submission, which respects every dependency.
-    work: Vec<Work>,
     is_invalidated: bool,
 }
 
@@ -40,8 +39,13 @@ struct Member {
     after: Progress,
 }
 
-/// For each stream, the position in the capture of the last of its work that is waited for.
-type Progress = BTreeMap<Handle, usize>;
+#[derive(Clone, Default)]
+struct Progress {
+    /// For each stream, the position in the capture of the last of its work that is waited for.
+    positions: BTreeMap<Handle, usize>,
+    /// The nodes that are waited for directly.
+    last_nodes: Vec<Handle>,
+}
 
 /// Where in a capture an event was recorded.
 #[derive(Clone)]
@@ -71,8 +75,8 @@ impl Capture {
 
     /// Whether the first stream has waited for all work of the others.
     fn is_joined(&self) -> bool {
-        let own_progress = |member: &Member| member.after.get(&member.stream.handle).copied();
-        let first = &self.members[0].after;
+        let own_progress = |member: &Member| member.after.positions.get(&member.stream.handle).copied();
+        let first = &self.members[0].after.positions;
         self.members.iter().all(|member| first.get(&member.stream.handle).copied() == own_progress(member))
     }
 }
@@ -136,8 +140,18 @@ pub fn status(stream: &Stream) -> Outcome<(CUstreamCaptureStatus, Handle)> {
     }
     Ok(match captures.iter().find(|capture| capture.has(stream)) {
         None => (CU_STREAM_CAPTURE_STATUS_NONE, 0),
-        Some(capture) if capture.is_invalidated => (CU_STREAM_CAPTURE_STATUS_INVALIDATED, capture.graph),
-        Some(capture) => (CU_STREAM_CAPTURE_STATUS_ACTIVE, capture.graph),
+        Some(capture) if capture.is_invalidated => {
+            (CU_STREAM_CAPTURE_STATUS_INVALIDATED, capture.graph.handle)
+        }
+        Some(capture) => (CU_STREAM_CAPTURE_STATUS_ACTIVE, capture.graph.handle),
+    })
+}
+
+/// Where the stream's last nodes are listed until it captures more, and their number.
+pub fn last_nodes(stream: &Stream) -> Option<(*const Handle, usize)> {
+    with_capture(stream, |capture| {
+        let nodes = &capture.progress_of(stream).last_nodes;
+        (nodes.as_ptr(), nodes.len())
     })
 }
 
@@ -149,20 +163,13 @@ pub fn begin(stream: Arc<Stream>, mode: CUstreamCaptureMode) -> Outcome {
     if captures.iter().any(|capture| capture.has(&stream)) {
         return Err(CUDA_ERROR_ILLEGAL_STATE);
     }
-    let (members, thread) = (vec![Member { stream, after: Progress::new() }], thread_id());
-    captures.push(Capture {
-        graph: handle::new(),
-        mode,
-        thread,
-        members,
-        work: Vec::new(),
-        is_invalidated: false,
-    });
+    let (members, thread) = (vec![Member { stream, after: Progress::default() }], thread_id());
+    captures.push(Capture { graph: Graph::create(None), mode, thread, members, is_invalidated: false });
     Ok(())
 }
 
-/// Gives the graph's handle and work. In its first stream a capture ends even if this fails.
-pub fn end(stream: &Stream) -> Outcome<(Handle, Vec<Work>)> {
+/// Gives the graph's handle. In its first stream a capture ends even if this fails.
+pub fn end(stream: &Stream) -> Outcome<Handle> {
     let mut captures = CAPTURES.lock();
     let is_first = |capture: &Capture| capture.members[0].stream.handle == stream.handle;
     let Some(position) = captures.iter().position(is_first) else {
@@ -170,29 +177,31 @@ pub fn end(stream: &Stream) -> Outcome<(Handle, Vec<Work>)> {
         return Err(CUDA_ERROR_ILLEGAL_STATE);
     };
     let capture = captures.swap_remove(position);
-    if capture.mode != CU_STREAM_CAPTURE_MODE_RELAXED && capture.thread != thread_id() {
-        return Err(CUDA_ERROR_STREAM_CAPTURE_WRONG_THREAD);
-    }
-    capture.check()?;
-    if capture.is_joined() {
-        Ok((capture.graph, capture.work))
-    } else {
-        Err(CUDA_ERROR_STREAM_CAPTURE_UNJOINED)
-    }
+    let outcome = match capture.check() {
+        _ if capture.mode != CU_STREAM_CAPTURE_MODE_RELAXED && capture.thread != thread_id() => {
+            Err(CUDA_ERROR_STREAM_CAPTURE_WRONG_THREAD)
+        }
+        Ok(()) if !capture.is_joined() => Err(CUDA_ERROR_STREAM_CAPTURE_UNJOINED),
+        outcome => outcome,
+    };
+    outcome.map(|()| capture.graph.handle).inspect_err(|_| capture.graph.destroy())
 }
 
 /// A capture ends with its first stream. Any other stays a member, since its work must still be joined.
 pub(super) fn forget_stream(stream: &Stream) {
-    CAPTURES.lock().retain(|capture| capture.members[0].stream.handle != stream.handle);
+    let is_its_own = |capture: &mut Capture| capture.members[0].stream.handle == stream.handle;
+    CAPTURES.lock().extract_if(.., is_its_own).for_each(|capture| capture.graph.destroy());
 }
 
 /// Adds work to the stream's capture. If there is none, it gives the work back.
 pub(super) fn take(stream: &Stream, work: Work) -> Outcome<Option<Work>> {
     let taken = with_capture(stream, |capture| {
         capture.check()?;
-        let position = capture.work.len();
-        capture.progress_of(stream).insert(stream.handle, position);
-        capture.work.push(work.clone());
+        let (position, node) = (capture.graph.nodes.lock().len(), handle::new());
+        capture.graph.nodes.lock().push(Node { handle: node, original: None, work: work.clone() });
+        let progress = capture.progress_of(stream);
+        progress.positions.insert(stream.handle, position);
+        progress.last_nodes = vec![node];
         Outcome::Ok(())
     });
     if taken.transpose()?.is_none() {
@@ -204,7 +213,10 @@ pub(super) fn take(stream: &Stream, work: Work) -> Outcome<Option<Work>> {
 
 /// Where the stream is in its capture, if it is in one.
 pub(super) fn point(stream: &Stream) -> Option<Point> {
-    with_capture(stream, |capture| Point { graph: capture.graph, after: capture.progress_of(stream).clone() })
+    with_capture(stream, |capture| Point {
+        graph: capture.graph.handle,
+        after: capture.progress_of(stream).clone(),
+    })
 }
 
 /// A capture cannot wait for work outside it.
@@ -215,7 +227,7 @@ pub(super) fn check_isolation(stream: &Stream) -> Outcome {
 impl Point {
     /// The code for a question about its event, which stands for no work that will run.
     pub(super) fn refuse_question(&self, invalidates: bool) -> CUresult {
-        match CAPTURES.lock().iter_mut().find(|capture| capture.graph == self.graph) {
+        match CAPTURES.lock().iter_mut().find(|capture| capture.graph.handle == self.graph) {
             Some(capture) => {
                 capture.is_invalidated |= invalidates;
                 CUDA_ERROR_CAPTURED_EVENT
@@ -227,7 +239,7 @@ impl Point {
     /// Makes a stream wait for it, which draws that stream into the capture.
     pub(super) fn join(&self, stream: &Arc<Stream>) -> Outcome {
         let mut captures = CAPTURES.lock();
-        let is_ours = |capture: &Capture| capture.graph == self.graph;
+        let is_ours = |capture: &Capture| capture.graph.handle == self.graph;
         let ours = required(captures.iter().position(|capture| is_ours(capture) && !capture.is_invalidated))?;
         if stream.kind == Kind::Legacy {
             return forbid(&mut captures, CUDA_ERROR_STREAM_CAPTURE_IMPLICIT, is_ours);
@@ -239,13 +251,15 @@ impl Point {
         }
         let capture = &mut captures[ours];
         if !capture.has(stream) {
-            capture.members.push(Member { stream: Arc::clone(stream), after: Progress::new() });
+            capture.members.push(Member { stream: Arc::clone(stream), after: Progress::default() });
         }
         let progress = capture.progress_of(stream);
-        for (&other, &position) in &self.after {
-            let known = progress.entry(other).or_insert(position);
+        for (&other, &position) in &self.after.positions {
+            let known = progress.positions.entry(other).or_insert(position);
             *known = position.max(*known);
         }
+        progress.last_nodes.retain(|node| !self.after.last_nodes.contains(node));
+        progress.last_nodes.extend(&self.after.last_nodes);
         Ok(())
     }
 }

@@ -7,6 +7,7 @@ use std::time::Instant;
 
 use gpushim_sys::cuda::*;
 
+use super::References;
 use super::operand::{Layout, Operand, Shape};
 use super::wait::ValueWait;
 use crate::handle::{self, Handle};
@@ -69,6 +70,10 @@ pub enum Work {
     ListedCopies {
         list: CUdeviceptr,
     },
+    /// The end of a launch, up to which its graph's objects live.
+    Release {
+        _objects: References,
+    },
     SkippedKernel,
     Fault(CUresult),
 }
@@ -109,7 +114,7 @@ impl Work {
             }
             Self::Callback { .. } => self.call_back(CUDA_SUCCESS),
             Self::RecordEvent { ref time, .. } => drop(time.set(Instant::now())),
-            Self::Hint { .. } | Self::WaitForEvent { .. } | Self::SkippedKernel => {}
+            Self::Hint { .. } | Self::Release { .. } | Self::WaitForEvent { .. } | Self::SkippedKernel => {}
             Self::Fault(code) => return Err(code),
         }
         Ok(())
@@ -172,6 +177,7 @@ impl fmt::Display for Work {
             Self::RecordEvent { event, .. } => write!(formatter, "record event {event:#x}"),
             Self::WaitForEvent { event } => write!(formatter, "wait for event {event:#x}"),
             Self::ListedCopies { list } => write!(formatter, "make the copies listed at {list:#x}"),
+            Self::Release { .. } => write!(formatter, "release a graph's objects"),
             Self::SkippedKernel => write!(formatter, "skip a kernel"),
             Self::Fault(code) => write!(formatter, "fail with {code}"),
         }
