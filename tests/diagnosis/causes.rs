@@ -10,6 +10,14 @@ const NO_MODULE: &str = "-dev; -sys/module; -proc/driver";
 const GPU_EVENTS: &str = "sys/bus/pci/devices/0000:17:00.0/uevent";
 
 #[test]
+fn every_code_that_is_documented_or_known_gets_its_usual_causes() {
+    let mut scene = Scene::new();
+    for code in [1, 4, 34, 101, 102, 214, 220, 302, 303, 500, 800, 801, 805, 806, 807, 808, 809, 810, 909] {
+        scene.expect(code, &[("", &["Cause: not found; this code is known to come from "])]);
+    }
+}
+
+#[test]
 fn a_healthy_machine_is_not_blamed() {
     let mut scene = Scene::new();
     for code in [2, 3, 46, 100, 101, 304, 802, 999] {

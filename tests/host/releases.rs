@@ -46,8 +46,9 @@ fn the_version_comes_from_the_library_that_links_us() {
     assert_eq!(load(&machine, &[], &["@/host"]), "result 0, 39 slots\n");
     assert_eq!(load(&machine, &[], &["@/unrelated", "@/host"]), "result 0, 39 slots\n");
     for variables in [&[][..], &[("LD_PRELOAD", "@/unrelated")]] {
-        let guessed = load(&machine, variables, &["@/unrelated", "@/silent"]);
-        assert_has(&guessed, "result 0, 34 slots\ngpushim warn: the code that calls NVSHMEM's loader has no");
+        let refused = load(&machine, variables, &["@/unrelated", "@/silent"]);
+        assert_has(&refused, "result 2, 0 slots\n");
+        assert_has(&refused, "set GPUSHIM_NVSHMEM_SLOTS to one of [34, 39, 52, 57]");
     }
     assert_eq!(load(&machine, &[("GPUSHIM_NVSHMEM_SLOTS", "34")], &["@/silent"]), "result 0, 34 slots\n");
 }
@@ -79,6 +80,16 @@ fn a_guess_is_announced_once() {
         "got 0, cuMem 1\ngpushim warn: the code that calls NCCL's wrappers has no ncclGetVersion",
     );
     assert_eq!(said.matches("gpushim warn").count(), 1, "{said}");
+}
+
+#[test]
+fn a_guess_never_calls_the_wrong_form_of_a_function() {
+    let machine = Machine::new();
+    let flags = ["-DRELEASE=21806", "-DCREATES_CONTEXT", "-s"];
+    assert_has(&run_as_program(&machine, NCCL, &flags), "creating a context gave 0\n");
+    let said = run_as_program(&machine, NCCL, &[&flags[..], &["-fvisibility=hidden"]].concat());
+    assert_has(&said, "creating a context gave 801\n");
+    assert_has(&said, "this release is unknown; set GPUSHIM_NCCL_VERSION");
 }
 
 #[test]

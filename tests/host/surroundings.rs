@@ -48,7 +48,7 @@ fn a_hosts_own_path_variable_counts_after_a_failed_search() {
     let machine = Machine::without("cuda");
     let mut command = compiler("c++11");
     run(command
-        .args(["-shared", "-fPIC", "-DCALLS", "-o"])
+        .args(["-shared", "-fPIC", "-DCALLS", "-DMINOR=2", "-o"])
         .arg(machine.path("host"))
         .arg(fixture("nvshmem_host.cpp"))
         .args(link_flags()));

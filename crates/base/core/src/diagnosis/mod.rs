@@ -93,6 +93,44 @@ fn unknown(code: CUresult) -> Diagnosis {
             "another process that holds the GPU in exclusive mode",
             "look at the compute mode and the processes in `nvidia-smi`",
         ),
+        CUDA_ERROR_INVALID_VALUE => ("a flags argument other than 0", "call cuInit(0)"),
+        CUDA_ERROR_INVALID_DEVICE => (
+            "a CUDA_VISIBLE_DEVICES that names a GPU twice, and a GPU that has fallen off the bus",
+            "unset that variable, and see whether `nvidia-smi -L` lists every GPU",
+        ),
+        CUDA_ERROR_DEINITIALIZED => {
+            ("a call from an exit handler or a destructor", "make the call before the process starts to exit")
+        }
+        CUDA_ERROR_STUB_LIBRARY => (
+            "the toolkit's stub of libcuda",
+            "take the toolkit's stubs folder off LD_LIBRARY_PATH and the run path",
+        ),
+        CUDA_ERROR_DEVICE_NOT_LICENSED => {
+            ("a virtual GPU with no licence", "see the licence's status in `nvidia-smi -q`")
+        }
+        CUDA_ERROR_ECC_UNCORRECTABLE | CUDA_ERROR_NVLINK_UNCORRECTABLE => (
+            "a hardware fault, which lasts until the GPU is reset",
+            "show the output of `nvidia-smi -q -d ECC,ROW_REMAPPER` and the kernel's Xid messages to an administrator",
+        ),
+        CUDA_ERROR_SHARED_OBJECT_INIT_FAILED
+        | CUDA_ERROR_SHARED_OBJECT_SYMBOL_NOT_FOUND
+        | CUDA_ERROR_NOT_FOUND => (
+            "a library of the driver's that is missing or of another release, as where a container toolkit is older than the driver",
+            "upgrade the NVIDIA Container Toolkit, or outside a container install the driver again",
+        ),
+        CUDA_ERROR_NOT_PERMITTED => (
+            "a call from a CUDA callback, and a security policy that denies the GPU",
+            "make the call elsewhere, or look for denials with `sudo dmesg | grep -i denied`",
+        ),
+        CUDA_ERROR_NOT_SUPPORTED => (
+            "a virtual GPU whose profile lacks CUDA, and confidential computing that is not set up",
+            "see the virtualisation mode in `nvidia-smi -q`, and the state in `nvidia-smi conf-compute -grs`",
+        ),
+        CUDA_ERROR_MPS_CONNECTION_FAILED..=CUDA_ERROR_MPS_CLIENT_TERMINATED => (
+            "an MPS server that is down, is full or belongs to another user",
+            "read control.log and server.log in $CUDA_MPS_LOG_DIRECTORY, by default /var/log/nvidia-mps",
+        ),
+        CUDA_ERROR_TIMEOUT => ("a GPU or its firmware that has stopped answering", READ_LOG),
         _ => ("", READ_LOG),
     };
     let cause = match known_causes {

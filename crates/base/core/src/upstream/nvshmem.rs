@@ -3,7 +3,6 @@
 use std::ffi::{CStr, c_int, c_void};
 use std::ops::RangeInclusive;
 use std::ptr::NonNull;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use gpushim_sys::{EntryPoint, entry_point};
 
@@ -109,26 +108,17 @@ fn table_size() -> Result<usize> {
     }
     let found = found?;
     match found[..] {
-        [] => {
-            warn_of_guess(sizes[0]);
-            Ok(sizes[0])
-        }
+        [] => bail!(
+            Unsupported,
+            "the code that calls NVSHMEM's loader has no nvshmemx_vendor_get_version_info that can be found, so its \
+             table's layout is unknown. Link it with -Wl,-u,nvshmemx_vendor_get_version_info, or set \
+             GPUSHIM_NVSHMEM_SLOTS to one of {sizes:?}"
+        ),
         [size, ..] if found.iter().all(|&other| other == size) => Ok(size),
         _ => bail!(
             Unsupported,
             "this process links NVSHMEM releases with tables of {found:?} slots; use one release"
         ),
-    }
-}
-
-fn warn_of_guess(size: usize) {
-    static HAS_WARNED: AtomicBool = AtomicBool::new(false);
-    if !HAS_WARNED.swap(true, Ordering::Relaxed) {
-        log::warn!(
-            "the code that calls NVSHMEM's loader has no nvshmemx_vendor_get_version_info that can be found, so it gets \
-             the table of {size} slots, which is wrong from NVSHMEM 3.3 on. Link it with \
-             -Wl,-u,nvshmemx_vendor_get_version_info, or set GPUSHIM_NVSHMEM_SLOTS"
-        );
     }
 }
 

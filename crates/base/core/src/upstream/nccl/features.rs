@@ -61,7 +61,7 @@ fn start(variables: &impl Variables) -> Result<()> {
             Version::decode(version)
         );
     }
-    let addresses = functions::addresses(minor)?;
+    let addresses = functions::addresses(minor, release::is_guessed())?;
     variables.set_functions(&addresses);
     let cumem_works = probe_cumem(minor, version)
         .map(|works| works && functions::has_mem_create(&addresses))

@@ -3,6 +3,7 @@
 use std::ffi::c_void;
 use std::ops::RangeInclusive;
 
+use gpushim_sys::cuda::{CUDA_ERROR_NOT_SUPPORTED, CUresult};
 use gpushim_sys::{EntryPoint, entry_point};
 
 use crate::Result;
@@ -88,9 +89,20 @@ const FUNCTIONS: &[(Need, EntryPoint)] = with_nccl_functions!(list);
 const OTHER_FORMS: [(RangeInclusive<u32>, EntryPoint); 2] =
     [(0..=20, entry_point!(cuCtxCreate @ 3020)), (32..=u32::MAX, entry_point!(cuDeviceGetUuid @ 11040))];
 
+/// Stands in for `cuCtxCreate` where its arguments cannot be known.
+extern "C" fn refuse_context() -> CUresult {
+    log::error!(
+        "pfn_cuCtxCreate takes other arguments up to NCCL 2.20 than after it, and this release is unknown; set GPUSHIM_NCCL_VERSION"
+    );
+    CUDA_ERROR_NOT_SUPPORTED
+}
+
 /// The address of each function for NCCL 2.`minor`, in the list's order.
-pub(super) fn addresses(minor: u32) -> Result<Vec<*mut c_void>> {
+pub(super) fn addresses(minor: u32, is_guessed: bool) -> Result<Vec<*mut c_void>> {
     let resolve = |(need, entry): &(Need, EntryPoint)| {
+        if is_guessed && entry.name == c"cuCtxCreate" {
+            return Ok(refuse_context as *mut c_void);
+        }
         let other =
             OTHER_FORMS.into_iter().find(|(minors, form)| form.name == entry.name && minors.contains(&minor));
         need.address(cuda::resolve(other.as_ref().map_or(entry, |(_, form)| form)))

@@ -21,6 +21,13 @@ struct Choice {
     doubt: Option<String>,
 }
 
+const UNDETECTED: &str = "the code that calls NCCL's wrappers has no ncclGetVersion that can be found";
+
+/// Whether nothing tells the release.
+pub(super) fn is_guessed() -> bool {
+    choose().is_ok_and(|choice| choice.doubt.as_deref() == Some(UNDETECTED))
+}
+
 /// The minor version of NCCL 2 to behave as.
 pub(super) fn minor() -> Result<u32> {
     static MINOR: FirstUse<Result<u32>> = FirstUse::new();
@@ -70,10 +77,7 @@ fn choose() -> Result<Choice> {
     if choices.windows(2).any(|pair| pair[0].minor != pair[1].minor) {
         bail!(Unsupported, "{SEVERAL}");
     }
-    let guess = || Choice {
-        minor: NEWEST,
-        doubt: Some("the code that calls NCCL's wrappers has no ncclGetVersion that can be found".into()),
-    };
+    let guess = || Choice { minor: NEWEST, doubt: Some(UNDETECTED.into()) };
     Ok(choices.into_iter().max_by_key(|choice| choice.doubt.is_some()).unwrap_or_else(guess))
 }
 
