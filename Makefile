@@ -37,14 +37,14 @@ SOURCES := Makefile make packaging Cargo.toml Cargo.lock build.rs src crates inc
 STAGED := build/.staged
 DOC := build/share/doc/gpushim
 
-METADATA := $(addprefix build/lib/,pkgconfig/gpushim.pc pkgconfig/gpushim-static.pc \
+METADATA := $(addprefix build/lib/,pkgconfig/gpushim.pc pkgconfig/gpushim-static.pc pkgconfig/gpushim-cuda.pc \
   cmake/gpushim/gpushimConfig.cmake cmake/gpushim/gpushimConfigVersion.cmake)
 
 PRELOAD := build/lib/gpushim/preload
 ALIASES := $(PRELOAD)/libgdrapi.so $(PRELOAD)/libcufile.so
 SANITIZER_OPTIONS := build/lib/gpushim/sim/libsanitizer_options.so
 
-all: libraries simulator $(ALIASES) $(SANITIZER_OPTIONS) $(HEADERS:%=build/%) $(METADATA) \
+all: libraries build/lib/libgpushim-cuda.a simulator $(ALIASES) $(SANITIZER_OPTIONS) $(HEADERS:%=build/%) $(METADATA) \
   $(addprefix $(DOC)/,$(MANUAL) include)
 	@touch $(STAGED)
 
@@ -69,6 +69,13 @@ libraries: build/lib/libgpushim.so.1
 	@install -CD $(RELEASE)/libgpushim_gdrapi.so $(PRELOAD)/libgdrapi.so.2
 	$(CARGO) build --locked --profile tools -p gpushim-cli
 	@install -CD $(TOOLS)/gpushim build/bin/gpushim
+
+# The import library. Each row of the registry starts with "fn" and a symbol.
+build/lib/libgpushim-cuda.a: crates/base/sys/src/generated/cuda_functions.rs $(wildcard packaging/import/*)
+	@mkdir -p build/import $(@D)
+	sed -n 's/^ *fn \([A-Za-z0-9_]*\)(.*/function \1/p' $< > build/import/functions.inc
+	$(CC) -c -Ibuild/import packaging/import/functions.S -o build/import/functions.o
+	rm -f $@ && $(AR) rcs $@ build/import/functions.o
 
 link_name = { test -L $(basename $1) || ln -s $(notdir $1) $(basename $1); }
 

@@ -5,8 +5,9 @@
 /* From gpushim/driver.h, which would need the toolkit's cuda.h. */
 typedef enum { CUDA_SUCCESS, CUDA_ERROR_NOT_INITIALIZED = 3 } CUresult;
 CUresult gpushim_cuGetErrorName(CUresult code, const char **name);
+CUresult cuGetErrorName(CUresult code, const char **name);
 
-enum { ROUNDS = 101, CALLS = 200000, WAYS = 3 };
+enum { ROUNDS = 101, CALLS = 200000, WAYS = 4 };
 
 typedef CUresult get_name(CUresult, const char **);
 static get_name *from_driver;
@@ -30,12 +31,14 @@ __attribute__((noinline)) static double nanoseconds(get_name *volatile way) {
 int main(void) {
     print_device();
     MUST(gpushim_driver_entry_point("cuGetErrorName", 6000, (void **)&from_driver));
-    get_name *ways[WAYS] = {from_driver, by_hand, gpushim_cuGetErrorName};
+    get_name *ways[WAYS] = {from_driver, by_hand, gpushim_cuGetErrorName, cuGetErrorName};
     double samples[WAYS][ROUNDS];
     for (int round = 0; round < ROUNDS; round++)
         for (int way = 0; way < WAYS; way++)
             samples[way][round] = nanoseconds(ways[way]);
-    printf("cuGetErrorName, ns, median of %d: direct %.2f, C wrapper %.2f, gpushim %.2f\n", ROUNDS,
-           median(samples[0], ROUNDS), median(samples[1], ROUNDS), median(samples[2], ROUNDS));
+    printf(
+        "cuGetErrorName, ns, median of %d: direct %.2f, C wrapper %.2f, gpushim %.2f, import library %.2f\n",
+        ROUNDS, median(samples[0], ROUNDS), median(samples[1], ROUNDS), median(samples[2], ROUNDS),
+        median(samples[3], ROUNDS));
     return 0;
 }

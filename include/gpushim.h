@@ -609,6 +609,16 @@ gpushim_status gpushim_request_free(gpushim_request request);
 // Returns `GPUSHIM_OK` or a failure. Thread-safe.
 gpushim_status gpushim_driver_entry_point(const char *name, int abi_version, void **function);
 
+// Returns whether there is a driver, and it exports `symbol`, such as "cuMemAlloc_v2". If not, gpushim_last_error() says
+// why, and nothing is printed. GPUSHIM_DRIVER_HAS(cuMemAlloc) asks for the symbol that cuda.h makes of that name.
+// This loads the driver, but does not initialise it. Thread-safe.
+bool gpushim_driver_has(const char *symbol);
+
+// For the import library, not for programs. Returns the function that a call of `symbol` goes to, which may be one that
+// only fails. It stores that in `slot` too, if all later calls can go there. Thread-safe.
+void *gpushim_import(const char *symbol,
+                     void **slot);
+
 // Sends messages up to `max_level` to `callback` instead of standard error, whatever `GPUSHIM_LOG` says;
 // NULL undoes that. On return no thread is still inside the previous callback. The caller keeps
 // `user_data`, which must last until the callback is replaced. A request in a stream logs from a CUDA host
@@ -624,5 +634,8 @@ void gpushim_log_last_error(void);
 #ifdef __cplusplus
 }  // extern "C"
 #endif  // __cplusplus
+
+#define GPUSHIM_DRIVER_HAS(function) gpushim_driver_has(GPUSHIM_QUOTED(function))
+#define GPUSHIM_QUOTED(symbol) #symbol
 
 #endif  /* GPUSHIM_H */

@@ -12,6 +12,8 @@ build/benches/%: benches/%.cpp benches/timing.h $(HEADERS) | all
 	@mkdir -p $(@D)
 	$(CXX) -std=c++17 $(WARNINGS) $(CXXFLAGS) -Ibuild/include $(ADAPTERS) $< -o $@ $(LINK)
 
+build/benches/forwarding: private DROP_IN = build/lib/libgpushim-cuda.a
+
 bench-programs: $(BENCHES)
 
 bench: bench-programs

@@ -107,6 +107,12 @@ fn cmake_links_it_shared_and_static() {
 }
 
 #[test]
+fn the_import_library_has_every_function() {
+    let moved = Moved::new("lib64");
+    run(Command::new(repository().join("tests/packaging/import.sh")).arg(&moved.libdir));
+}
+
+#[test]
 fn cmake_checks_the_version() {
     let moved = Moved::new("lib");
     let exact = concat!(env!("CARGO_PKG_VERSION"), " EXACT");
@@ -144,7 +150,7 @@ fn destdir_gets_everything_and_the_library_path_gets_only_libgpushim() {
     installed.retain(|path| !["gpushim/gpushim", "gpushim/installed-files"].contains(&path.as_str()));
     assert_eq!(installed, listing(&staged("lib")));
     installed.retain(|path| !path.contains('/') && path.contains('.'));
-    assert_eq!(installed, ["libgpushim.a", "libgpushim.so", "libgpushim.so.1"]);
+    assert_eq!(installed, ["libgpushim-cuda.a", "libgpushim.a", "libgpushim.so", "libgpushim.so.1"]);
     assert_eq!(listing(&root.path().join("opt/x/include")), listing(&repository().join("include")));
     let flags = run(Command::new("pkg-config")
         .args(["--cflags", "gpushim"])

@@ -11,6 +11,7 @@ mod abi;
 mod examples;
 mod glibc_check;
 mod headers;
+mod import;
 mod install;
 mod linking;
 mod manual;

@@ -3,7 +3,7 @@
 set -euo pipefail
 trap 'echo "$0: line $LINENO failed: $BASH_COMMAND" >&2' ERR
 
-wheel=$(realpath "$1") python=${PYTHON:-python3} scratch=$(mktemp -d)
+wheel=$(realpath "$1") tests=$(realpath "$(dirname "$0")") python=${PYTHON:-python3} scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
 "$python" -m pip install --quiet --no-index --no-compile --target site "$wheel"
@@ -17,6 +17,7 @@ cc "$(ask get_prefix)/share/doc/gpushim/examples/round_trip.c" -I"$(ask get_incl
     -L"$(ask get_library_dir)" -lgpushim -Wl,-rpath,"$(ask get_library_dir)" -o round_trip
 [[ $(readelf -d round_trip) == *'[libgpushim.so.1]'* ]]
 "$gpushim" run --sim -- ./round_trip >/dev/null
+"$tests/import.sh" "$(ask get_library_dir)"
 
 # Both names lead to one driver, so only the first has to be started.
 "$gpushim" run --sim --driver keep -- "$python" -c '

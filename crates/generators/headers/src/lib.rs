@@ -32,6 +32,7 @@ pub const HEADERS: &[Header] = &[
             "src/abi/native/file.rs",
             "src/abi/native/request.rs",
             "src/abi/native/driver.rs",
+            "src/abi/native/import.rs",
             "src/abi/native/log.rs",
         ],
         introduction: "\
@@ -47,7 +48,9 @@ libgpushim's own API. Link with -lgpushim; no CUDA header or library is needed.
 - A struct that is passed with its sizeof may grow at the end, and fields that the running library
   does not know are set to 0. No other struct ever changes.",
         preamble: "struct CUstream_st;",
-        epilogue: String::new,
+        epilogue: || {
+            "#define GPUSHIM_DRIVER_HAS(function) gpushim_driver_has(GPUSHIM_QUOTED(function))\n#define GPUSHIM_QUOTED(symbol) #symbol\n".into()
+        },
     },
     Header {
         name: "gpushim/fabtests.h",
