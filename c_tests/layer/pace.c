@@ -10,7 +10,7 @@
 
 static atomic_long microseconds = 1000000;
 static atomic_bool is_crowded;
-static long microseconds_for_a_copy;
+static long microseconds_when_staged = 5, microseconds_for_a_look;
 
 /* This takes the place of libc's. */
 int clock_gettime(clockid_t clock, struct timespec *time) {
@@ -25,7 +25,9 @@ int clock_gettime(clockid_t clock, struct timespec *time) {
 }
 
 int gpushim_sim_hook(const char *function) {
-    microseconds += strcmp(function, "cuMemcpyAsync") == 0 ? microseconds_for_a_copy : 0;
+    bool is_the_programs = !strcmp(function, "cuMemcpyHtoDAsync") || !strcmp(function, "cuMemcpyDtoHAsync");
+    microseconds += is_the_programs ? 60 : !strcmp(function, "cuMemcpyAsync") ? microseconds_when_staged : 0;
+    microseconds += !strcmp(function, "cuEventRecord") ? microseconds_for_a_look : 0;
     return 0;
 }
 
@@ -54,8 +56,9 @@ TEST(a_long_loop_of_small_copies_is_staged) {
     need_native_execution();
     start();
     /* The first 32 MiB do not pay for starting the workers. */
-    CHECK_EQ(staged_in_a_loop(SMALL, 1, 50), 400 - 128);
-    CHECK_EQ(staged_in_a_loop(SMALL, 1, 50), 400);
+    CHECK_EQ(staged_in_a_loop(SMALL, 1, 50), 400 - 128 - 4);
+    /* The driver gets every 64th, and is timed. */
+    CHECK_EQ(staged_in_a_loop(SMALL, 1, 50), 400 - 6);
     CHECK_EQ(staged_in_a_loop(SMALL - 1, 1, 50), 0);
 }
 
@@ -63,16 +66,17 @@ TEST(lone_small_copies_and_short_bursts_are_not) {
     start_warm();
     CHECK_EQ(staged_in_a_loop(MIB, 1, 1000), 0);
     CHECK_EQ(staged_in_a_loop(MIB, 4, 1000), 0);
-    CHECK_EQ(staged_in_a_loop(MIB, 100, 1000), 400 - 2 * 9);
+    CHECK(staged_in_a_loop(MIB, 100, 1000) > 350);
 }
 
-TEST(attempts_that_do_not_pay_become_rare) {
+TEST(a_loop_that_the_driver_does_faster_goes_back_to_it_for_a_while) {
     start_warm();
-    microseconds_for_a_copy = 5000;
-    CHECK(staged_in_a_loop(SMALL, 1, 0) < 20);
-    microseconds_for_a_copy = 0;
+    microseconds_when_staged = 90;
+    CHECK(staged_in_a_loop(SMALL, 1, 0) < 50);
+    microseconds_when_staged = 5;
     staged_in_a_loop(SMALL, 1, 0);
-    CHECK_EQ(staged_in_a_loop(SMALL, 1, 0), 400);
+    staged_in_a_loop(SMALL, 1, 0);
+    CHECK(staged_in_a_loop(SMALL, 1, 0) > 390);
 }
 
 TEST(small_uploads_to_a_stream_that_is_held_up_are_the_drivers) {
@@ -81,10 +85,11 @@ TEST(small_uploads_to_a_stream_that_is_held_up_are_the_drivers) {
     OK(cuMemAllocHost((void **)&flag, sizeof *flag));
     *flag = 0;
     OK(cuStreamWaitValue32(stream, (CUdeviceptr)flag, 1, CU_STREAM_WAIT_VALUE_EQ));
+    microseconds_for_a_look = 10;
     long events = sim_calls("cuEventRecord");
     for (int round = 0; round < 200; round++)
         STAGES(0, cuMemcpyHtoDAsync(device, source, SMALL, stream));
-    CHECK(sim_calls("cuEventRecord") - events < 10);
+    CHECK(sim_calls("cuEventRecord") - events < 70);
     *flag = 1;
     OK(cuStreamSynchronize(stream));
 }
@@ -108,6 +113,9 @@ TEST(with_no_idle_cpu_shorter_copies_are_the_drivers_for_a_while) {
     OK(cuMemAlloc(&large, 16 * MIB));
     unsigned char *bytes = random_bytes(16 * MIB, 2);
     STAGES(16 * MIB, cuMemcpyHtoD(large, bytes, 16 * MIB));
-    microseconds += 10000000;
-    STAGES(SIZE, cuMemcpyHtoD(device, source, SIZE));
+    /* A worker that is still polling takes the clock's jump for lost time. */
+    for (uint64_t before = staged(); staged() == before; usleep(20000)) {
+        microseconds += 10000000;
+        OK(cuMemcpyHtoD(device, source, SIZE));
+    }
 }

@@ -9,6 +9,7 @@ use support::runner::main;
 
 mod bench;
 mod doctor;
+mod env;
 mod mappings;
 mod preload;
 mod run;

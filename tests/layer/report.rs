@@ -1,29 +1,38 @@
 //! `--report` and `--trace`.
 
+use std::io::Read;
+use std::os::unix::process::ExitStatusExt;
+use std::process::{Command, Stdio};
+
 use serde_json::Value;
 
 use crate::shell;
-use crate::support::assert_has;
 use crate::support::machine::Machine;
+use crate::support::{assert_has, staged};
 
-/// The output with the process numbers and the times taken out, and single spaces.
+/// The output with the times and speeds taken out, and single spaces.
 fn without_figures(output: &str) -> Vec<String> {
-    let is_fixed = |word: &&str| !(word.contains('.') && word.len() == 6);
     let line = |line: &str| {
-        let line = line.split(" (process").next().unwrap();
-        line.split_whitespace().filter(is_fixed).collect::<Vec<_>>().join(" ")
+        let words = Vec::from_iter(line.split_whitespace().chain([""]));
+        let is_figure = |pair: &[&str]| {
+            pair[0].contains('.') && pair[0].parse::<f64>().is_ok() && !pair[1].contains("iB")
+        };
+        Vec::from_iter(words.windows(2).filter(|pair| !is_figure(pair)).map(|pair| pair[0])).join(" ")
     };
     output.lines().map(line).collect()
 }
 
 #[test]
-fn the_report_tells_copies_failures_and_leaks() {
-    let output =
-        shell(&Machine::new(), "$gpushim run --sim --report $ordinary start copy fail fork_and_exit leak");
+fn the_report_tells_the_verdict_then_advice_copies_failures_and_leaks() {
     let expected = [
         "copied",
-        "gpushim report for ordinary",
-        "Copies: calls bytes seconds",
+        "gpushim report for 1 x ordinary",
+        "The layer sped up 12.0 MiB of copies, which ran at GB/s.",
+        "Copies took s, and pinning memory s. Time saved: s (an estimate).",
+        "The largest things that were left to the driver:",
+        "s for 100 B in 1 x pageable to device: too small",
+        "To gain, join them into copies of 2 MiB or more, or keep the data on the GPU.",
+        "Copies and pinning: calls bytes seconds",
         "device to device 1 1.0 KiB driver: not between pageable and device memory",
         "device to pageable 1 4.0 MiB sped up",
         "pageable to device 2 8.0 MiB sped up",
@@ -34,29 +43,107 @@ fn the_report_tells_copies_failures_and_leaks() {
         "GPU memory never freed:",
         "2 x cuMemAlloc_v2: 3.0 MiB in all",
     ];
-    assert_eq!(without_figures(&output), expected, "{output}");
-}
-
-#[test]
-fn the_report_says_why_a_large_copy_was_not_sped_up() {
-    let machine = Machine::new();
-    for (setting, reason) in [
-        ("GPUSHIM_THREADS=1", "fewer than two threads may be used"),
-        ("GPUSHIM_SIM_FAIL=cuMemHostRegister=2", "staging failed"),
-    ] {
-        let output = shell(&machine, &format!("{setting} $gpushim run --sim --report $ordinary start copy"));
-        assert_has(
-            &without_figures(&output).join("\n"),
-            format!("pageable to device 2 8.0 MiB driver: {reason}"),
-        );
-        assert_has(&output, "Failed driver calls: none\n  GPU memory never freed: none\n");
+    for launcher in ["$gpushim run --sim --report", "GPUSHIM_REPORT=on $gpushim run --sim"] {
+        let output =
+            shell(&Machine::new(), &format!("{launcher} $ordinary start probe copy fail fork_and_exit leak"));
+        assert_eq!(without_figures(&output), expected, "{output}");
     }
 }
 
+fn report_of(machine: &Machine, variables: &str, command: &str) -> Value {
+    shell(machine, &format!("{variables} $gpushim run --sim --report-file 'a report' {command}"));
+    serde_json::from_slice(&std::fs::read(machine.path("a report")).unwrap()).unwrap()
+}
+
 #[test]
-fn nothing_is_printed_unasked_or_by_a_process_that_used_no_gpu() {
-    let script = "$gpushim run --sim $ordinary start copy leak; $gpushim run --sim --report $ordinary";
-    assert_eq!(shell(&Machine::new(), script), "copied\n");
+fn one_report_covers_every_process_however_it_ends() {
+    let command =
+        "sh -c 'for end in vanish be_terminated be_killed; do $ordinary start copy $end; done; true'";
+    let report = report_of(&Machine::new(), "", command);
+    assert_eq!(
+        (&report["processes"][0]["what"], &report["processes"][0]["count"]),
+        (&"ordinary".into(), &3.into())
+    );
+    assert_eq!(report["sped_up_copy_bytes"], 36 << 20);
+    assert_eq!(report["not_sped_up"][0]["count"], 3);
+}
+
+#[test]
+fn the_estimate_comes_from_timing_the_driver_on_a_sample() {
+    let report = report_of(&Machine::new(), "", "$ordinary start copy_much");
+    let sampled = report["copies"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .find(|row| row["left_to_driver"] == "timed for the estimate");
+    assert_eq!(sampled.unwrap()["bytes"], 12 << 20, "{report}");
+    assert_eq!(
+        (&report["sped_up_copy_bytes"], &report["sped_up_pinned_bytes"]),
+        (&(212 << 20).into(), &(16 << 20).into())
+    );
+    assert_ne!(report["estimated_seconds_saved"], 0.0);
+}
+
+#[test]
+fn the_report_and_the_doctor_say_why_a_large_copy_is_not_sped_up() {
+    let machine = Machine::new();
+    for (setting, reason) in [
+        ("GPUSHIM_THREADS=1", "fewer than two threads may be used"),
+        ("GPUSHIM_STAGING=off", "GPUSHIM_THREADS or GPUSHIM_STAGING turns staging off"),
+    ] {
+        let report = report_of(&machine, setting, "$ordinary start copy");
+        assert_eq!(report["verdict"], "The layer made nothing faster.");
+        assert_eq!(report["not_sped_up"][0]["left_to_driver"], reason);
+        let advice = report["not_sped_up"][0]["advice"].as_str().unwrap();
+        assert_has(
+            &shell(&machine, &format!("{setting} $gpushim doctor --sim")),
+            format!("`gpushim run`: no; {reason}; {advice}"),
+        );
+    }
+    assert_has(&shell(&machine, "$gpushim doctor --sim"), "faster copies by `gpushim run`: works");
+    let report = report_of(&machine, "GPUSHIM_SIM_FAIL=cuMemHostRegister=2", "$ordinary start copy");
+    assert_has(&report["not_sped_up"].to_string(), "staging failed");
+    assert_eq!(
+        (&report["failed_calls"], &report["never_freed"]),
+        (&Value::Array(vec![]), &Value::Array(vec![]))
+    );
+}
+
+#[test]
+fn nothing_is_printed_unasked_and_a_layer_that_was_passed_by_is_named() {
+    let machine = Machine::new();
+    let script =
+        "$gpushim run --sim $ordinary start copy leak; $gpushim run --sim --report-file json $ordinary start";
+    assert_eq!(shell(&machine, script), "copied\n");
+    let script = r#"$gpushim run --sim --report sh -c 'LD_PRELOAD= LD_LIBRARY_PATH=${LD_LIBRARY_PATH#*:} $ordinary start copy'"#;
+    assert_has(&shell(&machine, script), "copied\ngpushim report\n  No process used CUDA through the layer.");
+}
+
+#[test]
+fn the_command_passes_signals_on_and_ends_as_the_program_did() {
+    let run = |script: &str| {
+        let mut command = Command::new(staged("bin/gpushim"));
+        command
+            .args(["run", "--sim", "--report", "sh", "-c", script])
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
+        command.spawn().unwrap()
+    };
+    assert_eq!(run("exit 7").wait().unwrap().code(), Some(7));
+    for (signal, script, ending) in [
+        (libc::SIGTERM, "echo; exec sleep 100", (None, Some(libc::SIGTERM))),
+        (libc::SIGUSR1, "trap 'exit 9' USR1; echo; while sleep 0.01; do :; done", (Some(9), None)),
+        (libc::SIGKILL, "echo; exec sleep 1000", (None, Some(libc::SIGKILL))),
+    ] {
+        let mut child = run(script);
+        child.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
+        // SAFETY: the call takes no pointer.
+        unsafe { libc::kill(child.id() as _, signal) };
+        // The pipes close only once the program has ended too.
+        let output = child.wait_with_output().unwrap();
+        assert_eq!((output.status.code(), output.status.signal()), ending);
+        assert_eq!(output.stderr.starts_with(b"gpushim report"), signal != libc::SIGKILL);
+    }
 }
 
 #[test]
@@ -67,14 +154,13 @@ fn a_bad_setting_is_named() {
 
 #[test]
 fn the_report_never_goes_into_a_data_file() {
-    let script = "$gpushim run --sim --report $ordinary become_daemon start copy; cat data";
+    let script = "GPUSHIM_REPORT=on $gpushim run --sim $ordinary become_daemon start copy; cat data";
     assert_eq!(shell(&Machine::new(), script), "copied\n");
 }
 
 #[test]
 fn a_report_or_trace_that_cannot_be_written_does_not_kill_the_program() {
-    let script =
-        "mkfifo pipe; (exec $gpushim run --sim --report $ordinary lose_reader start copy 3<>pipe 2>pipe)";
+    let script = "mkfifo pipe; (GPUSHIM_REPORT=on exec $gpushim run --sim $ordinary lose_reader start copy 3<>pipe 2>pipe)";
     assert_eq!(shell(&Machine::new(), script), "copied\n");
     // The simulator's memory would count as a file, so the driver does not start.
     let script = "GPUSHIM_SIM_FAIL=cuInit=100 $gpushim run --sim --trace trace \
@@ -119,6 +205,7 @@ fn options_that_cannot_work_are_refused_before_the_program_starts() {
     for (options, complaint) in [
         ("--trace no/such/file", "cannot write the trace to no/such/file: No such file"),
         ("--trace .", "it is not a regular file"),
+        ("--report-file no/such/file", "cannot write the report to no/such/file: No such file"),
         ("--driver keep --report", "--report needs the driver layer"),
     ] {
         let output = shell(&machine, &format!("$gpushim run {options} echo ran || echo status $?"));

@@ -65,7 +65,7 @@ fn the_layer_serves_a_linked_program_and_both_names() {
         r#"plugin -DVARIABLES='"libcuda.so.1"' -o versioned.so; plugin -DVARIABLES='"libcuda.so"' -o unversioned.so"#,
     );
     let run = format!("LD_LIBRARY_PATH={SIMULATOR} $gpushim run --report");
-    assert_eq!(shell(&machine, &format!("{run} $ordinary start copy")).matches("sped up").count(), 2);
+    assert_eq!(shell(&machine, &format!("{run} $ordinary start copy")).matches("sped up\n").count(), 2);
     for plugin in ["versioned", "unversioned"] {
         let output = shell(&machine, &format!("CUDA_VISIBLE_DEVICES=7 {run} ./host ./{plugin}.so"));
         assert_has(&output, "1 x cuInit: CUDA_ERROR_NO_DEVICE");

@@ -34,7 +34,7 @@ fn the_engines_calls_pass_a_wrapper_once_and_are_not_taken_for_the_programs() {
         let copied: usize = sizes.map(|size| size.parse::<usize>().unwrap()).sum();
         // The engine makes three copies. The program's own call comes this way only if `dlsym` leads it there.
         assert_eq!(copied, (3 + flags.len()) * (4 << 20), "{output}");
-        assert_eq!(output.matches("sped up").count(), 2, "{output}");
+        assert_eq!(output.matches("sped up\n").count(), 2, "{output}");
         assert!(!output.contains("pinned"), "{output}");
     }
 }

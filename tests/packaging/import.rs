@@ -59,7 +59,8 @@ fn a_missing_function_fails_alone() {
 fn a_missing_driver_is_explained_also_by_the_error_string() {
     let said = output_of(&with_importer(Machine::without("cuda"), &[]), &[("LD_LIBRARY_PATH", "")]);
     assert!(said.starts_with("CUDA_ERROR_SHARED_OBJECT_INIT_FAILED\n"), "{said}");
-    for start in ["text: ", "last: cuInit: ", "gpushim warn: cuInit: "] {
+    assert_eq!(said.matches("gpushim warn").count(), 1, "{said}");
+    for start in ["text: ", "last: cuInit: ", "gpushim warn: "] {
         assert!(said.lines().any(|line| line.starts_with(start) && line.contains("libcuda.so.1")), "{said}");
     }
 }

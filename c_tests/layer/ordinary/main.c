@@ -61,6 +61,38 @@ static void copy(void) {
     printf("copied\n");
 }
 
+static void copy_much(void) {
+    static char sent[64 * MIB], received[sizeof sent];
+    CUdeviceptr device;
+    void *pinned;
+    MUST(cuMemAlloc(&device, sizeof sent) || cuMemAllocHost(&pinned, 16 * MIB));
+    for (int round = 0; round < 24; round++)
+        MUST(cuMemcpyHtoD(device, sent, 4 * MIB));
+    for (size_t at = 0; at < sizeof sent; at += 4000)
+        sent[at] = (char)(at / 4000);
+    MUST(cuMemcpyHtoD(device, sent, sizeof sent) || cuMemcpyDtoH(received, device, sizeof sent));
+    MUST(memcmp(sent, received, sizeof sent));
+}
+
+/* As the CUDA runtime does. */
+static void probe(void) {
+    CUdevice device;
+    MUST(!cuPointerGetAttribute(&device, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, (CUdeviceptr)&device));
+    MUST(cuCtxSetCurrent(NULL) || !cuCtxGetDevice(&device) || cuCtxSetCurrent(context));
+}
+
+static void vanish(void) {
+    _exit(0);
+}
+
+static void be_terminated(void) {
+    raise(SIGTERM);
+}
+
+static void be_killed(void) {
+    raise(SIGKILL);
+}
+
 static void fail(void) {
     CUdevice device;
     for (int round = 0; round < 2; round++)
@@ -139,9 +171,10 @@ int main(int count, char **arguments) {
     static const struct {
         const char *name;
         void (*run)(void);
-    } actions[] = {ACTION(start),       ACTION(copy),          ACTION(fail),
-                   ACTION(leak),        ACTION(fork_and_exit), ACTION(become_daemon),
-                   ACTION(lose_reader), ACTION(exit_in_trace), ACTION(signal_in_trace)};
+    } actions[] = {ACTION(start),           ACTION(copy),          ACTION(fail),        ACTION(leak),
+                   ACTION(fork_and_exit),   ACTION(become_daemon), ACTION(lose_reader), ACTION(exit_in_trace),
+                   ACTION(signal_in_trace), ACTION(copy_much),     ACTION(probe),       ACTION(vanish),
+                   ACTION(be_terminated),   ACTION(be_killed)};
     setvbuf(stdout, NULL, _IONBF, 0);
     for (int index = 1; index < count; index++) {
         size_t action = 0;

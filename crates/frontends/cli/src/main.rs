@@ -31,6 +31,12 @@ enum Command {
         after_help = "Exit status: 0 if a GPU works (and PATH can be read), 1 if not, 2 for bad usage."
     )]
     Doctor(MaybeSimulated<doctor::Options>),
+    /// Print the settings that give programs the driver layer without `gpushim run`
+    #[command(after_help = "Exit status: 0, also with no driver; 125 if gpushim fails, 2 for bad usage.")]
+    Env(run::env::Options),
+    /// The report so far of the processes that share a folder
+    #[command(hide = true)]
+    ReportOf { tallies: std::path::PathBuf },
     /// Run an unchanged program with faster copies, and with libgpushim in place of libgdrapi and libcufile
     #[command(
         after_help = "Exit status: the program's own; 125 if gpushim fails, 126 if the program cannot be run, 127 if it is not found."
@@ -49,6 +55,8 @@ fn main() -> ExitCode {
         Command::Bench(options) => options.run(bench::main),
         Command::BenchLoader(share) => bench::exit_code(bench::loader::serve(&share)),
         Command::Doctor(options) => options.run(doctor::main),
+        Command::Env(options) => run::env::main(&options),
+        Command::ReportOf { tallies } => run::report::main(&tallies),
         Command::Run(options) => run::main(&options),
     }
 }

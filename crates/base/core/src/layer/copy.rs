@@ -3,11 +3,13 @@
 use gpushim_sys::cuda::{CUDA_SUCCESS, CUresult};
 
 use super::gate::{Claim, Moving};
-use super::loops::{self, Attempt};
+use super::loops::{self, Turn};
 use super::reason::Reason;
 use super::reentry::Inside;
+use super::report::estimate::Estimate;
 use super::report::record::{CopyKind, What};
 use super::{Arguments, Call, Options, StreamArgument, checks, driver, journal};
+use crate::Direction;
 use crate::cuda::{Context, Device, MemoryKind, RelaxedCapture, Stream, StreamWait};
 use crate::os::{now, spin_until};
 use crate::transfer::{Ending, HostMemory, Monitor, Obstacle, Part, Plan, Shape, plan, run};
@@ -15,8 +17,22 @@ use crate::transfer::{Ending, HostMemory, Monitor, Obstacle, Part, Plan, Shape, 
 /// Whether a copy can go straight to the driver. This is all that a small copy pays.
 #[inline]
 pub fn is_of_no_interest(arguments: &Arguments) -> bool {
+    !Options::get().keeps_journal() && is_too_small(arguments.len())
+}
+
+#[inline]
+fn is_too_small(len: usize) -> bool {
     let options = Options::get();
-    arguments.len() < options.smallest_copy && !options.keeps_journal()
+    len < options.smallest_copy || len < options.smallest_lone_copy && loops::is_lone(len)
+}
+
+/// What a try at staging leaves to be finished once the call is over, whichever way it has gone.
+#[derive(Default)]
+struct Unfinished {
+    /// It outlasts a failure, so that nothing comes between the pieces that have moved and the driver's copy.
+    claim: Option<Claim>,
+    turn: Option<Turn>,
+    estimate: Option<Estimate>,
 }
 
 /// Makes the copy, and gives the result that the driver would.
@@ -25,23 +41,28 @@ pub fn is_of_no_interest(arguments: &Arguments) -> bool {
 /// copies the same bytes again or gives its own code, a sticky one included.
 pub fn copy(call: Call, arguments: &Arguments, queue: StreamArgument) -> CUresult {
     let Some(inside) = Inside::enter() else { return (call.forward)() };
-    // The claim outlasts a failure, so that nothing comes between the pieces that have moved and the driver's copy.
-    let (start, mut claim) = (now(), None);
-    let left_to_driver = through_engine(call, arguments, queue, &mut claim).err();
+    let (start, len, mut unfinished) = (now(), arguments.len(), Unfinished::default());
+    let left_to_driver = match Options::get().keeps_journal() && is_too_small(len) {
+        true => Some(Obstacle::Small.into()),
+        false => through_engine(call, arguments, queue, &mut unfinished).err(),
+    };
     drop(inside);
+    let handed_over = left_to_driver.map(|_| now());
     let code = left_to_driver.map_or(CUDA_SUCCESS, |_| (call.forward)());
-    drop(claim);
-    if arguments.len() >= Options::get().smallest_copy {
+    drop(unfinished.claim);
+    unfinished.turn.into_iter().for_each(|turn| turn.end(handed_over));
+    if len >= Options::get().smallest_copy {
         loops::note_return(left_to_driver.is_none());
     }
     if code == CUDA_SUCCESS
         && Options::get().keeps_journal()
         && let Some(_inside) = Inside::enter()
     {
-        let kind = kind_of(arguments);
+        let (saved, kind) =
+            (unfinished.estimate.map_or(0.0, |estimate| estimate.finish(handed_over)), kind_of(arguments));
         let left_to_driver = left_to_driver
             .map(|reason| if kind.rules_out_engine() { Obstacle::OtherMemory.into() } else { reason });
-        journal::note(call.entry.symbol, start, What::Copy { kind, len: arguments.len(), left_to_driver });
+        journal::note(call.entry.symbol, start, What::Copy { kind, len, left_to_driver, saved });
     }
     code
 }
@@ -50,13 +71,9 @@ fn through_engine(
     call: Call,
     arguments: &Arguments,
     queue: StreamArgument,
-    claim: &mut Option<Claim>,
+    Unfinished { claim, turn, estimate }: &mut Unfinished,
 ) -> Result<(), Reason> {
     let (len, stream) = (arguments.len(), queue.stream(call.entry));
-    let is_small = len < Options::get().smallest_lone_copy;
-    if len < Options::get().smallest_copy || is_small && !loops::is_in_a_loop() {
-        return Err(Obstacle::Small.into());
-    }
     driver::check_engine_is_safe()?;
     // This comes before anything that would initialise the driver behind the program's back.
     let context = Context::current().ok().flatten().ok_or(Reason::OtherContext)?;
@@ -64,9 +81,16 @@ fn through_engine(
     let regions = arguments.regions().filter(|_| !(arguments.is_batch() && queue.is_null_or_legacy()));
     let regions = regions.ok_or(Reason::Unusual)?;
     let direction = checks::direction_of(&regions[0])?;
-    let attempt = is_small.then(|| Attempt::begin(direction, len).ok_or(Obstacle::Small)).transpose()?;
+    if len < Options::get().smallest_lone_copy && !turn.insert(Turn::begin(direction, len)).is_worth_staging {
+        return Err(Obstacle::Small.into());
+    }
     let threads = plan::threads_to_beat_the_driver(len)?;
     let (_relaxed, device) = (RelaxedCapture::begin()?, Device::current()?.ok_or(Reason::OtherContext)?);
+    // Checking a batch's entries takes long, so its stream gets a first look before that.
+    if arguments.is_batch() && direction == Direction::ToDevice {
+        let claim = Claim::take(stream, context, device).ok_or(Obstacle::CaptureOrContextEnd)?;
+        await_idle_stream(&claim, stream, context, Probe::Query, None)?;
+    }
     let layout = checks::lay_out(&regions, direction, len, (context, device))?;
     // SAFETY: the buffers were checked, and the program vouches for its host memory as it does to the driver.
     let (part, host) =
@@ -79,11 +103,13 @@ fn through_engine(
     };
 
     let claim = claim.insert(Claim::take(stream, context, device).ok_or(Obstacle::CaptureOrContextEnd)?);
-    let _moving = await_idle_stream(claim, stream, context, probe, attempt.as_ref())?;
-    let moved = run(part.after(Some(stream), Monitor::default()), host.taking_no_fault(), Plan::Ring(shape));
-    (moved.into_result()? == len)
-        .then(|| attempt.into_iter().for_each(Attempt::succeeded))
-        .ok_or(Obstacle::PoolInUse.into())
+    let _moving = await_idle_stream(claim, stream, context, probe, turn.as_ref())?;
+    let mut part = part.after(Some(stream), Monitor::default());
+    if Options::get().keeps_tally() {
+        part = estimate.insert(Estimate::begin(part)).take_sample(part, shape.ending == Ending::Arrival)?;
+    }
+    let moved = run(part, host.taking_no_fault(), Plan::Ring(shape)).into_result()?;
+    (moved == part.len).then_some(()).ok_or(Obstacle::PoolInUse.into())
 }
 
 /// How a copy makes sure that the stream's earlier work is done.
@@ -102,10 +128,10 @@ fn await_idle_stream<'a>(
     stream: Stream,
     context: Context,
     probe: Probe,
-    small: Option<&Attempt>,
+    small: Option<&Turn>,
 ) -> Result<Moving<'a>, Reason> {
     // The driver would take a small upload in less time than a whole spin.
-    let is_patient = || probe == Probe::Wait || small.is_none_or(Attempt::expects_idle_stream);
+    let is_patient = || probe == Probe::Wait || small.is_none_or(Turn::expects_idle_stream);
     loop {
         let moving = claim.start_moving(probe == Probe::Wait)?;
         // Any other question about the stream would spoil its capture.

@@ -11,6 +11,7 @@ use gpushim_sys::cuda::*;
 use gpushim_sys::drop_in::{Export, PATH_CAPACITY};
 use once_cell::race::OnceBox;
 
+use super::journal;
 use super::reason::Reason;
 use super::reentry::Inside;
 use crate::loader::{Image, drop_in};
@@ -139,6 +140,7 @@ pub fn after_start(code: CUresult) {
     static HAS_STARTED: AtomicBool = AtomicBool::new(false);
     static HAS_WARNED: AtomicBool = AtomicBool::new(false);
     let Some(_inside) = Inside::enter() else { return };
+    journal::note_start();
     match code {
         // `cuInit` needs the dynamic linker's lock itself. A copy must not: a constructor may be waiting for its thread.
         CUDA_SUCCESS if may_use_engine() && !HAS_STARTED.swap(true, Relaxed) => {

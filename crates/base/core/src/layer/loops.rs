@@ -1,6 +1,7 @@
-//! Choosing the small copies that are worth staging: those of a thread that makes one after another.
+//! Choosing the small copies that are worth staging: those of a thread that makes one after another, while that pays.
 //!
-//! Workers stay awake for a moment after a copy. Waking them would cost a lone small copy more than it gains.
+//! Workers stay awake for a moment after a copy. Waking them would cost a lone small copy more than it gains. Whether
+//! a loop gains depends on the CPUs and their caches, so both ways are timed.
 
 use std::cell::Cell;
 use std::time::Duration;
@@ -13,41 +14,59 @@ use crate::pinned::pinned_bytes;
 const COPIES_BEFORE_WAKING: u32 = 8;
 /// The driver takes about as long for this much as starting workers and pinning a slab does.
 const BYTES_BEFORE_STARTING: usize = 32 << 20;
-/// A copy that moves fewer bytes than this in a microsecond is waiting for a disk or for a kernel.
-const SLOWEST_OF_USE: u32 = 500;
-/// The bus surely moves this many.
-const SLOWEST_BUS: u32 = 5000;
-const MOST_SKIPPED: u32 = 255;
+/// The bus, and the driver's copy, surely move this many bytes in a microsecond.
+const SLOWEST_BUS: usize = 5000;
+const SLOWEST_DRIVER: usize = 2000;
+/// A call costs about as much as this many bytes do.
+const COST_OF_A_CALL: usize = 128 << 10;
+/// The driver gets one of this many copies, so that its pace stays known.
+const COPIES_FOR_ONE_OF_THE_DRIVERS: u32 = 64;
+/// The seconds that a try at staging may lose, and the most of earlier gains that it may lose again.
+const STAKE: f32 = 300e-6;
+const MOST_CREDIT: f32 = 5e-3;
+/// This share of the driver's time goes into further tries.
+const SHARE_FOR_TRIES: f32 = 1.0 / 64.0;
 
 #[derive(Default)]
 struct Loop {
-    /// When the thread's latest copy returned.
+    /// When the thread's latest copy returned, or for a lone one, by when it will have.
     last_return: Cell<Duration>,
     /// By then its latest staged upload has left the stream.
     bus_free_at: Cell<Duration>,
     copies_in_a_row: Cell<u32>,
     bytes_so_far: Cell<usize>,
     /// For uploads and for downloads.
-    back_offs: [Cell<BackOff>; 2],
+    accounts: [Cell<Account>; 2],
 }
 
-/// After each attempt in vain, twice as many copies go to the driver untried.
 #[derive(Clone, Copy, Default)]
-struct BackOff {
-    left: u32,
-    length: u32,
+struct Account {
+    /// Seconds for each byte.
+    drivers_pace: Option<f32>,
+    /// The seconds that staging has saved of late. It pauses below `-STAKE`, until this is 0 again.
+    credit: f32,
+    is_paused: bool,
+    staged_in_a_row: u32,
 }
 
 thread_local! {
     static LOOP: Loop = Loop::default();
 }
 
-/// Whether a small copy that begins now follows closely on the thread's last one.
-pub(super) fn is_in_a_loop() -> bool {
+fn time_for(len: usize, bytes_in_a_microsecond: usize) -> Duration {
+    Duration::from_micros((len / bytes_in_a_microsecond) as u64)
+}
+
+/// Whether a small copy that begins now is too far from the thread's last one. It then needs no [`note_return`].
+pub(super) fn is_lone(len: usize) -> bool {
     LOOP.with(|own| {
-        let is_close = now().saturating_sub(own.last_return.get()) < LONGEST_SPIN;
-        own.copies_in_a_row.update(|copies| if is_close { copies } else { 0 });
-        is_close
+        let start = now();
+        let is_lone = start.saturating_sub(own.last_return.get()) >= LONGEST_SPIN;
+        if is_lone {
+            own.copies_in_a_row.set(0);
+            own.last_return.set(start + time_for(len, SLOWEST_DRIVER));
+        }
+        is_lone
     })
 }
 
@@ -59,26 +78,28 @@ pub(super) fn note_return(was_staged: bool) {
     });
 }
 
-/// A try at staging a small copy. It counts as in vain unless it [`Attempt::succeeded`].
-pub(super) struct Attempt {
+/// A small copy in a loop.
+pub(super) struct Turn {
     direction: Direction,
     len: usize,
     start: Duration,
+    pub(super) is_worth_staging: bool,
+    /// What the engine's start costs is paid only once.
+    starts_engine: bool,
 }
 
-impl Attempt {
-    /// `None` if the copy had better go to the driver.
-    pub(super) fn begin(direction: Direction, len: usize) -> Option<Self> {
+impl Turn {
+    pub(super) fn begin(direction: Direction, len: usize) -> Self {
         LOOP.with(|own| {
             own.bytes_so_far.update(|bytes| bytes.saturating_add(len));
             own.copies_in_a_row.update(|copies| copies.saturating_add(1));
-            let is_worth_starting = own.bytes_so_far.get() >= BYTES_BEFORE_STARTING || pinned_bytes() > 0;
-            (is_worth_starting && own.copies_in_a_row.get() > COPIES_BEFORE_WAKING).then_some(())?;
-            let back_off = &own.back_offs[direction as usize];
-            let BackOff { left, length } = back_off.get();
-            let next = if left > 0 { length } else { (2 * length + 1).min(MOST_SKIPPED) };
-            back_off.set(BackOff { left: left.checked_sub(1).unwrap_or(next), length: next });
-            (left == 0).then(|| Self { direction, len, start: now() })
+            let (account, starts_engine) = (own.accounts[direction as usize].get(), pinned_bytes() == 0);
+            let is_worth_staging = (!starts_engine || own.bytes_so_far.get() >= BYTES_BEFORE_STARTING)
+                && own.copies_in_a_row.get() > COPIES_BEFORE_WAKING
+                && account.drivers_pace.is_some()
+                && !account.is_paused
+                && account.staged_in_a_row + 1 < COPIES_FOR_ONE_OF_THE_DRIVERS;
+            Self { direction, len, start: now(), is_worth_staging, starts_engine }
         })
     }
 
@@ -87,14 +108,33 @@ impl Attempt {
         now() < LOOP.with(|own| own.bus_free_at.get())
     }
 
-    pub(super) fn succeeded(self) {
-        let (end, time_at) =
-            (now(), |speed: u32| Duration::from_micros(20 + u64::from(self.len as u32 / speed)));
+    /// The copy has returned. `handed_over` is when the driver got it, if it did.
+    pub(super) fn end(self, handed_over: Option<Duration>) {
+        let (end, work) = (now(), (self.len + COST_OF_A_CALL) as f32);
+        let seconds = |from: Duration, to: Duration| to.saturating_sub(from).as_secs_f32();
         LOOP.with(|own| {
-            own.bus_free_at.set(end + time_at(SLOWEST_BUS));
-            if end.saturating_sub(self.start) < time_at(SLOWEST_OF_USE) {
-                own.back_offs[self.direction as usize].take();
+            let mut account = own.accounts[self.direction as usize].get();
+            match handed_over {
+                Some(since) => {
+                    let pace = seconds(since, end) / work;
+                    // One copy that has waited for a kernel must not make staging look good for long.
+                    account.drivers_pace = Some(
+                        account.drivers_pace.map_or(pace, |known| known.midpoint(pace.min(2.0 * known))),
+                    );
+                    account.credit += seconds(since, end) * SHARE_FOR_TRIES;
+                    account.credit -= if self.is_worth_staging { seconds(self.start, since) } else { 0.0 };
+                    account.staged_in_a_row = 0;
+                }
+                None => {
+                    let saved = account.drivers_pace.unwrap_or_default() * work - seconds(self.start, end);
+                    account.credit += if self.starts_engine { 0.0 } else { saved };
+                    account.staged_in_a_row += 1;
+                    own.bus_free_at.set(end + time_for(self.len + COST_OF_A_CALL, SLOWEST_BUS));
+                }
             }
+            account.credit = account.credit.clamp(-MOST_CREDIT, MOST_CREDIT);
+            account.is_paused = account.credit < if account.is_paused { 0.0 } else { -STAKE };
+            own.accounts[self.direction as usize].set(account);
         });
     }
 }

@@ -9,6 +9,7 @@ pub mod driver;
 pub mod gate;
 mod loops;
 mod options;
+mod outlook;
 pub mod pinning;
 mod reason;
 mod reentry;
@@ -19,6 +20,7 @@ pub use crate::mapping::{expect_every_free, revoke_stale_mappings, while_freeing
 pub use arguments::{Arguments, Declared};
 pub use call::{Call, StreamArgument};
 pub use copy::{copy, is_of_no_interest};
-pub use options::Options;
-pub use report::{AllocationId, journal, start_trace};
+pub use options::{Options, TALLIES};
+pub use outlook::check_helps;
+pub use report::{AllocationId, Report, journal, start_trace};
 pub use roles::Role;

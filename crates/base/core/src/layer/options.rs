@@ -4,7 +4,6 @@ use std::path::PathBuf;
 
 use once_cell::race::OnceBox;
 
-use super::report::summary::StandardError;
 use crate::settings;
 use crate::transfer::plan;
 
@@ -12,9 +11,24 @@ use crate::transfer::plan;
 pub struct Options {
     pub(super) report: Option<StandardError>,
     pub(super) trace: Option<PathBuf>,
+    /// Where the processes of a run keep their tallies, for one report of them all.
+    pub(super) tallies: Option<PathBuf>,
     /// The smallest copy that goes through the engine in a loop, and the smallest that does so alone.
     pub(super) smallest_copy: usize,
     pub(super) smallest_lone_copy: usize,
+}
+
+/// The variable by which the command names that folder.
+pub const TALLIES: &str = "GPUSHIM_PRIVATE_TALLIES";
+
+/// The file that is standard error, by device and inode.
+#[derive(PartialEq, Eq)]
+pub(super) struct StandardError(libc::dev_t, libc::ino_t);
+
+impl StandardError {
+    pub(super) fn now() -> Option<Self> {
+        rustix::fs::fstat(rustix::stdio::stderr()).ok().map(|status| Self(status.st_dev, status.st_ino))
+    }
 }
 
 static OPTIONS: OnceBox<Options> = OnceBox::new();
@@ -45,6 +59,7 @@ impl Options {
         Self {
             report: settings::REPORT.get_or(false).then(StandardError::now).flatten(),
             trace: settings::path("GPUSHIM_TRACE").and_then(|path| std::path::absolute(path).ok()),
+            tallies: settings::path(TALLIES),
             smallest_copy: chosen.unwrap_or(plan::SMALLEST_COPY_IN_A_LOOP),
             smallest_lone_copy: chosen.unwrap_or(plan::SMALLEST_STAGED_COPY),
         }
@@ -53,6 +68,11 @@ impl Options {
     /// Whether the program's calls are noted, for a report or a trace.
     #[inline]
     pub fn keeps_journal(&self) -> bool {
-        self.report.is_some() || self.trace.is_some()
+        self.keeps_tally() || self.trace.is_some()
+    }
+
+    #[inline]
+    pub(super) fn keeps_tally(&self) -> bool {
+        self.report.is_some() || self.tallies.is_some()
     }
 }

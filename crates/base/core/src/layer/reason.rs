@@ -19,8 +19,43 @@ pub(crate) enum Reason {
     BusyStream,
     #[display("this GPU reads pageable memory itself")]
     SharedMemory,
+    #[display("timed for the estimate")]
+    Sampled,
+    #[display("too small, touched already, or of a kind that only the driver pins")]
+    DriversPinning,
     #[display("staging failed; GPUSHIM_LOG=debug says why")]
     Failed,
+}
+
+impl Reason {
+    /// What a user can do about it. `None` where nothing is to be gained.
+    pub(crate) fn advice(self) -> Option<&'static str> {
+        Some(match self {
+            Self::Plan(Obstacle::OtherMemory) | Self::Sampled | Self::SharedMemory => return None,
+            Self::Plan(Obstacle::Small) => {
+                "join them into copies of 2 MiB or more, or keep the data on the GPU"
+            }
+            Self::Plan(Obstacle::Fragmented) => "make the data contiguous before copying it",
+            Self::Plan(Obstacle::CaptureOrContextEnd) => "copy from pinned memory in a graph",
+            Self::Plan(Obstacle::OneThread) => {
+                "give each process 4 CPUs or more, as with `srun -c` or `docker run --cpus`, and leave GPUSHIM_THREADS unset"
+            }
+            Self::Plan(Obstacle::Crowded) => {
+                "run fewer loader workers or OpenMP threads, or give the job more CPUs"
+            }
+            Self::Plan(Obstacle::Off) => "unset that variable",
+            Self::Plan(Obstacle::PoolInUse) => "raise GPUSHIM_STAGING",
+            Self::Unusual => "copy between plain host and device memory",
+            Self::Bypassed => {
+                "start the program with `gpushim run`, and do not load the driver by a full path or a DT_RPATH"
+            }
+            Self::CheckingTool => "time the program without that tool",
+            Self::OtherContext => "make the memory's device current before the copy",
+            Self::BusyStream => "copy on an idle, non-blocking stream, or from pinned memory",
+            Self::DriversPinning => "allocate one large buffer, and reuse it",
+            Self::Failed => "run again with that setting",
+        })
+    }
 }
 
 impl From<Error> for Reason {

@@ -12,7 +12,7 @@ use crate::workers::{Progress, Split, pieces, threads_beside_caller};
 /// What one call of `madvise` covers. Other threads' `mmap` waits for such a call.
 const STEP: usize = 4 * HUGE_PAGE;
 /// The driver backs about this many bytes in a microsecond.
-const DRIVERS_PACE: usize = 2000;
+pub(crate) const DRIVERS_PACE: usize = 2000;
 const HEAD_START: Duration = Duration::from_millis(10);
 
 /// `len` zeros that a forked child shares, as it does the driver's pinned memory. They are huge pages as far as possible.
@@ -68,8 +68,8 @@ impl HugePages {
     }
 }
 
-/// Backs those parts of a program's memory that it has never touched. Whatever is left, the driver backs itself.
-pub(crate) fn back_untouched(bytes: Range<usize>) {
+/// Backs those parts of a program's memory that it has never touched, and tells whether it did. The driver backs what is left.
+pub(crate) fn back_untouched(bytes: Range<usize>) -> bool {
     const SAMPLES: usize = 8;
     let (start, (threads, node)) = (bytes.start - bytes.start % page_size(), threads_beside_caller());
     let len = bytes.end - start;
@@ -78,11 +78,11 @@ pub(crate) fn back_untouched(bytes: Range<usize>) {
     let mut samples = (0..SAMPLES).map(|sample| len / SAMPLES * sample..len / SAMPLES * (sample + 1));
     // Writing to a file's pages would make them dirty, though the driver may refuse to pin them.
     if threads < 2 || !samples.any(is_untouched) || !host_memory::is_anonymous(bytes) || !has_room_for(len) {
-        return;
+        return false;
     }
     let fill = |piece: Range<usize>| {
         let filled = host_memory::advise(start + piece.start..start + piece.end, libc::MADV_POPULATE_WRITE);
         filled.map(|()| Progress::done(piece.len())).into()
     };
-    let _ = pieces::share_all(Split { len, piece: STEP, threads, node }, &fill, drop);
+    pieces::share_all(Split { len, piece: STEP, threads, node }, &fill, drop).into_result().is_ok()
 }

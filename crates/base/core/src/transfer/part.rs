@@ -75,7 +75,7 @@ impl<'a> Part<'a> {
     }
 
     /// The outer address of its middle byte.
-    pub(super) fn middle(&self) -> Option<usize> {
+    pub(crate) fn middle(&self) -> Option<usize> {
         self.slice(self.len / 2..self.len).runs().next().map(|(address, _)| address as usize)
     }
 

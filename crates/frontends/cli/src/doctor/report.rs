@@ -8,7 +8,7 @@ use gpushim::gpu::file;
 use gpushim::gpu::{Device, DeviceBuffer, DmaBufMapping, Feature, Mapping, Provider, StandIn};
 use gpushim::loader::Search;
 use gpushim::vendor::VendorLibrary;
-use gpushim_core::diagnosis;
+use gpushim_core::{diagnosis, layer};
 use serde::Serialize;
 
 use super::files::File;
@@ -89,6 +89,8 @@ pub struct Gpu {
     /// These three were tried.
     pub memory: Verdict,
     pub dmabuf: Verdict,
+    /// Whether `gpushim run` would speed up large copies.
+    pub driver_layer: Verdict,
     /// Whether `gdr_open` serves every caller.
     pub gdrcopy: Verdict,
     /// Each was tried too, in the order in which mappings try them.
@@ -220,6 +222,7 @@ fn gpu(device: Device) -> Result<Gpu> {
         .into(),
         memory: range().into(),
         dmabuf: range().and_then(|range| range.export_dmabuf(DmaBufMapping::Default)).into(),
+        driver_layer: layer::check_helps(device).into(),
         gdrcopy: mapping().into(),
         mapping_providers: Provider::OF_DEVICE_MEMORY
             .iter()

@@ -63,6 +63,7 @@ fn write_gpu(out: &mut impl Write, gpu: &Gpu) -> Result<()> {
         "\n{HEADING}GPU {number}: {name}{HEADING:#} ({gib:.1} GiB, compute capability {compute_capability}, at {pci_bus_id})"
     )?;
     write_verdict(out, "memory allocation", &gpu.memory, BAD)?;
+    write_verdict(out, "faster copies by `gpushim run`", &gpu.driver_layer, LACKING)?;
     write_verdict(out, "dma-buf export", &gpu.dmabuf, LACKING)?;
     for provider in &gpu.mapping_providers {
         write_verdict(out, &format!("mapping by {}", provider.description), &provider.verdict, LACKING)?;

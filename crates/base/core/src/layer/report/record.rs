@@ -18,9 +18,24 @@ pub(crate) struct Record {
 }
 
 pub(crate) enum What {
-    Copy { kind: CopyKind, len: usize, left_to_driver: Option<Reason> },
+    /// `saved` is an estimate, in seconds.
+    Copy {
+        kind: CopyKind,
+        len: usize,
+        left_to_driver: Option<Reason>,
+        saved: f64,
+    },
+    /// An allocation of pinned memory, or a registration.
+    Pinning {
+        len: usize,
+        left_to_driver: Option<Reason>,
+        saved: f64,
+    },
     Failure(CUresult),
-    Allocation { memory: AllocationId, len: usize },
+    Allocation {
+        memory: AllocationId,
+        len: usize,
+    },
     Free(AllocationId),
 }
 
@@ -61,7 +76,7 @@ impl fmt::Display for CopyKind {
     }
 }
 
-/// How a copy went, in the words of the report and the trace.
+/// How a call went.
 pub(crate) fn outcome(left_to_driver: Option<Reason>) -> String {
     left_to_driver.map_or("sped up".into(), |reason| format!("driver: {reason}"))
 }

@@ -1,154 +1,163 @@
-//! The summary that `gpushim run --report` prints when a process exits.
+//! The report of a run, as text and as JSON.
 
 use std::collections::BTreeMap;
-use std::ffi::CStr;
-use std::fmt;
-use std::io::Write;
-use std::time::Duration;
+use std::path::Path;
+use std::{fmt, fs, io};
 
-use gpushim_sys::cuda::CUresult;
+use serde_json::{Value, json};
 
-use super::AllocationId;
-use super::record::{self, CopyKind, Record, What, error_name};
-use crate::layer::reason::Reason;
-use crate::logging;
+use super::counting::{COPY, FAILURE, NEVER_FREED, PINNING, PROCESS};
+use super::tally::{self, Label, Total};
 
-/// Its size grows with the live allocations, and not with the number of calls.
+const MOST_ADVICE: usize = 3;
+const UNUSED: &str = "No process used CUDA through the layer. If the program did use a GPU, it went round the layer: \
+    something replaced LD_LIBRARY_PATH, as sudo, ssh and a container do, or a DT_RPATH led to the driver. \
+    Put `gpushim run` directly in front of the program, and see `gpushim doctor`.";
+
+/// The totals of any number of processes.
 #[derive(Default)]
-pub(crate) struct Summary {
-    copies: BTreeMap<(CopyKind, Option<Reason>), Total>,
-    failures: BTreeMap<(&'static CStr, CUresult), u64>,
-    live: BTreeMap<AllocationId, LiveAllocation>,
-    /// By function, what went with its context without having been freed.
-    abandoned: BTreeMap<&'static CStr, Total>,
+pub struct Report(BTreeMap<Label, Total>);
+
+type Row<'a> = (&'a Label, &'a Total);
+
+fn is_sped_up(([_, _, reason, _], _): &Row) -> bool {
+    reason.is_empty()
 }
 
-#[derive(Clone, Copy)]
-pub(crate) struct LiveAllocation {
-    function: &'static CStr,
-    len: usize,
+fn sum<'a>(rows: impl Iterator<Item = Row<'a>>) -> Total {
+    let mut sum = Total::default();
+    rows.for_each(|(_, total)| sum += *total);
+    sum
 }
 
-#[derive(Clone, Copy, Default)]
-struct Total {
-    calls: u64,
-    bytes: u64,
-    time: Duration,
+fn size(bytes: f64) -> String {
+    bytesize::ByteSize(bytes as u64).to_string()
 }
 
-impl Total {
-    fn add(&mut self, len: usize, time: Duration) {
-        *self = Self { calls: self.calls + 1, bytes: self.bytes + len as u64, time: self.time + time };
+impl Report {
+    /// Of all the processes that have kept their tallies in `folder`, whether or not they have ended.
+    pub fn read(folder: &Path) -> io::Result<Self> {
+        folder.read_dir()?.try_fold(Self::default(), |report, file| Ok(report.with(&fs::read(file?.path())?)))
     }
-}
 
-impl Summary {
-    pub(crate) fn add(&mut self, &Record { function, duration, ref what, .. }: &Record) {
-        match *what {
-            What::Copy { kind, len, left_to_driver } => {
-                self.copies.entry((kind, left_to_driver)).or_default().add(len, duration)
+    pub(super) fn with(mut self, tally: &[u8]) -> Self {
+        tally::rows(tally).for_each(|(label, total)| *self.0.entry(label).or_default() += total);
+        self
+    }
+
+    fn rows(&self, topic: &'static str) -> impl Iterator<Item = Row<'_>> {
+        self.0.iter().filter(move |(label, total)| label[0] == topic && total.calls > 0.0)
+    }
+
+    fn sped_up(&self, topic: &'static str) -> Total {
+        sum(self.rows(topic).filter(is_sped_up))
+    }
+
+    fn seconds_saved(&self) -> f64 {
+        self.sped_up(COPY).seconds_saved + self.sped_up(PINNING).seconds_saved
+    }
+
+    fn speed(&self) -> Option<f64> {
+        let copies = self.sped_up(COPY);
+        (copies.seconds > 0.0).then(|| copies.bytes / copies.seconds / 1e9)
+    }
+
+    /// What a user can do something about, with the longest first.
+    fn not_sped_up(&self) -> Vec<Row<'_>> {
+        let mut rows = Vec::from_iter(
+            self.rows(COPY).chain(self.rows(PINNING)).filter(|([.., advice], _)| !advice.is_empty()),
+        );
+        rows.sort_by(|(_, one), (_, other)| other.seconds.total_cmp(&one.seconds));
+        rows
+    }
+
+    fn verdict(&self) -> String {
+        let (copies, pinning) = (self.sped_up(COPY), self.sped_up(PINNING));
+        let copied = self
+            .speed()
+            .map(|speed| format!("{} of copies, which ran at {speed:.1} GB/s", size(copies.bytes)));
+        let pinned = (pinning.calls > 0.0).then(|| format!("{} of pinned memory", size(pinning.bytes)));
+        match Vec::from_iter(copied.into_iter().chain(pinned)).join(", and ") {
+            _ if self.0.is_empty() => UNUSED.into(),
+            gains if !gains.is_empty() => format!("The layer sped up {gains}."),
+            _ if self.not_sped_up().is_empty() => {
+                "The layer made nothing faster, since no copy or allocation could gain.".into()
             }
-            What::Failure(code) => *self.failures.entry((function, code)).or_default() += 1,
-            What::Allocation { memory, len } => self.deposit(memory, LiveAllocation { function, len }),
-            // It was withdrawn before the call.
-            What::Free(_) => {}
+            _ => "The layer made nothing faster.".into(),
         }
     }
 
-    pub(crate) fn deposit(&mut self, memory: AllocationId, allocation: LiveAllocation) {
-        // The driver gives an address out again only if its memory is gone.
-        if let Some(earlier) = self.live.insert(memory, allocation) {
-            self.abandoned.entry(earlier.function).or_default().add(earlier.len, Duration::ZERO);
+    /// `docs/report.md` describes the fields.
+    pub fn to_json(&self) -> Value {
+        let row = |([_, subject, reason, advice], total): Row| {
+            let [reason, advice] = [reason, advice].map(|text| Some(text).filter(|text| !text.is_empty()));
+            json!({"what": subject, "count": total.calls as u64, "bytes": total.bytes as u64, "seconds": total.seconds, "left_to_driver": reason, "advice": advice})
+        };
+        let mut report = json!({
+            "verdict": self.verdict(),
+            "sped_up_copy_bytes": self.sped_up(COPY).bytes as u64,
+            "sped_up_copy_gb_per_s": self.speed(),
+            "sped_up_pinned_bytes": self.sped_up(PINNING).bytes as u64,
+            "copy_seconds": sum(self.rows(COPY)).seconds,
+            "pinned_seconds": sum(self.rows(PINNING)).seconds,
+            "estimated_seconds_saved": self.seconds_saved(),
+            "not_sped_up": Vec::from_iter(self.not_sped_up().into_iter().map(row)),
+        });
+        for topic in [PROCESS, COPY, PINNING, FAILURE, NEVER_FREED] {
+            report[topic] = self.rows(topic).map(row).collect();
         }
-    }
-
-    pub(crate) fn withdraw(&mut self, memory: AllocationId) -> Option<LiveAllocation> {
-        self.live.remove(&memory)
-    }
-
-    fn copy_lines(&self) -> Vec<String> {
-        let line = |(&(kind, left_to_driver), &Total { calls, bytes, time }): (&(CopyKind, _), _)| {
-            let (size, seconds) = (size(bytes), time.as_secs_f64());
-            format!("{kind:<20} {calls:>9} {size:>11} {seconds:>9.4}  {}", record::outcome(left_to_driver))
-        };
-        self.copies.iter().map(line).collect()
-    }
-
-    fn failure_lines(&self) -> Vec<String> {
-        let line = |(&(function, code), count): (&(&CStr, _), _)| {
-            let name = error_name(code).unwrap_or(c"an unknown error").to_string_lossy();
-            format!("{count} x {}: {name} ({code})", function.to_string_lossy())
-        };
-        self.failures.iter().map(line).collect()
-    }
-
-    fn leak_lines(&self) -> Vec<String> {
-        let mut totals = self.abandoned.clone();
-        for allocation in self.live.values() {
-            totals.entry(allocation.function).or_default().add(allocation.len, Duration::ZERO);
-        }
-        let line = |(function, total): (&&CStr, &Total)| {
-            format!("{} x {}: {} in all", total.calls, function.to_string_lossy(), size(total.bytes))
-        };
-        totals.iter().map(line).collect()
+        report
     }
 }
 
-impl fmt::Display for Summary {
+impl fmt::Display for Report {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let columns = format!("{:>25} {:>11} {:>9}", "calls", "bytes", "seconds");
-        for (title, columns, lines) in [
-            ("Copies", &*columns, self.copy_lines()),
-            ("Failed driver calls", "", self.failure_lines()),
-            ("GPU memory never freed", "", self.leak_lines()),
+        let counted = |([_, subject, ..], total): Row| format!("{} x {subject}", total.calls);
+        let programs = Vec::from_iter(self.rows(PROCESS).map(counted)).join(", ");
+        if programs.is_empty() {
+            return writeln!(out, "gpushim report\n  {}", self.verdict());
+        }
+        let ([copying, pinning], saved) =
+            ([COPY, PINNING].map(|topic| sum(self.rows(topic)).seconds), self.seconds_saved());
+        writeln!(out, "gpushim report for {programs}\n  {}", self.verdict())?;
+        writeln!(
+            out,
+            "  Copies took {copying:.3} s, and pinning memory {pinning:.3} s. Time saved: {saved:.3} s (an estimate)."
+        )?;
+
+        let advice = |([_, subject, reason, advice], total): Row| {
+            format!(
+                "{:.3} s for {} in {} x {subject}: {reason}\n      To gain, {advice}.",
+                total.seconds,
+                size(total.bytes),
+                total.calls
+            )
+        };
+        let figures = |([_, subject, reason, _], total): Row| {
+            let outcome = if reason.is_empty() { "sped up".into() } else { format!("driver: {reason}") };
+            format!(
+                "{subject:<20} {:>9} {:>11} {:>9.3}  {outcome}",
+                total.calls,
+                size(total.bytes),
+                total.seconds
+            )
+        };
+        let columns =
+            format!("{:<22} {:>9} {:>11} {:>9}", "Copies and pinning:", "calls", "bytes", "seconds");
+        let leak = |row: Row| format!("{}: {} in all", counted(row), size(row.1.bytes));
+        for (title, lines) in [
+            (
+                "The largest things that were left to the driver:",
+                Vec::from_iter(self.not_sped_up().into_iter().take(MOST_ADVICE).map(advice)),
+            ),
+            (&columns, self.rows(COPY).chain(self.rows(PINNING)).map(figures).collect()),
+            ("Failed driver calls:", self.rows(FAILURE).map(counted).collect()),
+            ("GPU memory never freed:", self.rows(NEVER_FREED).map(leak).collect()),
         ] {
-            writeln!(out, "  {title}:{}", if lines.is_empty() { " none" } else { columns })?;
-            lines.iter().try_for_each(|line| writeln!(out, "    {line}"))?;
+            if !lines.is_empty() {
+                writeln!(out, "  {title}\n    {}", lines.join("\n    "))?;
+            }
         }
         Ok(())
-    }
-}
-
-fn size(bytes: u64) -> String {
-    bytesize::ByteSize(bytes).to_string()
-}
-
-/// The file that is standard error, by device and inode.
-#[derive(PartialEq, Eq)]
-pub(crate) struct StandardError(libc::dev_t, libc::ino_t);
-
-impl StandardError {
-    pub(crate) fn now() -> Option<Self> {
-        rustix::fs::fstat(rustix::stdio::stderr()).ok().map(|status| Self(status.st_dev, status.st_ino))
-    }
-
-    /// Prints nothing if the descriptor has come to mean another file, which may hold the program's data.
-    pub(crate) fn print(&self, report: &str) {
-        if Self::now().as_ref() == Some(self) {
-            let (program, process) = (record::program_name(), std::process::id());
-            let text = format!("gpushim report for {program} (process {process})\n{report}");
-            // One write keeps processes' reports apart. There is nowhere to tell of a failure.
-            let _ = logging::StandardError.write_all(text.as_bytes());
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn memory_that_went_with_its_context_still_counts_as_never_freed() {
-        let mut report = Summary::default();
-        for (memory, len) in [
-            (AllocationId::At(8), 100),
-            (AllocationId::At(8), 20),
-            (AllocationId::Handle(8), 3),
-            (AllocationId::At(9), 4),
-        ] {
-            report.deposit(memory, LiveAllocation { function: c"f", len });
-        }
-        report.withdraw(AllocationId::At(9));
-        assert_eq!(report.leak_lines(), ["3 x f: 123 B in all"]);
     }
 }

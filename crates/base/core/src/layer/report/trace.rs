@@ -1,11 +1,12 @@
 //! The file that `gpushim run --trace` writes: a JSON array of trace events, which Perfetto opens.
 //!
-//! Every process of a run adds to the one file. It is whole JSON after each addition, so a program that is
-//! killed leaves a trace that lacks only its last events.
+//! Every process of a run adds to the one file, which has an event on each line. It is whole JSON after each addition.
+//! If a kill has cut one short, the next drops the torn line.
 
 use std::fmt::Write;
 use std::fs::{File, TryLockError};
 use std::io;
+use std::ops::Range;
 use std::os::unix::fs::FileExt;
 use std::path::Path;
 use std::thread::sleep;
@@ -23,6 +24,7 @@ const LONGEST_DELAY: Duration = Duration::from_secs(1);
 const LONGEST_WAIT: Duration = Duration::from_secs(10);
 const END: &str = "\n]\n";
 const EMPTY: &str = "[\n]\n";
+const FIRST_EVENT: &str = "[\n{\"args\":{\"name\":";
 
 /// Makes `path` a trace with no events, in place of whatever it held.
 pub fn start_trace(path: &Path) -> io::Result<()> {
@@ -81,7 +83,10 @@ fn describe(what: &What) -> (&'static str, Value) {
         AllocationId::Handle(handle) => ("handle", format!("{handle:#x}")),
     };
     match *what {
-        What::Copy { kind, len, left_to_driver } => (
+        What::Pinning { len, left_to_driver, .. } => {
+            ("memory", json!({"bytes": len, "outcome": record::outcome(left_to_driver)}))
+        }
+        What::Copy { kind, len, left_to_driver, .. } => (
             "copy",
             json!({"kind": kind.to_string(), "bytes": len, "outcome": record::outcome(left_to_driver)}),
         ),
@@ -121,23 +126,46 @@ fn lock(file: &File) -> io::Result<()> {
 }
 
 fn append_locked(file: &File, events: &str) -> io::Result<()> {
+    let position = end_of_events(file)?;
+    let (old, new) = match position {
+        0 => (EMPTY, format!("[{}{END}", &events[1..])),
+        _ => (END, format!("{events}{END}")),
+    };
+    replace_ending(file, position, old, &new)
+}
+
+/// Where the last whole event ends, or 0 if there is none.
+fn end_of_events(file: &File) -> io::Result<u64> {
+    /// Several times the longest event.
+    const TAIL: u64 = 8 << 10;
+    let read = |bytes: Range<u64>| {
+        let mut text = vec![0; (bytes.end - bytes.start) as usize];
+        file.read_exact_at(&mut text, bytes.start).map(|()| text)
+    };
     let len = file.metadata()?.len();
-    let mut start = [0; EMPTY.len()];
-    if len == 0 || file.read_exact_at(&mut start, 0).is_ok() && start == EMPTY.as_bytes() {
-        return replace_ending(file, 0, EMPTY, &format!("[{}{END}", &events[1..]));
+    let (start, mut position) = (read(0..len.min(EMPTY.len() as u64))?, len);
+    for line in read(len.saturating_sub(TAIL)..len)?.rsplit(|&byte| byte == b'\n') {
+        let event = line.strip_suffix(b",").unwrap_or(line);
+        position -= line.len() as u64;
+        if serde_json::from_slice::<Value>(event).is_ok_and(|event| event["ph"].is_string()) {
+            return Ok(position + event.len() as u64);
+        }
+        position = position.saturating_sub(1);
     }
-    let (mut ending, position) = ([0; END.len()], len.saturating_sub(END.len() as u64));
-    if file.read_exact_at(&mut ending, position).is_err() || ending != END.as_bytes() {
-        return Err(io::Error::other("it holds something other than a trace"));
-    }
-    replace_ending(file, position, END, &format!("{events}{END}"))
+    // Only the first event can be torn with none before it.
+    let has_no_event = EMPTY.as_bytes().starts_with(&start) && len <= EMPTY.len() as u64
+        || len < TAIL && FIRST_EVENT.as_bytes().starts_with(&read(0..len.min(FIRST_EVENT.len() as u64))?);
+    has_no_event.then_some(0).ok_or_else(|| io::Error::other("it holds something other than a trace"))
 }
 
 /// On a full disk it puts the `old` ending back, so that the file stays whole.
 fn replace_ending(file: &File, position: u64, old: &str, new: &str) -> io::Result<()> {
-    file.write_all_at(new.as_bytes(), position).inspect_err(|_| {
-        let _ = file.set_len(position + old.len() as u64).and(file.write_all_at(old.as_bytes(), position));
-    })
+    file.write_all_at(new.as_bytes(), position)
+        .and_then(|()| file.set_len(position + new.len() as u64))
+        .inspect_err(|_| {
+            let _ =
+                file.set_len(position + old.len() as u64).and(file.write_all_at(old.as_bytes(), position));
+        })
 }
 
 #[cfg(test)]
@@ -157,9 +185,29 @@ mod tests {
     }
 
     #[test]
+    fn wherever_a_kill_has_cut_it_the_next_addition_mends_it() {
+        let (file, mut trace) = (tempfile::NamedTempFile::new().unwrap(), Trace::default());
+        trace.add(
+            &Record { function: c"f", start: now(), duration: Duration::ZERO, what: What::Failure(1) },
+            file.path(),
+        );
+        let whole = std::fs::read(&file).unwrap();
+        for len in 0..=whole.len() {
+            std::fs::write(&file, &whole[..len]).unwrap();
+            append(file.path(), ",\n{\"ph\":\"X\"}").unwrap();
+            let events: Vec<Value> = serde_json::from_slice(&std::fs::read(&file).unwrap()).unwrap();
+            let kept = String::from_utf8_lossy(&whole[..len])
+                .lines()
+                .filter(|line| serde_json::from_str::<Value>(line.trim_end_matches(',')).is_ok())
+                .count();
+            assert_eq!(events.len(), kept + 1, "{len}");
+        }
+    }
+
+    #[test]
     fn another_kind_of_file_is_left_alone() {
         let file = tempfile::NamedTempFile::new().unwrap();
-        for contents in ["x", "my thesis\n"] {
+        for contents in ["x", "my thesis\n", "[\n{\"a\": 1}\n]\n"] {
             std::fs::write(&file, contents).unwrap();
             assert!(append(file.path(), ",{}").unwrap_err().to_string().contains("other than a trace"));
             assert_eq!(std::fs::read_to_string(&file).unwrap(), contents);
