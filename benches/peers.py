@@ -1,11 +1,10 @@
-"""Loads one 2 GiB safetensors file to the GPU with libgpushim and with each peer.
+"""Loads one 2 GiB safetensors file to the GPU with the gpushim package and with each peer.
 
 Each loader runs in fresh processes, at its defaults and at the settings that suit it best. The loaders
 take turns, and every load is compared with what was saved. docs/performance.md has the command.
 """
 
 import argparse
-import ctypes
 import json
 import multiprocessing
 import os
@@ -22,11 +21,11 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from safetensors import safe_open
 from safetensors.torch import load_file, save_file
 
-TENSORS, TENSOR_BYTES = 32, 64 << 20
-SIZE = TENSORS * TENSOR_BYTES
-LIBRARY = Path(__file__).resolve().parent.parent / "build/lib/libgpushim.so.1"
+SIZE = 2 << 30
+TENSORS = 32
 
 Tensors = dict[str, torch.Tensor]
 # Called with the path, untimed. What it returns is the load, which is timed.
@@ -37,9 +36,9 @@ class UnsoundError(Exception):
     """The run's figures cannot be trusted."""
 
 
-def expected_tensors() -> Tensors:
+def expected_tensors(count: int = TENSORS) -> Tensors:
     words = torch.arange(SIZE // 8, device="cuda").mul_(0x2545F4914F6CDD1D)
-    return {f"t{index:02}": part for index, part in enumerate(words.view(torch.uint8).chunk(TENSORS))}
+    return {f"t{index:04}": part for index, part in enumerate(words.view(torch.uint8).chunk(count))}
 
 
 def check_and_clear(expected: Tensors, loaded: Tensors) -> bool:
@@ -62,20 +61,9 @@ def through_one_buffer(path: str, fill: Callable[[torch.Tensor], object]) -> Ten
 
 
 def gpushim(path: str) -> Callable[[], Tensors]:
-    library = ctypes.CDLL(str(LIBRARY))
-    library.gpushim_last_error.restype = ctypes.c_char_p
+    from gpushim.safetensors import load_file
 
-    def fill(buffer: torch.Tensor) -> None:
-        address, size = ctypes.c_void_p(buffer.data_ptr()), ctypes.c_size_t(len(buffer))
-        file, count, read_only = ctypes.c_uint64(), ctypes.c_size_t(), 1
-        if (
-            library.gpushim_file_open(os.fsencode(path), read_only, ctypes.byref(file))
-            or library.gpushim_file_read(file, address, size, None, ctypes.byref(count))
-            or library.gpushim_file_close(file)
-        ):
-            raise UnsoundError(library.gpushim_last_error().decode())
-
-    return lambda: through_one_buffer(path, fill)
+    return lambda: load_file(path, "cuda")
 
 
 def kvikio(path: str, method: str = "read", **settings: object) -> Callable[[], Tensors]:
@@ -123,6 +111,16 @@ def safetensors(path: str, **settings: Any) -> Callable[[], Tensors]:
     return lambda: load_file(path, device="cuda", **settings)
 
 
+def prefetch(path: str, threads: int) -> Callable[[], Tensors]:
+    """safetensors has it from 0.9."""
+
+    def load() -> Tensors:
+        with safe_open(path, "pt", device="cuda:0") as file:
+            return dict(file.prefetch(threads=threads))
+
+    return load
+
+
 tuned_kvikio = partial(kvikio, compat_mode="ON", auto_direct_io_read=0)
 LOADERS: dict[str, Loader] = {
     "libgpushim": gpushim,
@@ -144,17 +142,21 @@ LOADERS: dict[str, Loader] = {
     ),
     "safetensors": safetensors,
     "safetensors, pread": partial(safetensors, backend="pread"),
+    **{
+        f"safetensors, prefetch, {threads} threads": partial(prefetch, threads=threads)
+        for threads in (8, 12, 16)
+    },
 }
 
 
-def save(path: str) -> None:
-    save_file({name: tensor.clone() for name, tensor in expected_tensors().items()}, path)
+def save(path: str, count: int = TENSORS) -> None:
+    save_file({name: tensor.clone() for name, tensor in expected_tensors(count).items()}, path)
     os.sync()
 
 
-def measure(name: str, path: str, state: str) -> dict[str, float]:
+def measure(name: str, path: str, count: int, state: str) -> dict[str, float]:
     """GB/s of this process's first load, of later ones, and of one with a cold page cache."""
-    expected, load = expected_tensors(), LOADERS[name](path)
+    expected, load = expected_tensors(count), LOADERS[name](path)
 
     def speed() -> float:
         torch.cuda.synchronize()
@@ -196,6 +198,7 @@ def in_fresh_process(function: Callable[..., Any], *arguments: object) -> Any:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=os.path.abspath, help="a folder on a disk, for the file")
+    parser.add_argument("--tensors", type=int, default=TENSORS, help="how many the file holds")
     parser.add_argument("--rounds", type=int, default=3, help="processes for each figure")
     parser.add_argument(
         "--json", type=lambda name: Path(name).resolve(), help="also write every sample to this file"
@@ -210,14 +213,14 @@ def main() -> None:
     with tempfile.TemporaryDirectory(dir=options.folder) as folder:
         os.chdir(folder)  # cuFile leaves its log in the working folder.
         path = os.path.abspath("model.safetensors")
-        in_fresh_process(save, path)
+        in_fresh_process(save, path, options.tensors)
         states = [options.only] if options.only else ["warm", "cold"]
         for state, _ in product(states, range(options.rounds)):
             for name in list(samples):
                 if state == "warm":
                     warm(path)
                 try:
-                    figures = in_fresh_process(measure, name, path, state)
+                    figures = in_fresh_process(measure, name, path, options.tensors, state)
                     print(name, figures, file=sys.stderr)
                     for figure, speed in figures.items():
                         samples[name].setdefault(figure, []).append(speed)

@@ -65,7 +65,7 @@ def started(
 ) -> Iterator[tuple[Sides, dict[str, int]]]:
     """Gives `count` processes for each side, and the rounds of each work that they offer."""
     command = [sys.executable, "-m", f"works.{module}", argument]
-    sides = {side: [Process(launchers[side] + command) for _ in range(count)] for side in SIDES}
+    sides = {side: [Process(launchers[side] + command) for _ in range(count)] for side in launchers}
     with ExitStack() as stack:
         for process in everyone(sides):
             stack.enter_context(process.child)

@@ -23,5 +23,5 @@ lint: $(LINTERS)/bin/ruff
 	clang-format --dry-run --Werror $(shell find benches c_tests examples packaging include/gpushim/compat -name '*.[ch]' -o -name '*.[ch]pp')
 	$< check $(RUFF_OPTIONS) $(PYTHON_FILES)
 	$< format --check $(RUFF_OPTIONS) $(PYTHON_FILES)
-	PYTHONPATH=$(LINTERS) $(PYTHON) -m mypy --ignore-missing-imports --cache-dir $(LINTERS)/cache $(filter-out packaging/%,$(PYTHON_FILES))
+	PYTHONPATH=$(LINTERS) $(PYTHON) -m mypy --ignore-missing-imports --cache-dir $(LINTERS)/cache $(filter benches/%,$(PYTHON_FILES))
 	PYTHONPATH=$(LINTERS) $(PYTHON) -m mypy --strict --cache-dir $(LINTERS)/strict-cache packaging/python

@@ -1,6 +1,6 @@
 # The C and C++ clients, and `make test`.
 
-.PHONY: test test-c test-programs sweep valgrind valgrind-quick
+.PHONY: test test-c test-python python-package test-programs sweep valgrind valgrind-quick
 
 # Each c_tests/TOPIC/NAME.c or .cpp becomes build/c_tests/TOPIC/NAME. Deeper folders hold no programs.
 C_SOURCES := $(filter-out c_tests/support/harness.c,$(wildcard c_tests/*/*.c c_tests/*/*.cpp))
@@ -55,8 +55,22 @@ build/c_tests/%_in_v1_tree: c_tests/%.cpp
 
 test-programs: all $(C_TESTS) $(BENCHES) build/examples/round_trip $(NVIDIA)/cuda13/cuda.h
 
-test: test-programs
-	CARGO='$(CARGO)' tests/run.sh
+# The package as the wheel lays it out, and what its tests need. Those that need PyTorch run if $(PYTHON) has it.
+PYTHON_TOOLS := $(CARGO_TARGET_DIR)/python-tests
+PYTHON_TESTS = PYTHON='$(PYTHON)' PYTHONPATH=$(abspath build/python):$(abspath $(PYTHON_TOOLS))
+
+$(PYTHON_TOOLS)/pytest:
+	$(PYTHON) -m pip install --quiet --upgrade --target $(@D) 'pytest>=8' 'numpy>=2' 'ipython>=8'
+
+python-package: all $(PYTHON_TOOLS)/pytest
+	@rm -rf build/python && mkdir -p build/python/gpushim
+	@ln -sr packaging/python/gpushim/*.py build/bin build/include build/lib build/python/gpushim
+
+test-python: python-package
+	$(PYTHON_TESTS) tests/python/run.sh
+
+test: test-programs python-package
+	CARGO='$(CARGO)' $(PYTHON_TESTS) tests/run.sh
 
 # ONLY is the start of TOPIC/NAME, and CASES names tests within the program.
 test-c: $(filter build/c_tests/$(ONLY)%,$(C_TESTS))

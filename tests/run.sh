@@ -29,6 +29,7 @@ rust_tests() {
 
 suite rust_tests
 suite tests/packaging/make_install.sh
+suite tests/python/run.sh
 suite c_tests/run.sh --sim
 
 printf '\n%stotal: %d passed, %d failed, %d skipped\n' "$summary" "$passed" "$failed" "$skipped"

@@ -39,7 +39,7 @@ def address_of(data: Any) -> int:
 
 call("cuInit", 0)
 call("cuCtxSetCurrent", word(make("cuDevicePrimaryCtxRetain", 0)))
-stream, device = word(make("cuStreamCreate", 0)), make("cuMemAlloc_v2", word(2 * SIZE))
+stream, device = word(make("cuStreamCreate", 1)), make("cuMemAlloc_v2", word(2 * SIZE))
 sent, received = bytearray(os.urandom(SIZE)), bytearray(SIZE)
 source, destination = address_of(sent), address_of(received)
 
@@ -64,7 +64,12 @@ def batch(piece: int) -> Copy:
     count, in_stream_order = SIZE // piece, words(1, 0, 0)
     arrays = {base: words(*range(base, base + SIZE, piece)) for base in (source, destination, device)}
     rest = words(*[piece] * count), word(count), in_stream_order, words(0), word(1), stream
-    return lambda to, start: call("cuMemcpyBatchAsync_v2", arrays[to], arrays[start], *rest)
+
+    def copy(to: int, start: int) -> None:
+        call("cuMemcpyBatchAsync_v2", arrays[to], arrays[start], *rest)
+        call("cuStreamSynchronize", stream)
+
+    return copy
 
 
 def copying(copy: Copy, is_upload: bool, size: int, times: int) -> Work:
@@ -73,6 +78,7 @@ def copying(copy: Copy, is_upload: bool, size: int, times: int) -> Work:
     def clear() -> None:
         ctypes.memset(destination, 0, size)
         call("cuMemsetD8_v2", word(device), 0, word(2 * size))
+        call("cuCtxSynchronize")
         if not is_upload:
             upload()
 

@@ -26,6 +26,12 @@ count = ctypes.c_int()
 assert ctypes.CDLL("libcuda.so.1").cuInit(0) == 0
 assert ctypes.CDLL("libcuda.so").cuDeviceGetCount(ctypes.byref(count)) == 0 and count.value == 2'
 
+LD_LIBRARY_PATH=$(ask get_library_dir)/gpushim/sim "$python" -c '
+import gpushim, sys
+start = bytearray(2)
+assert gpushim.enable() and gpushim.is_active()
+assert gpushim.read_into(sys.argv[1], start) == 2 and start == b"PK"' "$wheel"
+
 # The program sees nothing of the Python that started the command.
 inherited='grep SigIgn /proc/self/status; printenv LC_CTYPE || true'
 # subprocess restores the two signals, whatever this script's own parent did with them.

@@ -1,20 +1,32 @@
-"""Where libgpushim's headers and libraries are, for building extensions. Importing this loads nothing."""
+"""Faster GPU copies for unchanged programs, and files read straight into tensors. Importing this loads no library."""
 
-from pathlib import Path
+from __future__ import annotations
 
-__all__ = ["get_include", "get_library_dir", "get_prefix"]
+from typing import Any
+
+from . import safetensors
+from ._files import read_into
+from ._layer import enable, is_active, report
+from ._library import Error, Stats, stats
+from ._paths import get_include, get_library_dir, get_prefix
+
+__all__ = [
+    "Error",
+    "Stats",
+    "enable",
+    "get_include",
+    "get_library_dir",
+    "get_prefix",
+    "is_active",
+    "read_into",
+    "report",
+    "safetensors",
+    "stats",
+]
+__version__ = "0.1.0"
 
 
-def get_prefix() -> str:
-    """The folder with bin/, include/, lib/ and share/, as CMAKE_PREFIX_PATH takes it."""
-    return str(Path(__file__).absolute().parent)
-
-
-def get_include() -> str:
-    """The folder with gpushim.h."""
-    return str(Path(get_prefix(), "include"))
-
-
-def get_library_dir() -> str:
-    """The folder for -lgpushim, and for the run path of what links it."""
-    return str(Path(get_prefix(), "lib"))
+def load_ipython_extension(shell: Any) -> None:
+    """`%load_ext gpushim` turns the layer on, and `%gpushim` then prints what it has saved."""
+    enable(report=True)
+    shell.register_magic_function(lambda _line: print(report(), end=""), magic_name="gpushim")

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 from typing import NoReturn
 
-from gpushim import get_prefix
+from ._paths import COMMAND
 
 # What `gpushim run` exits with when the fault is its own.
 OUR_FAILURE = 125
@@ -28,11 +28,10 @@ def main() -> NoReturn:
     for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(ignored_by_python, signal.SIG_DFL)
     undo_locale_coercion()
-    command = Path(get_prefix(), "bin", "gpushim")
     try:
-        os.execv(command, ["gpushim", *sys.argv[1:]])
+        os.execv(COMMAND, ["gpushim", *sys.argv[1:]])
     except OSError as error:
-        print(f"gpushim: cannot start {command}: {error.strerror}", file=sys.stderr)
+        print(f"gpushim: cannot start {COMMAND}: {error.strerror}", file=sys.stderr)
         sys.exit(OUR_FAILURE)
 
 

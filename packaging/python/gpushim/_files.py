@@ -1,0 +1,79 @@
+"""Reading files into memory of any kind."""
+
+from __future__ import annotations
+
+import operator
+import os
+from array import array
+from collections import deque
+from collections.abc import Iterable, Sequence
+from ctypes import byref, c_int, c_size_t, c_uint64
+from typing import Any
+
+from ._buffers import memory_of
+from ._library import library
+
+RUNNING = 0
+# Python handles signals, such as Ctrl-C, between two waits.
+LONGEST_WAIT_MS = 50
+# More would compete for staging memory.
+MOST_UNDER_WAY = 2
+
+# The address, the size and the file offset of each range, one after another.
+Ranges = Sequence[int]
+
+
+def open_without_waiting(path: str, flags: int) -> int:
+    """Opening a FIFO would wait for a writer, only for it to be refused."""
+    descriptor = os.open(path, flags | os.O_NONBLOCK)
+    os.set_blocking(descriptor, True)
+    return descriptor
+
+
+def read_into(path: str | os.PathLike[str], buffer: Any, offset: int = 0) -> int:
+    """Fills a contiguous, writable tensor or array, on the GPU or the host, from `offset` in a file.
+
+    The read comes after the earlier work of the buffer's stream, and is done on return. Gives the number of bytes read,
+    which is short only at the end of the file.
+    """
+    if not 0 <= operator.index(offset) < 1 << 63:
+        raise ValueError(f"the offset is {offset}, but must be a position in a file")
+    memory = memory_of(buffer)
+    with open(path, "rb", buffering=0, opener=open_without_waiting) as file:
+        return read_ranges(
+            file.fileno(), [(memory.address, memory.size, offset)] if memory.size else [], memory.stream
+        )
+
+
+def read_ranges(descriptor: int, batches: Iterable[Ranges], stream: int) -> int:
+    """Reads each batch while the next is being made, and gives the number of bytes. However it ends, no read goes on."""
+    gpushim, file, count = library(), c_uint64(), 0
+    requests: deque[c_uint64] = deque()
+
+    def finish_oldest() -> int:
+        state, moved = c_int(RUNNING), c_size_t()
+        while state.value == RUNNING:
+            gpushim.gpushim_request_poll(requests[0], LONGEST_WAIT_MS, byref(state), byref(moved))
+        gpushim.gpushim_request_wait(requests[0])
+        gpushim.gpushim_request_free(requests.popleft())
+        return moved.value
+
+    try:
+        gpushim.gpushim_file_adopt(descriptor, byref(file))
+        for batch in batches:
+            if len(requests) == MOST_UNDER_WAY:
+                count += finish_oldest()
+            # The handle is listed before it exists, so that an interrupt cannot lose it.
+            requests.append(c_uint64())
+            ranges = array("Q", batch)
+            gpushim.gpushim_submit_read(
+                file, ranges.buffer_info()[0], len(ranges) // 3, 0, stream, byref(requests[-1])
+            )
+        while requests:
+            count += finish_oldest()
+        return count
+    finally:
+        # One call frees them all, so that a second Ctrl-C cannot come in between.
+        deque(map(gpushim.gpushim_request_free, requests), maxlen=0)
+        if file:
+            gpushim.gpushim_file_close(file)
