@@ -40,12 +40,13 @@ def test_any_host_buffer_is_filled(path, buffer):
     assert found == DATA[7 : 7 + count] and count == len(found)
 
 
-def test_the_count_is_short_at_the_end_and_the_buffer_is_let_go(path):
-    buffer = bytearray(b"x" * 10)
+@pytest.mark.parametrize("size", [10, 20_000_000])
+def test_the_count_is_short_at_the_end_and_the_buffer_is_let_go(path, size):
+    buffer = bytearray(b"x" * size)
     assert gpushim.read_into(str(path), buffer, len(DATA) - 4) == 4
     assert gpushim.read_into(path, buffer, len(DATA) + 4) == 0
     buffer.append(0)
-    assert buffer == DATA[-4:] + b"xxxxxx\0"
+    assert buffer == DATA[-4:] + b"x" * (size - 4) + b"\0"
 
 
 @pytest.mark.parametrize(
@@ -80,12 +81,13 @@ def test_what_cannot_be_read_is_refused(tmp_path):
             gpushim.read_into(tmp_path / name, bytearray(1))
 
 
-def test_a_gpu_array_is_filled_after_its_streams_work(python, path):
-    script = """
+@pytest.mark.parametrize("size", [3_000_000, 20_000_000])
+def test_a_gpu_array_is_filled_after_its_streams_work(python, path, size):
+    script = f"""
 import driver, gpushim
-array = driver.Array(3_000_000)
+array = driver.Array({size})
 array.cuda.cuMemsetD8Async(array.address, 9, driver.word(array.size), array.new_stream())
-print(gpushim.read_into("data", array, 1), array.get() == open("data", "rb").read()[1:])"""
+print(gpushim.read_into("data", array, 1), array.get() == open("data", "rb").read()[1:].ljust({size}, b"\t"))"""
     assert python(script) == "3000000 True\n"
 
 
@@ -93,14 +95,14 @@ def test_an_interrupt_stops_the_read_and_other_threads_run_meanwhile(python, pat
     script = """
 import ctypes, os, signal, threading, driver, gpushim
 signal.signal(signal.SIGINT, signal.default_int_handler)
-array, flag = driver.Array(1000), ctypes.POINTER(ctypes.c_int)()
+array, flag = driver.Array(20_000_000), ctypes.POINTER(ctypes.c_int)()
 array.cuda.cuMemAllocHost_v2(ctypes.byref(flag), driver.word(4))
-array.cuda.cuMemsetD8_v2(array.address, 0, driver.word(1000))
+array.cuda.cuMemsetD8_v2(array.address, 0, driver.word(array.size))
 array.cuda.cuStreamWaitValue32_v2(array.new_stream(), flag, 1, 0)
 threading.Timer(0.2, os.kill, [os.getpid(), signal.SIGINT]).start()
 try:
     gpushim.read_into("data", array)
 except KeyboardInterrupt:
     flag[0] = 1
-    print(array.get() == bytes(1000))"""
+    print(array.get() == bytes(array.size))"""
     assert python(script) == "True\n"

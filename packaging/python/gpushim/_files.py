@@ -6,7 +6,8 @@ import operator
 import os
 from array import array
 from collections import deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from ctypes import byref, c_int, c_size_t, c_uint64
 from typing import Any
 
@@ -16,6 +17,8 @@ from ._library import library
 RUNNING = 0
 # Python handles signals, such as Ctrl-C, between two waits.
 LONGEST_WAIT_MS = 50
+# Up to this size a read ends soon enough, and handing it to another thread would cost more than it does.
+LONGEST_PLAIN_READ = 16 << 20
 # More would compete for staging memory.
 MOST_UNDER_WAY = 2
 
@@ -39,15 +42,28 @@ def read_into(path: str | os.PathLike[str], buffer: Any, offset: int = 0) -> int
     if not 0 <= operator.index(offset) < 1 << 63:
         raise ValueError(f"the offset is {offset}, but must be a position in a file")
     memory = memory_of(buffer)
-    with open(path, "rb", buffering=0, opener=open_without_waiting) as file:
-        return read_ranges(
-            file.fileno(), [(memory.address, memory.size, offset)] if memory.size else [], memory.stream
-        )
+    with open(path, "rb", buffering=0, opener=open_without_waiting) as file, adopted(file.fileno()) as handle:
+        if memory.size > LONGEST_PLAIN_READ:
+            return read_ranges(handle, [(memory.address, memory.size, offset)], memory.stream)
+        count = c_size_t()
+        library().gpushim_file_pread(handle, memory.address, memory.size, offset, memory.stream, byref(count))
+        return count.value
 
 
-def read_ranges(descriptor: int, batches: Iterable[Ranges], stream: int) -> int:
+@contextmanager
+def adopted(descriptor: int) -> Iterator[c_uint64]:
+    handle = c_uint64()
+    try:
+        library().gpushim_file_adopt(descriptor, byref(handle))
+        yield handle
+    finally:
+        if handle:
+            library().gpushim_file_close(handle)
+
+
+def read_ranges(file: c_uint64, batches: Iterable[Ranges], stream: int) -> int:
     """Reads each batch while the next is being made, and gives the number of bytes. However it ends, no read goes on."""
-    gpushim, file, count = library(), c_uint64(), 0
+    gpushim, count = library(), 0
     requests: deque[c_uint64] = deque()
 
     def finish_oldest() -> int:
@@ -59,7 +75,6 @@ def read_ranges(descriptor: int, batches: Iterable[Ranges], stream: int) -> int:
         return moved.value
 
     try:
-        gpushim.gpushim_file_adopt(descriptor, byref(file))
         for batch in batches:
             if len(requests) == MOST_UNDER_WAY:
                 count += finish_oldest()
@@ -75,5 +90,3 @@ def read_ranges(descriptor: int, batches: Iterable[Ranges], stream: int) -> int:
     finally:
         # One call frees them all, so that a second Ctrl-C cannot come in between.
         deque(map(gpushim.gpushim_request_free, requests), maxlen=0)
-        if file:
-            gpushim.gpushim_file_close(file)

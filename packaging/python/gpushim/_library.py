@@ -17,6 +17,7 @@ STATUSES_OF_FILES = (12, 14, 15)
 PARAMETERS: dict[str, list[Any]] = {
     "file_adopt": [c_int, c_void_p],
     "file_close": [c_uint64],
+    "file_pread": [c_uint64, c_void_p, c_size_t, c_uint64, c_void_p, c_void_p],
     "submit_read": [c_uint64, c_void_p, c_size_t, c_uint32, c_void_p, c_void_p],
     "request_poll": [c_uint64, c_uint32, c_void_p, c_void_p],
     "request_wait": [c_uint64],

@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from ._files import Ranges, open_without_waiting, read_ranges
+from ._files import Ranges, adopted, open_without_waiting, read_ranges
 from ._safetensors_header import read_header
 
 if TYPE_CHECKING:
@@ -57,7 +57,9 @@ def load_file(
 
         stream = torch.cuda.current_stream(place).cuda_stream if place.type == "cuda" else 0
         try:
-            if read_ranges(file.fileno(), allocate(), stream) != sum(entry.size for entry in entries):
+            with adopted(file.fileno()) as handle:
+                count = read_ranges(handle, allocate(), stream)
+            if count != sum(entry.size for entry in entries):
                 raise ValueError(f"cannot load {file.name}: it was truncated while it was being read")
         except BaseException:
             # A notebook keeps the traceback, which would keep the memory.

@@ -14,6 +14,8 @@ const MIB: usize = 1 << 20;
 const SMALLEST_TOTAL: usize = 32 * MIB;
 /// The samples come to the geometric mean of this and of all bytes, so their share falls as a run goes on.
 const SAMPLE_SCALE: usize = 2 * MIB;
+/// A sample counts half after another of this size, since a job has phases.
+const HALF_LIFE: usize = 16 * MIB;
 /// From this size on, only the start of a copy is sampled.
 const SMALLEST_SPLIT: usize = 16 * MIB;
 
@@ -30,7 +32,9 @@ struct Class {
 struct Samples {
     total: usize,
     sampled: usize,
-    time: Duration,
+    /// Of the samples, with the older ones fading.
+    bytes: f64,
+    seconds: f64,
 }
 
 static SAMPLES: PerProcess<Mutex<BTreeMap<Class, Samples>>> = PerProcess::new();
@@ -63,9 +67,12 @@ impl Estimate {
     }
 
     fn add_sample(&self, len: usize, start: Duration) {
-        let time = now().saturating_sub(start);
+        let (seconds, kept) =
+            (now().saturating_sub(start).as_secs_f64(), HALF_LIFE as f64 / (HALF_LIFE + len) as f64);
         self.with_samples(|samples| {
-            (samples.sampled, samples.time) = (samples.sampled + len, samples.time + time)
+            samples.sampled += len;
+            (samples.bytes, samples.seconds) =
+                (samples.bytes * kept + len as f64, samples.seconds * kept + seconds);
         });
     }
 
@@ -99,7 +106,7 @@ impl Estimate {
         let took = now().saturating_sub(self.start).as_secs_f64();
         self.with_samples(|samples| match samples.sampled {
             0 => 0.0,
-            sampled => samples.time.as_secs_f64() * self.len as f64 / sampled as f64 - took,
+            _ => samples.seconds * self.len as f64 / samples.bytes - took,
         })
     }
 }
