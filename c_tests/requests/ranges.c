@@ -260,3 +260,41 @@ TEST(many_small_ranges_may_cross_the_end_of_the_file) {
         CHECK(memcmp(back[i], bytes + ranges[i].offset, results[i].count) == 0);
     }
 }
+
+/* The driver packs small allocations side by side, as PyTorch's tensors often lie, and refuses a copy that
+ * spans two. */
+TEST(neighbours_in_different_allocations_are_not_joined) {
+    enum { PARTS = 16, PART = 512 << 10 };
+    file_range in_file[PARTS];
+    copy_range on_host[PARTS];
+    size_t neighbours = 0;
+    start();
+    OK(gpushim_file_pread(file, memory, SIZE, 0, NULL, &(size_t){0}));
+    for (size_t i = 0; i < PARTS; i++) {
+        in_file[i] = (file_range){NULL, PART, i * PART};
+        OK(DRIVER(cuMemAlloc)((CUdeviceptr *)&in_file[i].memory, PART));
+        on_host[i] = (copy_range){in_file[i].memory, PART, bytes + 1 + i * PART};
+        neighbours += i && in_file[i].memory == (char *)in_file[i - 1].memory + PART;
+    }
+    CHECK(neighbours > 0);
+    FOR_BOTH_ORDERS (flags) {
+        OK(gpushim_submit_read(file, in_file, PARTS, flags, stream, &request));
+        finish(GPUSHIM_OK, PARTS);
+        for (size_t i = 0; i < PARTS; i++)
+            CHECK(device_holds(in_file[i].memory, bytes + i * PART, PART));
+        OK(gpushim_submit_write(file, in_file, PARTS, flags, stream, &request));
+        finish(GPUSHIM_OK, PARTS);
+        OK(gpushim_submit_to_device(on_host, PARTS, flags, stream, &request));
+        finish(GPUSHIM_OK, PARTS);
+        for (size_t i = 0; i < PARTS; i++)
+            CHECK(device_holds(on_host[i].device, on_host[i].host, PART));
+    }
+
+    /* The same holds for pinned memory at the host's end. */
+    unsigned char *pinned = aligned_alloc(64 << 10, 2 * PART);
+    OK(DRIVER(cuMemHostRegister)(pinned, PART, 0) || DRIVER(cuMemHostRegister)(pinned + PART, PART, 0));
+    copy_range halves[] = {{memory, PART, pinned}, {memory + PART, PART, pinned + PART}};
+    OK(gpushim_submit_from_device(halves, 2, 0, stream, &request));
+    finish(GPUSHIM_OK, 2);
+    OK(memcmp(pinned, bytes, 2 * PART) || !file_holds("data", 0, bytes, SIZE));
+}

@@ -19,6 +19,8 @@ pub struct DeviceRange<'memory> {
     kind: MemoryKind,
     device: Device,
     pub(crate) context: Context,
+    /// The byte before it may be another allocation's, and no copy of the driver's can span the two.
+    pub(crate) begins_allocation: bool,
     memory: PhantomData<&'memory [u8]>,
 }
 
@@ -50,8 +52,16 @@ impl<'memory> DeviceRange<'memory> {
             }
         };
         allocation.check_bounds(address, len, stream)?;
-        let Allocation { kind, device, .. } = allocation;
-        Ok(Self { address, len, kind, device, context: allocation.context(stream)?, memory: PhantomData })
+        let (Allocation { start, kind, device, .. }, context) = (allocation, allocation.context(stream)?);
+        Ok(Self {
+            address,
+            len,
+            kind,
+            device,
+            context,
+            begins_allocation: address == start,
+            memory: PhantomData,
+        })
     }
 
     /// The whole allocation around `address`. `None` if CUDA knows none there, or if it may have holes.
@@ -70,7 +80,7 @@ impl<'memory> DeviceRange<'memory> {
     /// For memory that the caller knows to be allocated.
     pub(crate) fn inside(addresses: Range<u64>, kind: MemoryKind, device: Device, context: Context) -> Self {
         let (address, len) = (addresses.start, (addresses.end - addresses.start) as usize);
-        Self { address, len, kind, device, context, memory: PhantomData }
+        Self { address, len, kind, device, context, begins_allocation: true, memory: PhantomData }
     }
 
     pub(crate) fn addresses(&self) -> Range<u64> {
@@ -82,7 +92,8 @@ impl<'memory> DeviceRange<'memory> {
         if offset.checked_add(len).is_none_or(|end| end > self.len) {
             bail!(OutOfRange, "{len} bytes at offset {offset} do not fit in {self}");
         }
-        Ok(Self { address: self.address + offset as u64, len, ..*self })
+        let begins_allocation = self.begins_allocation && offset == 0;
+        Ok(Self { address: self.address + offset as u64, len, begins_allocation, ..*self })
     }
 
     /// The address of the first byte, as kernels see it.

@@ -8,7 +8,7 @@ use super::{RangeState, Report};
 use crate::cuda::{Context, Stream, StreamWait};
 use crate::file::{self, Buffer, File};
 use crate::os::fallible;
-use crate::transfer::{HostMemory, Layout, Medium, Monitor, Part, Plan, run};
+use crate::transfer::{Block, HostMemory, Layout, Medium, Monitor, Part, Plan, run};
 use crate::workers::Progress;
 use crate::{Direction, Error, Result, bail, both, error};
 
@@ -23,6 +23,8 @@ pub(super) struct Entry {
     pub(super) outer: u64,
     pub(super) len: usize,
     pub(super) kind: Kind,
+    /// Whether the driver would refuse a copy that joins it to the bytes before it.
+    pub(super) begins_allocation: bool,
 }
 
 /// Ranges of the same kind can share one run of the engine. The default is ordinary memory.
@@ -37,7 +39,8 @@ pub(super) struct Kind {
 impl Entry {
     pub(super) fn new(buffer: &Buffer, outer: u64) -> Self {
         let kind = Kind { owner: buffer.owner, copier: buffer.copier(), is_outer_pinned: false };
-        Self { buffer: buffer.address, outer, len: buffer.len(), kind }
+        let begins_allocation = buffer.known.is_some_and(|range| range.begins_allocation);
+        Self { buffer: buffer.address, outer, len: buffer.len(), kind, begins_allocation }
     }
 }
 
@@ -156,7 +159,12 @@ impl Ranges {
             .extract_if(.., |index| entry(index).len == 0)
             .for_each(|index| report.ranges[index as usize].state = RangeState::Done);
         let mut layout = Layout::with_room(order.len())?;
-        order.iter().map(entry).for_each(|entry| layout.extend(entry.outer, entry.buffer, entry.len));
+        for Entry { outer, buffer, len, begins_allocation, .. } in order.iter().map(entry) {
+            match begins_allocation {
+                true => layout.push(Block::linear(outer, buffer, len)),
+                false => layout.extend(outer, buffer, len),
+            }
+        }
 
         let mut span = 0..0;
         for group in order.chunk_by(|one, next| entry(one).kind == entry(next).kind) {

@@ -76,6 +76,7 @@ pub(super) fn copy_entry(range: DeviceRange, host: u64, len: usize) -> Result<En
             );
         }
         entry.kind.is_outer_pinned = outer.known.is_some();
+        entry.begins_allocation |= outer.known.is_some_and(|range| range.begins_allocation);
     }
     Ok(entry)
 }

@@ -138,7 +138,13 @@ impl Rounds {
         let entries = pieces.iter().map(|&Piece { range, offset, len, place }| {
             let Entry { buffer, outer, .. } = self.ranges.entries[range];
             let buffer = place.map_or(buffer + offset as u64, |place| half + place as u64);
-            Entry { buffer, outer: outer + offset as u64, len, kind: Kind::default() }
+            Entry {
+                buffer,
+                outer: outer + offset as u64,
+                len,
+                kind: Kind::default(),
+                begins_allocation: false,
+            }
         });
         let in_half = Ranges { entries: entries.collect(), file: self.ranges.file.clone(), ..self.ranges };
         let mut report = Report { ranges: vec![RangeReport::default(); pieces.len()], ..Report::default() };
