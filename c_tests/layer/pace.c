@@ -56,7 +56,7 @@ TEST(a_long_loop_of_small_copies_is_staged) {
     need_native_execution();
     start();
     /* The first 32 MiB do not pay for starting the workers. */
-    CHECK_EQ(staged_in_a_loop(SMALL, 1, 50), 400 - 128 - 4);
+    CHECK_EQ(staged_in_a_loop(SMALL, 1, 50), 400 - 127 - 4);
     /* The driver gets every 64th, and is timed. */
     CHECK_EQ(staged_in_a_loop(SMALL, 1, 50), 400 - 6);
     CHECK_EQ(staged_in_a_loop(SMALL - 1, 1, 50), 0);

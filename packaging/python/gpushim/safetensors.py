@@ -44,9 +44,9 @@ def load_file(
             batch: list[int] = []
             room = limit = FIRST_BATCH_BYTES
             for offset, size, name, dtype, shape in entries:
-                tensor = tensors[name] = torch.empty(shape, dtype=getattr(torch, dtype), device=place)
+                tensors[name] = torch.empty(shape, dtype=getattr(torch, dtype), device=place)
                 if size:
-                    batch += tensor.data_ptr(), size, offset
+                    batch += tensors[name].data_ptr(), size, offset
                     room -= size
                 if room <= 0 or len(batch) == 3 * MOST_BATCH_TENSORS:
                     yield batch

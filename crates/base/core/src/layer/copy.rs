@@ -23,7 +23,7 @@ pub fn is_of_no_interest(arguments: &Arguments) -> bool {
 #[inline]
 fn is_too_small(len: usize) -> bool {
     let options = Options::get();
-    len < options.smallest_copy || len < options.smallest_lone_copy && loops::is_lone(len)
+    len < options.smallest_copy || len < options.smallest_lone_copy && loops::is_too_early(len)
 }
 
 /// What a try at staging leaves to be finished once the call is over, whichever way it has gone.

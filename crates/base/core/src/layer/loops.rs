@@ -29,7 +29,7 @@ const SHARE_FOR_TRIES: f32 = 1.0 / 64.0;
 
 #[derive(Default)]
 struct Loop {
-    /// When the thread's latest copy returned, or for a lone one, by when it will have.
+    /// When the thread's latest copy returned, or if that is not noted, by when it will have.
     last_return: Cell<Duration>,
     /// By then its latest staged upload has left the stream.
     bus_free_at: Cell<Duration>,
@@ -57,16 +57,16 @@ fn time_for(len: usize, bytes_in_a_microsecond: usize) -> Duration {
     Duration::from_micros((len / bytes_in_a_microsecond) as u64)
 }
 
-/// Whether a small copy that begins now is too far from the thread's last one. It then needs no [`note_return`].
-pub(super) fn is_lone(len: usize) -> bool {
+/// Whether a small copy that begins now is alone, or among the first of a row. It then needs no [`note_return`].
+pub(super) fn is_too_early(len: usize) -> bool {
     LOOP.with(|own| {
         let start = now();
-        let is_lone = start.saturating_sub(own.last_return.get()) >= LONGEST_SPIN;
-        if is_lone {
-            own.copies_in_a_row.set(0);
-            own.last_return.set(start + time_for(len, SLOWEST_DRIVER));
-        }
-        is_lone
+        let is_close = start.saturating_sub(own.last_return.get()) < LONGEST_SPIN;
+        let before = if is_close { own.copies_in_a_row.get() } else { 0 };
+        own.bytes_so_far.update(|bytes| bytes.saturating_add(len));
+        own.copies_in_a_row.set(before.saturating_add(1));
+        own.last_return.set(start + time_for(len, SLOWEST_DRIVER));
+        before < COPIES_BEFORE_WAKING
     })
 }
 
@@ -91,11 +91,8 @@ pub(super) struct Turn {
 impl Turn {
     pub(super) fn begin(direction: Direction, len: usize) -> Self {
         LOOP.with(|own| {
-            own.bytes_so_far.update(|bytes| bytes.saturating_add(len));
-            own.copies_in_a_row.update(|copies| copies.saturating_add(1));
             let (account, starts_engine) = (own.accounts[direction as usize].get(), pinned_bytes() == 0);
             let is_worth_staging = (!starts_engine || own.bytes_so_far.get() >= BYTES_BEFORE_STARTING)
-                && own.copies_in_a_row.get() > COPIES_BEFORE_WAKING
                 && account.drivers_pace.is_some()
                 && !account.is_paused
                 && account.staged_in_a_row + 1 < COPIES_FOR_ONE_OF_THE_DRIVERS;

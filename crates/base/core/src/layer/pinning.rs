@@ -69,6 +69,8 @@ pub fn register(call: Call, address: u64, len: usize, flags: c_uint) -> CUresult
         CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED if pinned::is_allocated(address..end) => {
             CUDA_ERROR_INVALID_VALUE
         }
+        // The library's own staging memory comes this way too, when the program calls libgpushim itself.
+        code if len == pinned::slab_size() && flags == CU_MEMHOSTREGISTER_PORTABLE => code,
         code => noted(call, start, len, is_sped_up, code),
     }
 }
