@@ -66,7 +66,7 @@ pub(super) fn after(call: Call, action: impl FnOnce()) -> CUresult {
 
 pub(super) fn start(call: Call) -> CUresult {
     let code = (call.forward)();
-    guarded((), || layer::driver::after_start(code));
+    guarded((), || layer::after_start(code));
     code
 }
 

@@ -1,4 +1,4 @@
-//! The real driver behind the drop-in, and the moments at which the process takes it up.
+//! The real driver behind the drop-in, and how the process takes it up.
 
 use std::ffi::{CStr, OsStr, c_void};
 use std::os::unix::ffi::OsStrExt;
@@ -11,9 +11,7 @@ use gpushim_sys::cuda::*;
 use gpushim_sys::drop_in::{Export, PATH_CAPACITY};
 use once_cell::race::OnceBox;
 
-use super::journal;
 use super::reason::Reason;
-use super::reentry::Inside;
 use crate::loader::{Image, drop_in};
 use crate::settings;
 use crate::vendor::cuda;
@@ -133,26 +131,6 @@ pub(super) fn current_context() -> usize {
         get.map(|get| get(&mut context));
     }
     context.addr()
-}
-
-/// Follows the program's own `cuInit`, which has given `code`.
-pub fn after_start(code: CUresult) {
-    static HAS_STARTED: AtomicBool = AtomicBool::new(false);
-    static HAS_WARNED: AtomicBool = AtomicBool::new(false);
-    let Some(_inside) = Inside::enter() else { return };
-    journal::note_start();
-    match code {
-        // `cuInit` needs the dynamic linker's lock itself. A copy must not: a constructor may be waiting for its thread.
-        CUDA_SUCCESS if may_use_engine() && !HAS_STARTED.swap(true, Relaxed) => {
-            cuda::note_start();
-            cuda::bind_all();
-        }
-        // An invalid value can only be the program's flags.
-        CUDA_SUCCESS | CUDA_ERROR_INVALID_VALUE => {}
-        // Programs try again when the driver does not work.
-        _ if HAS_WARNED.swap(true, Relaxed) => {}
-        _ => log::warn!("{}", cuda::explain_failed_start(code)),
-    }
 }
 
 /// Runs work of the layer's own, which the program must not see in `errno`.

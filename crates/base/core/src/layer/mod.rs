@@ -15,6 +15,7 @@ mod reason;
 mod reentry;
 mod report;
 mod roles;
+mod start;
 
 pub use crate::mapping::{expect_every_free, revoke_stale_mappings, while_freeing};
 pub use arguments::{Arguments, Declared};
@@ -24,3 +25,4 @@ pub use options::{Options, TALLIES};
 pub use outlook::check_helps;
 pub use report::{AllocationId, Report, journal, start_trace};
 pub use roles::Role;
+pub use start::after_start;
