@@ -47,7 +47,15 @@ impl nccl::Variables for Exported {
 /// other callers wait for the first. Read the variables only after it has returned.
 #[unsafe(no_mangle)]
 pub extern "C" fn ncclCudaLibraryInit() -> c_int {
-    guard("ncclCudaLibraryInit", Level::Error, || nccl::initialise(&Exported))
+    initialise(nccl::Header::Ours)
+}
+
+pub(super) fn initialise_for_nccl() -> c_int {
+    initialise(nccl::Header::Nccls)
+}
+
+fn initialise(header: nccl::Header) -> c_int {
+    guard("ncclCudaLibraryInit", Level::Error, || nccl::initialise(&Exported, header))
         .map_or(SYSTEM_ERROR, |()| SUCCESS)
 }
 

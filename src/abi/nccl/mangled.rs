@@ -19,7 +19,7 @@ macro_rules! mangled {
 }
 
 mangled! {
-    "_Z19ncclCudaLibraryInitv" = cudawrap::ncclCudaLibraryInit() -> c_int;
+    "_Z19ncclCudaLibraryInitv" = cudawrap::initialise_for_nccl() -> c_int;
     "_Z15ncclCuMemEnablev" = cudawrap::ncclCuMemEnable() -> c_int;
     "_Z19ncclCuMemHostEnablev" = cudawrap::ncclCuMemHostEnable() -> c_int;
     "_Z19ncclCuMemGdrSupportiPb" = cudawrap::ncclCuMemGdrSupport(device: c_int, support: *mut bool) -> c_int;

@@ -35,16 +35,25 @@ pub trait Variables {
     fn handle_types(&self) -> CUmemAllocationHandleType;
 }
 
+/// Whose declarations of the `pfn_*` variables the caller was compiled with.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Header {
+    /// `gpushim/nccl.h`, whose types do not depend on the release.
+    Ours,
+    /// That of some release of NCCL.
+    Nccls,
+}
+
 /// Starts the driver and sets the variables, once. A failure is kept, as NCCL expects, and is returned again
 /// by each call.
-pub fn initialise(variables: &impl Variables) -> Result<()> {
+pub fn initialise(variables: &impl Variables, header: Header) -> Result<()> {
     static OUTCOME: FirstUse<Result<()>> = FirstUse::new();
-    OUTCOME.get_or_try(|| Ok(start(variables)))?.clone()?;
+    OUTCOME.get_or_try(|| Ok(start(variables, header)))?.clone()?;
     release::check_newcomers()?;
     cuda::initialise().map(drop)
 }
 
-fn start(variables: &impl Variables) -> Result<()> {
+fn start(variables: &impl Variables, header: Header) -> Result<()> {
     let minor = release::minor()?;
     let blocking =
         conf::text("CUDA_LAUNCH_BLOCKING", minor).is_some_and(|value| !value.is_empty() && value != "0");
@@ -61,7 +70,7 @@ fn start(variables: &impl Variables) -> Result<()> {
             Version::decode(version)
         );
     }
-    let addresses = functions::addresses(minor, release::is_guessed())?;
+    let addresses = functions::addresses(minor, header == Header::Nccls && release::is_guessed())?;
     variables.set_functions(&addresses);
     let cumem_works = probe_cumem(minor, version)
         .map(|works| works && functions::has_mem_create(&addresses))

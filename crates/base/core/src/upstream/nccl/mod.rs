@@ -7,4 +7,4 @@ mod functions;
 mod release;
 
 pub use batch::queue_memory_operations;
-pub use features::{Variables, cumem, cumem_host, cumem_suits_rdma, initialise, requires_gdrcopy};
+pub use features::{Header, Variables, cumem, cumem_host, cumem_suits_rdma, initialise, requires_gdrcopy};
