@@ -119,13 +119,38 @@ static void do_nothing(void *unused) {
 static void end_the_only_thread_with_work_queued(void) {
     start();
     OK(DRIVER(cuLaunchHostFunc)(NULL, do_nothing, NULL));
-    CHECK_EQ(count_entries("/proc/self/task"), 1);
     expect_early_exit();
     pthread_exit(NULL);
 }
 
+static void post(void *semaphore) {
+    sem_post(semaphore);
+}
+
+TEST(a_program_may_wait_for_its_work_without_the_driver) {
+    volatile int *flag;
+    CUdeviceptr source;
+    CUstream stream;
+    simulate("GPUSHIM_SIM_WATCHDOG", "on");
+    start();
+    OK(sem_init(&released, 0, 0));
+    OK(DRIVER(cuStreamCreate)(&stream, CU_STREAM_NON_BLOCKING));
+    OK(DRIVER(cuMemAllocHost)((void **)&flag, sizeof *flag) || DRIVER(cuMemAlloc)(&source, sizeof *flag));
+    *flag = 0;
+    for (int round = 1; round <= 50; round++) {
+        OK(DRIVER(cuLaunchHostFunc)(stream, post, &released));
+        OK(sem_wait(&released));
+        OK(DRIVER(cuMemsetD32Async)(source, round, 1, stream));
+        OK(DRIVER(cuMemcpyDtoHAsync)((void *)flag, source, sizeof *flag, stream));
+        /* Some rounds find the thread gone. */
+        do
+            usleep(round % 10 ? 100 : 50000);
+        while (*flag != round);
+    }
+}
+
 TEST(the_process_ends_with_its_last_thread) {
-    need_simulator();
+    simulate("GPUSHIM_SIM_WATCHDOG", "on");
     CHECK_EQ(in_child(end_the_only_thread_with_work_queued), 0);
 }
 

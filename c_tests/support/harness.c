@@ -93,6 +93,11 @@ void need_native_execution(void) {
         skip("cannot run under Valgrind");
 }
 
+void need_real_kernel(void) {
+    if (getenv("TEST_EMULATED"))
+        skip("cannot run under QEMU");
+}
+
 void expect_lost_memory(void) {
 #ifdef VALGRIND_CLO_CHANGE
     VALGRIND_CLO_CHANGE("--leak-check=no");
@@ -337,9 +342,12 @@ int main(int argc, char **argv) {
     /* Some tests fault on purpose, and many make calls that would print their failure. */
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     setenv("GPUSHIM_LOG", "off", 0);
-    /* With one CPU the engine would leave copies to the driver. */
-    if (on_simulator())
+    if (on_simulator()) {
+        /* With one CPU the engine would leave copies to the driver. */
         setenv("GPUSHIM_THREADS", "2", 0);
+        /* What a test sees must not depend on how slow the machine is. */
+        setenv("GPUSHIM_SIM_WATCHDOG", "off", 0);
+    }
     for (int i = 1; i < argc; i++)
         counts[run_test_named(argv[i])]++;
     for (int i = 0; argc == 1 && i < test_count; i++)

@@ -60,7 +60,7 @@ fn the_manual_has_the_counts() {
         .filter(|line| line.contains(" -> "))
         .count();
     let differing = allowances(&read("c_tests/simulator/conformance/differences.txt")).len();
-    let manual = read("docs/simulator.md").replace(',', "").replace('\n', " ");
+    let manual = read("docs/simulator-model.md").replace(',', "").replace('\n', " ");
     assert_has(&manual, format!("**{calls} calls**"));
     assert_has(&manual, format!("all but {differing} "));
 }

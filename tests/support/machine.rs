@@ -60,6 +60,7 @@ impl Machine {
 
     pub fn output(&self, mut command: Command, variables: &[(&str, &str)]) -> String {
         command.env_clear().env("PATH", "/usr/sbin:/usr/bin:/sbin:/bin").current_dir(&self.0);
+        command.envs(std::env::vars().filter(|(name, _)| name == "CC" || name.starts_with("QEMU_")));
         command.envs(variables.iter().map(|(name, value)| (name, self.expand(value))));
         run(&mut command).replace(self.0.path().to_str().unwrap(), "@")
     }

@@ -63,8 +63,12 @@ pub fn fixture(name: &str) -> PathBuf {
 
 /// A strict compiler for a standard such as `c99` or `c++11`, with our headers on its path.
 pub fn compiler(standard: &str) -> Command {
-    let mut command = Command::new(if standard.contains("++") { "c++" } else { "cc" });
+    let (variable, usual) = if standard.contains("++") { ("CXX", "c++") } else { ("CC", "cc") };
+    let program = std::env::var(variable).unwrap_or(usual.into());
+    let mut words = program.split_whitespace();
+    let mut command = Command::new(words.next().unwrap_or(usual));
     command
+        .args(words)
         .arg(format!("-std={standard}"))
         .args(["-Wall", "-Wextra", "-Werror", "-I"])
         .arg(staged("include"));

@@ -5,7 +5,7 @@ use std::process::Command;
 
 use crate::support::{assert_has, outcome, repository, write};
 
-/// The other three suites pass one test each.
+/// The other four suites pass one test each.
 fn with_c_suite(script: &str) -> (Option<i32>, String) {
     let tree = tempfile::tempdir().unwrap();
     for file in ["tests/run.sh", "tests/support/summary.awk"] {
@@ -14,6 +14,7 @@ fn with_c_suite(script: &str) -> (Option<i32>, String) {
     for (file, script) in [
         ("cargo", "echo 'test result: ok. 1 passed; 0 failed; 0 ignored'"),
         ("tests/packaging/make_install.sh", "echo 'make: 1 passed, 0 failed, 0 skipped'"),
+        ("tests/packaging/readme.sh", "echo 'readme: 1 passed, 0 failed, 0 skipped'"),
         ("tests/python/run.sh", "echo 'python: 1 passed, 0 failed, 0 skipped'"),
         ("c_tests/run.sh", script),
     ] {
@@ -29,7 +30,7 @@ fn it_adds_the_suites_up_and_repeats_the_skips() {
     let (status, output) =
         with_c_suite("echo 'skipped a: b (why)'; echo 'sim: 5 passed, 0 failed, 1 skipped'");
     let end =
-        "skipped a: b (why)\nsim: 5 passed, 0 failed, 1 skipped\ntotal: 8 passed, 0 failed, 1 skipped\n";
+        "skipped a: b (why)\nsim: 5 passed, 0 failed, 1 skipped\ntotal: 9 passed, 0 failed, 1 skipped\n";
     assert!(status == Some(0) && output.ends_with(end), "{output}");
 }
 

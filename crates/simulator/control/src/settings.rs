@@ -28,6 +28,8 @@ pub struct Settings {
     pub late_uploads: bool,
     /// Whether kernel launches are skipped and counted. Otherwise they fail.
     pub skip_kernels: bool,
+    /// Whether queued work that nobody has waited for runs after a while.
+    pub watchdog: bool,
     without: Vec<String>,
     pub(crate) faults: Vec<Fault>,
 }
@@ -98,6 +100,7 @@ impl Settings {
             trace: variables.get("TRACE", "on or off", false, parse::switch)?,
             late_uploads: variables.get("LATE_UPLOADS", "on or off", false, parse::switch)?,
             skip_kernels: variables.get("SKIP_KERNELS", "on or off", false, parse::switch)?,
+            watchdog: variables.get("WATCHDOG", "on or off", true, parse::switch)?,
             without: variables.get("WITHOUT", &absences, Vec::new(), parse::absences)?,
             faults: variables.get("FAIL", faults, Vec::new(), parse::faults)?,
         };

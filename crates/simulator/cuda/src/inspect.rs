@@ -12,7 +12,7 @@ use crate::stream::{Graph, Stream};
 use crate::work::Work;
 use crate::{files, skipped, trace};
 
-/// How many things of a kind exist, or -1 if there is no such kind. `docs/simulator.md` lists them.
+/// How many things of a kind exist, or -1 if there is no such kind. `docs/simulator-model.md` lists them.
 #[unsafe(no_mangle)]
 unsafe extern "C" fn gpushim_sim_live(kind: *const c_char) -> i64 {
     // SAFETY: the caller passes a C string.

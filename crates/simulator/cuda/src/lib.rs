@@ -1,6 +1,6 @@
 //! A simulated `libcuda.so.1`, strict on purpose: a lenient one would hide bugs.
 //!
-//! `docs/simulator.md` says what it models. It runs no kernels, and never claims to.
+//! `docs/simulator-model.md` says what it models. It runs no kernels, and never claims to.
 //!
 //! Each group below imports only from itself and from the groups after it.
 

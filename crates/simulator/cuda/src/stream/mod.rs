@@ -5,6 +5,7 @@ mod event;
 mod graph;
 mod queue;
 mod table;
+mod watchdog;
 
 pub use self::event::Event;
 pub use self::graph::Graph;

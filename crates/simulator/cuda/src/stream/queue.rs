@@ -178,7 +178,7 @@ impl fmt::Display for Stream {
 }
 
 impl Mark {
-    fn is_reached(&self) -> bool {
+    pub(super) fn is_reached(&self) -> bool {
         self.stream.queue.lock().finished >= self.count
     }
 

@@ -7,8 +7,8 @@ use std::sync::Arc;
 use gpushim_sim_control::Mutex;
 use gpushim_sys::cuda::*;
 
-use super::capture;
 use super::queue::{Kind, Mark, Stream};
+use super::{capture, watchdog};
 use crate::context::Context;
 use crate::handle::{self, Handle};
 use crate::outcome::Outcome;
@@ -103,7 +103,10 @@ impl Stream {
         let streams = STREAMS.lock();
         let mut after = ends(&streams, |other| self.takes_turns_with(other));
         after.extend(mark);
-        self.push(work, after)
+        let end = self.push(work, after);
+        drop(streams);
+        watchdog::wake();
+        end
     }
 
     /// Waits for the stream's turn, and does the work on the calling thread. Its failure is the caller's alone.
@@ -142,6 +145,13 @@ impl Stream {
 fn finish(wanted: impl Fn(&Stream) -> bool) {
     let marks = ends(&STREAMS.lock(), wanted);
     marks.iter().for_each(Mark::run_to);
+}
+
+/// The end of each stream that has work queued.
+pub(super) fn unfinished() -> Vec<Mark> {
+    let mut marks = ends(&STREAMS.lock(), |_| true);
+    marks.retain(|mark| !mark.is_reached());
+    marks
 }
 
 pub(super) fn nudge_all() {
