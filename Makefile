@@ -6,6 +6,7 @@
 # make sweep      the fault sweep alone; `make valgrind` runs the clients under Valgrind
 # make lint       formatters and linters
 # make bench      benchmarks; they need a GPU, and the last one GDRCopy
+# make test-aarch64, make dist-aarch64    cross-build, and test under QEMU (docs/maintainers/testing.md)
 # make headers    rewrite include/ after a change to src/abi/
 # make abi        the same, and record what is new in the ABI baseline
 # make registry   rewrite the table of NVIDIA's functions; CUDA=13.6.0 moves it to a new release
@@ -17,8 +18,9 @@ CFLAGS ?= -O2 -g
 CXXFLAGS ?= -O2 -g
 
 VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
-RELEASE := $(CARGO_TARGET_DIR)/release
-TOOLS := $(CARGO_TARGET_DIR)/tools
+COMPILED := $(CARGO_TARGET_DIR)$(addprefix /,$(CARGO_BUILD_TARGET))
+RELEASE := $(COMPILED)/release
+TOOLS := $(COMPILED)/tools
 # What any binary with libgpushim.a inside needs. Workers and the fork handler outlive a host's dlclose.
 STATIC_NEEDS := -Wl,-z,nodelete -lpthread -ldl -lm
 WARNINGS := -Wall -Wextra -Werror
@@ -27,12 +29,12 @@ HEADERS := $(shell find include -name '*.h')
 ADAPTERS := -Ibuild/include/gpushim/compat -Ic_tests/support/fixtures/tensorrt
 LINK := -Lbuild/lib -lgpushim -Wl,-rpath,'$$ORIGIN/../lib' -pthread
 
-.PHONY: all ask-cargo libraries demo headers abi clean
+.PHONY: all libraries demo headers abi clean
 .DELETE_ON_ERROR:
 
 # ---- The staged tree
 
-MANUAL := README.md CHANGELOG.md LICENSE-APACHE LICENSE-MIT $(wildcard docs/* examples/*)
+MANUAL := README.md CHANGELOG.md CONTRIBUTING.md LICENSE-APACHE LICENSE-MIT $(shell find docs examples -type f)
 SOURCES := Makefile make packaging Cargo.toml Cargo.lock build.rs src crates include $(MANUAL)
 STAGED := build/.staged
 DOC := build/share/doc/gpushim
@@ -48,8 +50,8 @@ all: libraries build/lib/libgpushim-cuda.a simulator $(ALIASES) $(SANITIZER_OPTI
   $(addprefix $(DOC)/,$(MANUAL) include)
 	@touch $(STAGED)
 
-# Cargo skips link-time optimisation when it also builds the rlib.
-build/lib/libgpushim.a: ask-cargo
+# Cargo is always asked. It skips link-time optimisation when it also builds the rlib.
+build/lib/libgpushim.a: build-tools
 	$(CARGO) rustc --locked --release --lib --crate-type staticlib
 	@install -CD -m 644 $(RELEASE)/libgpushim.a $@
 
@@ -69,6 +71,7 @@ libraries: build/lib/libgpushim.so.1
 	@install -CD $(RELEASE)/libgpushim_gdrapi.so $(PRELOAD)/libgdrapi.so.2
 	$(CARGO) build --locked --profile tools -p gpushim-cli
 	@install -CD $(TOOLS)/gpushim build/bin/gpushim
+	@build/bin/gpushim write-manual build/share
 
 # The import library. Each row of the registry starts with "fn" and a symbol.
 build/lib/libgpushim-cuda.a: crates/base/sys/src/generated/cuda_functions.rs $(wildcard packaging/import/*)
@@ -106,7 +109,7 @@ $(DOC)/include:
 # The sources are not installed, so a link to one becomes its path.
 $(DOC)/%.md: %.md Makefile
 	@mkdir -p $(@D)
-	@sed -zE 's#\[([^]]*)\]\((\.\./)?((benches|c_tests|crates|make|packaging|src|tests)/[^)]*)\)#\1 (`\3` in the source tree)#g' $< > $@
+	@sed -zE 's#\[([^]]*)\]\((\.\./)*((benches|c_tests|crates|make|packaging|src|tests)/[^)]*)\)#\1 (`\3` in the source tree)#g' $< > $@
 
 fill_in = mkdir -p $(@D) && sed 's/@VERSION@/$(VERSION)/; s/@STATIC_NEEDS@/$(STATIC_NEEDS)/' $< > $@
 
@@ -135,7 +138,7 @@ demo: build/examples/round_trip
 	  echo 'Running on the simulator instead. These speeds say nothing about a GPU.' && \
 	  GPUSHIM_LIBCUDA=build/lib/gpushim/sim $<; }
 
-include make/registry.mk make/benches.mk make/tests.mk make/layer.mk make/simulator.mk make/install.mk make/lint.mk
+include $(addprefix make/,tools.mk registry.mk benches.mk tests.mk layer.mk simulator.mk install.mk aarch64.mk lint.mk)
 
 clean:
 	rm -rf build

@@ -26,7 +26,7 @@ struct CUstream_st;
 // The version of this header.
 #define GPUSHIM_VERSION_MAJOR 0
 
-#define GPUSHIM_VERSION_MINOR 1
+#define GPUSHIM_VERSION_MINOR 2
 
 #define GPUSHIM_VERSION_PATCH 0
 

@@ -22,16 +22,19 @@ $(STAGED): $(shell find $(SOURCES) -type f) | $(filter all,$(MAKECMDGOALS))
 	  { echo 'build/ is missing or out of date, and cargo does not run here. Run make first.' >&2; exit 1; }
 	$(MAKE) all
 
+# The CPU that $(CC) compiles for.
+MACHINE = $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
 DIST := $(CARGO_TARGET_DIR)/dist
 ZIG_VERSION := 0.15.2
 ZIG_PACKAGE := $(DIST)/zig-$(ZIG_VERSION)
 
 $(ZIG_PACKAGE)/ziglang/zig:
-	$(PYTHON) -m pip install --quiet --no-compile --target $(ZIG_PACKAGE) ziglang==$(ZIG_VERSION)
+	$(call pip_install,$(ZIG_PACKAGE),--no-compile ziglang==$(ZIG_VERSION))
 
-# A copy of the sources gets a build/ of its own, so that the two toolchains' files never mix.
+# A copy of the sources gets a build/ of its own, so that two toolchains' files never mix.
 # Cargo.toml names files in tests/, so cargo needs that folder too.
-dist: $(ZIG_PACKAGE)/ziglang/zig
-	@rm -rf $(DIST)/source build/dist && mkdir -p $(DIST)/source build/dist
-	@cp -a --parents $(SOURCES) pyproject.toml tests $(DIST)/source
-	PYTHON=$(PYTHON) packaging/dist.sh $(VERSION) $< $(DIST)/source build/dist
+copy_sources = rm -rf $1 && mkdir -p $1 && cp -a --parents $(SOURCES) pyproject.toml tests $2 $1
+
+dist: $(ZIG_PACKAGE)/ziglang/zig $(call fetched,cmake pkg-config)
+	@$(call copy_sources,$(DIST)/source) && mkdir -p build/dist
+	PYTHON=$(PYTHON) MACHINE=$(MACHINE) packaging/dist.sh $(VERSION) $< $(DIST)/source build/dist

@@ -13,15 +13,16 @@ LINTERS := $(CARGO_TARGET_DIR)/ruff-$(RUFF_VERSION)-mypy-$(MYPY_VERSION)-hatchli
 RUFF_OPTIONS := --no-cache --line-length 110
 
 $(LINTERS)/bin/ruff:
-	$(PYTHON) -m pip install --quiet --upgrade --target $(LINTERS) ruff==$(RUFF_VERSION) mypy==$(MYPY_VERSION) \
-	  hatchling==$(HATCHLING_VERSION)
+	$(call pip_install,$(LINTERS),ruff==$(RUFF_VERSION) mypy==$(MYPY_VERSION) hatchling==$(HATCHLING_VERSION))
 
-lint: $(LINTERS)/bin/ruff
+lint: $(LINTERS)/bin/ruff $(call fetched,actionlint)
+	@make/need.sh shellcheck clang-format
 	$(CARGO) fmt --all --check
 	$(CARGO) clippy --locked --workspace --all-targets -- -D warnings
 	shellcheck $(SHELL_SCRIPTS)
+	actionlint .github/workflows/*.yml
 	clang-format --dry-run --Werror $(shell find benches c_tests examples packaging include/gpushim/compat -name '*.[ch]' -o -name '*.[ch]pp')
 	$< check $(RUFF_OPTIONS) $(PYTHON_FILES)
 	$< format --check $(RUFF_OPTIONS) $(PYTHON_FILES)
-	PYTHONPATH=$(LINTERS) $(PYTHON) -m mypy --ignore-missing-imports --cache-dir $(LINTERS)/cache $(filter benches/%,$(PYTHON_FILES))
+	PYTHONPATH=$(LINTERS) $(PYTHON) -m mypy --ignore-missing-imports --cache-dir $(LINTERS)/cache $(filter benches/% examples/% make/%,$(PYTHON_FILES))
 	PYTHONPATH=$(LINTERS) $(PYTHON) -m mypy --strict --cache-dir $(LINTERS)/strict-cache packaging/python

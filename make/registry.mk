@@ -10,11 +10,12 @@ CUDA :=
 RELEASES_FILE := crates/generators/registry/releases
 major = $(firstword $(subst ., ,$1))
 CUDA_RELEASES := $(shell printf '%s\n' $(CUDA) $(filter-out $(call major,$(CUDA)).%,$(file < $(RELEASES_FILE))) | sort -rV)
+TOOLKIT_PACKAGE := 'cuda-toolkit[cudart,cufile,crt,nvml,profiler]'
 TOOLKITS := $(CUDA_RELEASES:%=$(NVIDIA)/toolkit-%)
 
 $(TOOLKITS:%=%/cuda.h): $(NVIDIA)/toolkit-%/cuda.h:
 	rm -rf $(@D) $(@D).wheels
-	$(PYTHON) -m pip install --quiet --no-compile --target $(@D).wheels 'cuda-toolkit[cudart,cufile,crt,nvml,profiler]==$*'
+	$(call pip_install,$(@D).wheels,$(TOOLKIT_PACKAGE)==$*)
 	mkdir $(@D).wheels/include && cp -R $(@D).wheels/nvidia/*/include/. $(@D).wheels/include
 	mv $(@D).wheels/include $(@D) && rm -rf $(@D).wheels
 

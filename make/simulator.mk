@@ -7,7 +7,7 @@ SIM := build/lib/gpushim/sim
 
 simulator: simulated-libraries $(SIM)/libcudart.so.12 $(SIM)/libcudart.so.13
 
-simulated-libraries:
+simulated-libraries: build-tools
 	$(CARGO) build --locked --profile tools $(SIMULATED:%=-p gpushim-sim-%)
 	@$(call simulated,cuda,libcuda.so.1) && $(call simulated,nvml,libnvidia-ml.so.1)
 	@$(call simulated,gdrapi,libgdrapi.so.2) && $(call simulated,cufile,libcufile.so.0)

@@ -60,7 +60,7 @@ PYTHON_TOOLS := $(CARGO_TARGET_DIR)/python-tests
 PYTHON_TESTS = PYTHON='$(PYTHON)' PYTHONPATH=$(abspath build/python):$(abspath $(PYTHON_TOOLS))
 
 $(PYTHON_TOOLS)/pytest:
-	$(PYTHON) -m pip install --quiet --upgrade --target $(@D) 'pytest>=8' 'numpy>=2' 'ipython>=8'
+	$(call pip_install,$(@D),'pytest>=8' 'numpy>=2' 'ipython>=8' 'hatchling>=1.27')
 
 python-package: all $(PYTHON_TOOLS)/pytest
 	@rm -rf build/python && mkdir -p build/python/gpushim
@@ -69,7 +69,7 @@ python-package: all $(PYTHON_TOOLS)/pytest
 test-python: python-package
 	$(PYTHON_TESTS) tests/python/run.sh
 
-test: test-programs python-package
+test: test-tools test-programs python-package
 	CARGO='$(CARGO)' $(PYTHON_TESTS) tests/run.sh
 
 # ONLY is the start of TOPIC/NAME, and CASES names tests within the program.

@@ -4,6 +4,7 @@ set -euo pipefail
 umask 022
 
 version=$1 zig=$(realpath "$2") source=$(realpath "$3") output=$(realpath "$4")
+name=gpushim-$version-$MACHINE-linux
 export OLDEST_GLIBC=2.28
 export PATH=$source/packaging:$PATH ZIG=$zig ZIG_GLOBAL_CACHE_DIR=$source/../zig-cache
 cd "$source"
@@ -12,7 +13,7 @@ build() {
     # Messages name source files, which should not tell where this machine keeps them.
     CARGO_ENCODED_RUSTFLAGS=$'-Clinker=old-glibc-cc\x1f'"--remap-path-prefix=${CARGO_HOME:-$HOME/.cargo}=cargo" \
         make all CC=old-glibc-cc CARGO_TARGET_DIR=../cargo
-    find build/bin build/lib -type f -executable -exec strip --strip-unneeded {} +
+    find build/bin build/lib -type f -executable -exec "${STRIP:-strip}" --strip-unneeded {} +
     packaging/check-glibc.sh "$OLDEST_GLIBC" build
 }
 
@@ -36,8 +37,6 @@ install_into() {
 }
 
 pack_tarball() {
-    local name
-    name=gpushim-$version-$(uname -m)-linux
     install_into tarball "/$name" lib
     tar -C tarball --sort=name --owner=0 --group=0 --numeric-owner -czf "$output/$name.tar.gz" "$name"
 }
@@ -45,25 +44,28 @@ pack_tarball() {
 # The tests run on the other toolchain's build, so this one must show that it works too.
 try_tarball() {
     mkdir unpacked
-    tar -C unpacked --strip-components=1 -xf "$output"/*.tar.gz
-    cc unpacked/share/doc/gpushim/examples/round_trip.c -Iunpacked/include -Lunpacked/lib -lgpushim \
+    tar -C unpacked --strip-components=1 -xf "$output/$name.tar.gz"
+    ${CC:-cc} unpacked/share/doc/gpushim/examples/round_trip.c -Iunpacked/include -Lunpacked/lib -lgpushim \
         -Wl,-rpath,"$PWD/unpacked/lib" -o round_trip
     unpacked/bin/gpushim run --sim -- ./round_trip >/dev/null
 }
 
 pack_wheel() {
-    WHEEL_STAGED_FOR_GLIBC=$OLDEST_GLIBC CC=old-glibc-cc "$PYTHON" -m pip wheel --quiet --no-deps --wheel-dir "$output" .
-    tests/packaging/wheel.sh "$output"/*.whl
+    local platform=manylinux_${OLDEST_GLIBC/./_}_$MACHINE
+    WHEEL_STAGED_FOR=$platform CC=old-glibc-cc "$PYTHON" -m pip wheel --quiet --no-deps --wheel-dir "$output" .
+    tests/packaging/wheel.sh "$output/gpushim-$version-py3-none-$platform.whl"
 }
 
 pack_deb() {
     local size
-    install_into deb /usr "lib/$(cc -print-multiarch)"
+    local -A architectures=([x86_64]=amd64 [aarch64]=arm64)
+    install_into deb /usr "lib/$MACHINE-linux-gnu"
+    gzip -9n deb/usr/share/man/man1/*
     { printf 'Licensed under Apache-2.0 (see LICENSE-APACHE) or, at your choice:\n\n' && cat LICENSE-MIT; } \
         >deb/usr/share/doc/gpushim/copyright
     size=$(du -sk deb | cut -f1)
     mkdir deb/DEBIAN
-    sed "s/@VERSION@/$version/; s/@ARCHITECTURE@/$(dpkg --print-architecture)/; s/@SIZE@/$size/
+    sed "s/@VERSION@/$version/; s/@ARCHITECTURE@/${architectures[$MACHINE]}/; s/@SIZE@/$size/
          s/@GLIBC@/$OLDEST_GLIBC/" packaging/control.in >deb/DEBIAN/control
     echo 'activate-noawait ldconfig' >deb/DEBIAN/triggers
     echo "libgpushim 1 gpushim (>= $version)" >deb/DEBIAN/shlibs

@@ -1,6 +1,7 @@
 """Trains a small PyTorch model and prints results that must not depend on `gpushim run`. It needs a GPU.
 
-It has data-loader workers, a CUDA graph, the profiler and one NCCL rank. docs/testing.md has the command.
+It has data-loader workers, a CUDA graph, the profiler and one NCCL rank.
+docs/maintainers/testing.md has the command.
 """
 
 import hashlib

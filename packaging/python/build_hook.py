@@ -12,6 +12,7 @@ from typing import Any
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 STAGED_FOLDERS = ("bin", "include", "lib", "share")
+FOR_THE_COMMAND = ("man", "bash-completion", "fish", "zsh")
 
 
 # The number of type parameters differs between releases of hatchling.
@@ -19,12 +20,11 @@ class StagedTreeHook(BuildHookInterface):  # type: ignore[type-arg]
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         if version == "editable":
             sys.exit("gpushim cannot be installed with -e, since its libraries are compiled.")
-        # `make dist` sets this, once it has staged a tree for that glibc and checked it.
-        glibc = os.environ.get("WHEEL_STAGED_FOR_GLIBC")
-        if not glibc:
+        # `make dist` sets this, once it has staged a tree for that platform and checked it.
+        staged_for = os.environ.get("WHEEL_STAGED_FOR")
+        if not staged_for:
             stage(self.root)
-        system = f"manylinux_{glibc.replace('.', '_')}" if glibc else "linux"
-        build_data["tag"] = f"py3-none-{system}_{platform.machine()}"
+        build_data["tag"] = f"py3-none-{staged_for or 'linux_' + platform.machine()}"
         build_data["pure_python"] = False
 
         staged, copy = Path(self.root, "build"), Path(self.root, "build", "wheel")
@@ -36,6 +36,10 @@ class StagedTreeHook(BuildHookInterface):  # type: ignore[type-arg]
         build_data["force_include"][str(copy)] = "gpushim"
         # A Python script in its place would lose an ignored SIGPIPE, since Python's start-up ignores that too.
         build_data["shared_scripts"][str(copy / "bin" / "gpushim")] = "gpushim"
+        # man and the shells look for these beside the command's bin/.
+        for folder in FOR_THE_COMMAND:
+            shutil.rmtree(copy / "share" / folder)
+            build_data["shared_data"][str(staged / "share" / folder)] = f"share/{folder}"
 
 
 def compiler() -> list[str]:

@@ -38,6 +38,39 @@ fn help_version_and_exit_codes() {
 }
 
 #[test]
+fn the_help_the_man_pages_and_the_completions_agree() {
+    let read = |file: &str| fs::read_to_string(staged("share").join(file)).unwrap().replace("\\-", "-");
+    let completions = [
+        "bash-completion/completions/gpushim",
+        "fish/vendor_completions.d/gpushim.fish",
+        "zsh/site-functions/_gpushim",
+    ]
+    .map(read);
+    assert!(completions.iter().all(|script| !script.contains("write-manual")));
+    for (name, statuses) in [
+        ("bench", &[0, 1, 2][..]),
+        ("doctor", &[0, 1, 2]),
+        ("env", &[0, 2, 125]),
+        ("run", &[2, 125, 126, 127]),
+    ] {
+        let (help, page) =
+            (run(&mut gpushim(&[name, "--help"])), read(&format!("man/man1/gpushim-{name}.1")));
+        assert_has(&read("man/man1/gpushim.1"), format!("gpushim-{name}(1)"));
+        for status in statuses {
+            [&help, &page].iter().for_each(|text| assert_has(text, format!(" {status}  ")));
+        }
+        for option in help.lines().filter_map(|line| line.trim().strip_prefix("--")?.split(' ').next()) {
+            completions.iter().chain([&page]).for_each(|text| assert_has(text, option));
+        }
+    }
+    let script = r#"source "$0"; COMP_WORDS=(gpushim run --tr) COMP_CWORD=2; _gpushim gpushim --tr run; echo "${COMPREPLY[@]}""#;
+    let offered = run(Command::new("bash")
+        .args(["-c", script])
+        .arg(staged("share/bash-completion/completions/gpushim")));
+    assert_eq!(offered, "--trace\n");
+}
+
+#[test]
 fn run_keeps_the_users_lists() {
     let mut command = gpushim(&["run", "--sim", "--", "printenv", "LD_PRELOAD", "LD_LIBRARY_PATH"]);
     let output = run(command.env("LD_PRELOAD", "libm.so.6").env("LD_LIBRARY_PATH", "/mine"));

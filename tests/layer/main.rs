@@ -27,6 +27,6 @@ fn shell(machine: &Machine, script: &str) -> String {
     // The engine needs two threads, whatever this machine has.
     variables.push(("GPUSHIM_THREADS", "3"));
     let mut command = Command::new("/bin/sh");
-    command.arg("-ec").arg(machine.expand(script));
+    command.arg("-ec").arg(format!("cc() {{ command ${{CC:-cc}} \"$@\"; }}\n{}", machine.expand(script)));
     machine.output(command, &variables)
 }

@@ -44,8 +44,8 @@ PROJECT
 
 # pkg-config escapes spaces for the shell that make would start.
 flags=$(PKG_CONFIG_PATH=$libdir/pkgconfig pkg-config --cflags --libs gpushim-cuda)
-eval "cc all.c -o pkg_config_c $flags -Wl,-rpath,\"\$libdir\""
-eval "c++ all.cpp -o pkg_config_cpp $flags -Wl,-rpath,\"\$libdir\""
+eval "${CC:-cc} all.c -o pkg_config_c $flags -Wl,-rpath,\"\$libdir\""
+eval "${CXX:-c++} all.cpp -o pkg_config_cpp $flags -Wl,-rpath,\"\$libdir\""
 { cmake . "-Dgpushim_DIR=$libdir/cmake/gpushim" && cmake --build .; } >/dev/null
 
 # The two functions that describe errors need no driver.

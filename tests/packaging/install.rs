@@ -117,7 +117,7 @@ fn cmake_checks_the_version() {
     let moved = Moved::new("lib");
     let exact = concat!(env!("CARGO_PKG_VERSION"), " EXACT");
     for (request, verdict) in
-        [(exact, "found"), ("0.0.1", "found"), ("0.0.1 EXACT", "refused"), ("99", "refused")]
+        [(exact, "found"), ("0.1", "found"), ("0.1 EXACT", "refused"), ("99", "refused")]
     {
         moved.write_cmake_project(request);
         let script = r#"cmake . "-DCMAKE_PREFIX_PATH=$prefix" >log 2>&1 && echo found || echo refused"#;

@@ -6,18 +6,34 @@ trap 'echo "$0: line $LINENO failed: $BASH_COMMAND" >&2' ERR
 wheel=$(realpath "$1") tests=$(realpath "$(dirname "$0")") python=${PYTHON:-python3} scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
-"$python" -m pip install --quiet --no-index --no-compile --target site "$wheel"
+platform=$(basename "${wheel##*-}" .whl)
+"$python" -m pip install --quiet --no-index --no-compile --no-deps --platform "$platform" --target site "$wheel"
 export PYTHONPATH=$scratch/site
 gpushim=site/bin/gpushim
 ask() { "$python" -c "import gpushim; print(gpushim.$1())"; }
 
 [[ $("$python" -m gpushim doctor --sim 2>&1) == *'CUDA works on 2 of 2 GPUs'* ]]
 
-cc "$(ask get_prefix)/share/doc/gpushim/examples/round_trip.c" -I"$(ask get_include)" \
+[[ -f site/share/man/man1/gpushim.1 && -f site/share/bash-completion/completions/gpushim ]]
+
+${CC:-cc} "$(ask get_prefix)/share/doc/gpushim/examples/round_trip.c" -I"$(ask get_include)" \
     -L"$(ask get_library_dir)" -lgpushim -Wl,-rpath,"$(ask get_library_dir)" -o round_trip
 [[ $(readelf -d round_trip) == *'[libgpushim.so.1]'* ]]
 "$gpushim" run --sim -- ./round_trip >/dev/null
 "$tests/import.sh" "$(ask get_library_dir)"
+
+# The program sees nothing of the Python that started the command.
+inherited='grep SigIgn /proc/self/status; printenv LC_CTYPE || true'
+# subprocess restores the two signals, whatever this script's own parent did with them.
+plainly() { "$python" -c 'import subprocess, sys; sys.exit(subprocess.call(sys.argv[1:]))' env -u LC_ALL -u LC_CTYPE LANG=C "$@"; }
+[[ $(plainly "$python" -m gpushim run -- sh -c "$inherited") == "$(plainly sh -c "$inherited")" ]]
+[[ $(trap '' PIPE && "$gpushim" run -- sh -c "$inherited") == "$(trap '' PIPE && sh -c "$inherited")" ]]
+status=0
+"$gpushim" run -- sh -c 'exit 7' || status=$?
+((status == 7))
+
+# This Python cannot load the libraries of a cross-build.
+[[ $platform == *"$(uname -m)" ]] || exit 0
 
 # Both names lead to one driver, so only the first has to be started.
 "$gpushim" run --sim --driver keep -- "$python" -c '
@@ -31,13 +47,3 @@ import gpushim, sys
 start = bytearray(2)
 assert gpushim.enable() and gpushim.is_active()
 assert gpushim.read_into(sys.argv[1], start) == 2 and start == b"PK"' "$wheel"
-
-# The program sees nothing of the Python that started the command.
-inherited='grep SigIgn /proc/self/status; printenv LC_CTYPE || true'
-# subprocess restores the two signals, whatever this script's own parent did with them.
-plainly() { "$python" -c 'import subprocess, sys; sys.exit(subprocess.call(sys.argv[1:]))' env -u LC_ALL -u LC_CTYPE LANG=C "$@"; }
-[[ $(plainly "$python" -m gpushim run -- sh -c "$inherited") == "$(plainly sh -c "$inherited")" ]]
-[[ $(trap '' PIPE && "$gpushim" run -- sh -c "$inherited") == "$(trap '' PIPE && sh -c "$inherited")" ]]
-status=0
-"$gpushim" run -- sh -c 'exit 7' || status=$?
-((status == 7))

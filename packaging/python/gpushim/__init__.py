@@ -23,7 +23,7 @@ __all__ = [
     "safetensors",
     "stats",
 ]
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 
 def load_ipython_extension(shell: Any) -> None:

@@ -8,7 +8,7 @@ use gpushim_core::ErrorKind;
 /// The version of this header.
 pub const GPUSHIM_VERSION_MAJOR: u32 = 0;
 #[allow(missing_docs)]
-pub const GPUSHIM_VERSION_MINOR: u32 = 1;
+pub const GPUSHIM_VERSION_MINOR: u32 = 2;
 #[allow(missing_docs)]
 pub const GPUSHIM_VERSION_PATCH: u32 = 0;
 /// The version as one number, to compare with `gpushim_version()`: 1.2.3 is 10203.

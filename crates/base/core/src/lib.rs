@@ -1,6 +1,6 @@
 //! The logic of libgpushim. It exports no C symbol, and is no API: the `gpushim` package re-exports what programs may use.
 //!
-//! The modules are layers, and each imports only those below it. `docs/architecture.md` has the order.
+//! The modules are layers, and each imports only those below it. `docs/maintainers/architecture.md` has the order.
 
 pub mod cuda;
 pub mod diagnosis;

@@ -1,4 +1,4 @@
-//! The core's imports run one way: down the layers that `docs/architecture.md` lists, and in no circle within a layer.
+//! The core's imports run one way: down the layers that `docs/maintainers/architecture.md` lists, and in no circle within a layer.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -135,7 +135,7 @@ fn files_in(folder: &Path, top: &Path) -> Vec<(String, String)> {
 
 #[test]
 fn the_core_imports_downwards_and_in_no_circle() {
-    let manual = include_str!("../../../../docs/architecture.md");
+    let manual = include_str!("../../../../docs/maintainers/architecture.md");
     let table = manual
         .lines()
         .skip_while(|line| !line.starts_with("| Module |"))

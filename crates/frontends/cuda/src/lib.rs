@@ -1,4 +1,4 @@
-//! The template of the driver layer's `libcuda.so.1`. `docs/architecture.md` says how `gpushim run` fits it to a driver.
+//! The template of the driver layer's `libcuda.so.1`. `docs/maintainers/layer.md` says how `gpushim run` fits it to a driver.
 //!
 //! Every export leads to the real driver, until libgpushim points some of them at the layer's own functions.
 

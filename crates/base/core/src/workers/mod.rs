@@ -1,6 +1,6 @@
 //! The library's threads: workers that share the pieces of a transfer, and background threads for whole jobs.
 //!
-//! `docs/architecture.md` has their protocol.
+//! `docs/maintainers/transfer-engine.md` has their protocol.
 
 mod background;
 mod caller;

@@ -1,6 +1,6 @@
 //! cuFile's model of handles, buffers and batches, over the file engine.
 //!
-//! `docs/preloading.md` lists where it differs from NVIDIA's library.
+//! `docs/cufile.md` lists where it differs from NVIDIA's library.
 
 pub mod batch;
 mod default_stream;
