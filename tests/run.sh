@@ -29,6 +29,7 @@ rust_tests() {
 
 suite rust_tests
 suite tests/packaging/make_install.sh
+suite tests/packaging/readme.sh
 suite tests/python/run.sh
 suite c_tests/run.sh --sim
 

@@ -1,4 +1,4 @@
-//! Every link in the manual leads somewhere, in the source tree and in an installation.
+//! The manual: its links lead somewhere, also in an installation, and its commands say why they fail.
 
 use std::fs;
 use std::path::Path;
@@ -7,7 +7,7 @@ use std::process::Command;
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
 use crate::install::installer;
-use crate::support::{repository, run, write};
+use crate::support::{assert_has, outcome, repository, run, write};
 
 /// The anchors that GitHub gives to a page's headings.
 fn anchors(page: &str) -> Vec<String> {
@@ -75,4 +75,29 @@ fn planted_broken_links_are_caught() {
     );
     let expected = ["README.md: docs/b.md", "README.md: docs/a.md#gone", "docs/a.md: d.svg", "docs/a.md: #e"];
     assert_eq!(broken_links(root.path()), expected);
+}
+
+#[test]
+fn the_changelog_has_this_version() {
+    let changelog = fs::read_to_string(repository().join("CHANGELOG.md")).unwrap();
+    assert_has(&changelog, concat!("\n## ", env!("CARGO_PKG_VERSION"), "\n"));
+}
+
+#[test]
+fn a_readme_command_that_fails_is_caught() {
+    let readme = tempfile::NamedTempFile::new().unwrap();
+    let lines = "true\nfalse\nfalse # fails with no GPU\nabsent # fails with no GPU\nfalse # needs root";
+    write(readme.path(), format!("```sh\n{lines}\n```\nfalse\n"));
+    let script = repository().join("tests/packaging/readme.sh");
+    let (status, output) = outcome(Command::new(script).arg(readme.path()));
+    assert_has(&output, "readme: 2 passed, 2 failed, 1 skipped\n");
+    assert_eq!(status, Some(1));
+}
+
+#[test]
+fn every_missing_tool_is_named_at_once() {
+    let mut command = Command::new(repository().join("make/need.sh"));
+    let (status, output) = outcome(command.args(["no-cargo", "sh", "no-c++", "pip"]).env("PYTHON", "false"));
+    let named = Vec::from_iter(output.lines().map(|line| line.split(' ').nth(1).unwrap()));
+    assert_eq!((status, named), (Some(1), vec!["no-cargo", "no-c++", "pip"]));
 }
