@@ -15,5 +15,5 @@ async def install(package: str, folder: Path) -> None:
 
 try:
     asyncio.run(install(sys.argv[1], Path(sys.argv[2])))
-except Exception as error:  # rattler's errors have no base class of their own.
+except Exception as error:  # noqa: BLE001 - rattler's errors have no base class of their own.
     sys.exit(f"{sys.argv[1]}: {error}")
