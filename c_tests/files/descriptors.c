@@ -32,7 +32,7 @@ static void ignore_message(int level, const char *message, void *user_data) {
 ssize_t pwritev2(int fd, const struct iovec *vectors, int vector_count, off_t offset, int flags) {
     if (is_old_kernel && flags)
         return errno = EOPNOTSUPP, -1;
-    return syscall(SYS_pwritev2, fd, vectors, vector_count, offset, 0, flags);
+    return pwritev64v2(fd, vectors, vector_count, offset, flags);
 }
 
 static int open_data(int flags) {
@@ -288,6 +288,7 @@ TEST(nothing_is_logged_into_an_adopted_file_that_has_the_number_of_standard_erro
 }
 
 TEST(a_direct_read_into_read_only_memory_is_an_error) {
+    need_real_kernel();
     need_native_execution();
     char *read_only = mmap(NULL, MIB, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     OK(gpushim_file_adopt(open_data(O_RDONLY | O_DIRECT), &file) ||

@@ -30,7 +30,7 @@ static bool is_watched(int fd) {
 
 ssize_t pwritev2(int fd, const struct iovec *vector, int vectors, off_t offset, int flags) {
     if (!is_watched(fd))
-        return syscall(SYS_pwritev2, fd, vector, vectors, offset, 0, flags);
+        return pwritev64v2(fd, vector, vectors, offset, flags);
     /* Another writer would overtake the first. */
     if (offset == 0)
         usleep(5000);
@@ -41,7 +41,7 @@ ssize_t pwritev2(int fd, const struct iovec *vector, int vectors, off_t offset, 
         fails_once_at = NEVER;
         return errno = EIO, -1;
     }
-    ssize_t count = syscall(SYS_pwritev2, fd, vector, vectors, offset, 0, flags);
+    ssize_t count = pwritev64v2(fd, vector, vectors, offset, flags);
     written = count > 0 ? offset + count : written;
     return count;
 }

@@ -31,11 +31,11 @@ int fstatfs(int fd, struct statfs *status) {
 ssize_t pwritev2(int fd, const struct iovec *vectors, int vector_count, off_t offset, int flags) {
     struct stat status;
     if (fstat(fd, &status) != 0 || status.st_ino != upload)
-        return syscall(SYS_pwritev2, fd, vectors, vector_count, offset, 0, flags);
+        return pwritev64v2(fd, vectors, vector_count, offset, flags);
     if (offset == 0)
         usleep(20 * 1000), upload_fd = fd;
     CHECK(offset == uploaded && fd == upload_fd);
-    ssize_t written = syscall(SYS_pwritev2, fd, vectors, vector_count, offset, 0, flags);
+    ssize_t written = pwritev64v2(fd, vectors, vector_count, offset, flags);
     uploaded += written > 0 ? written : 0;
     return written;
 }

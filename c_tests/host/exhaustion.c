@@ -73,6 +73,7 @@ TEST(the_direct_route_returns_once_a_descriptor_is_free) {
 }
 
 TEST(workers_start_once_threads_can_be_created_again) {
+    need_real_kernel();
     prepare();
     /* The limit does not bind root. */
     if (geteuid() == 0 && setuid(65534) != 0)
@@ -91,6 +92,7 @@ static rlim_t address_space_in_use(void) {
 }
 
 TEST(no_room_is_left_to_pin_memory_or_to_start_a_thread) {
+    need_real_kernel();
     void *pinned;
     need_simulator();
     need_native_execution();

@@ -101,6 +101,7 @@ TEST(secret_memory) {
 }
 
 TEST(write_only_memory) {
+    need_real_kernel();
     need_native_execution();
     prepare();
     every_transfer_works_with(mmap(NULL, LARGE, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));

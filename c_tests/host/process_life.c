@@ -20,6 +20,7 @@ static void use_the_gpu(void) {
 }
 
 TEST(loading_opens_nothing_and_starts_no_thread) {
+    need_real_kernel();
     CHECK_EQ(gpushim_version(), GPUSHIM_VERSION);
     CHECK(dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD) == NULL);
     CHECK_EQ(count_entries("/proc/self/task"), 1);

@@ -188,6 +188,7 @@ static size_t backed_ahead(int kind, int fd, unsigned flags) {
 }
 
 TEST(untouched_memory_is_backed_before_it_is_registered) {
+    need_real_kernel();
     need_simulator();
     start();
     CHECK_EQ(backed_ahead(MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), LARGE - LARGE % getpagesize());

@@ -20,6 +20,7 @@ static void unprotect(int signal, siginfo_t *fault, void *unused) {
 }
 
 TEST(a_fault_handler_runs_on_the_calling_thread) {
+    need_real_kernel();
     need_native_execution();
     start();
     OK(sigaction(SIGSEGV, &(struct sigaction){.sa_sigaction = unprotect, .sa_flags = SA_SIGINFO}, NULL));
@@ -59,6 +60,7 @@ static size_t address_space(void) {
 }
 
 TEST(workers_take_no_address_space_but_their_stacks) {
+    need_real_kernel();
     need_native_execution();
     start();
     setenv("GPUSHIM_THREADS", "16", 1);

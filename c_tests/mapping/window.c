@@ -178,6 +178,7 @@ static void touch_the_parents_mapping(void) {
 }
 
 TEST(a_child_inherits_no_mapping_and_spoils_none) {
+    need_real_kernel();
     need_native_execution();
     need_window();
     OK(gpushim_alloc_mapped(0, 100, 0, &mapping));

@@ -119,8 +119,20 @@ TEST(a_dmabuf_maps_each_segment_of_a_heap) {
     check_both_sides(mapping, 2 * SEGMENT);
 }
 
+/* Other processors may have a coherent link to the GPU. */
+#ifdef __x86_64__
+static const bool needs_self_test = false;
+#else
+static const bool needs_self_test = true;
+#endif
+
 TEST(anyone_gets_a_session_on_the_window_and_cuda_is_not_started_for_it) {
     only_the_window();
+    if (needs_self_test) {
+        FAILS(gdr_open(), NULL, "only a self-test can tell");
+        check_cuda_has_not_started();
+        return;
+    }
     if (!gdr_open())
         CHECK(!on_simulator()), skip(gpushim_last_error());
     check_cuda_has_not_started();
@@ -131,7 +143,9 @@ TEST(anyone_gets_a_session_on_the_window_and_cuda_is_not_started_for_it) {
 TEST(a_window_that_cannot_hold_all_memory_gives_a_session_only_on_request) {
     simulate_module("580.178.04", 256 * MIB, "");
     for (int has_started = 0; has_started < 2; has_started++) {
-        FAILS(gdr_open(), NULL, "window of 256 MiB cannot hold its 16384 MiB");
+        FAILS(gdr_open(), NULL,
+              needs_self_test && !has_started ? "only a self-test can tell"
+                                              : "window of 256 MiB cannot hold its 16384 MiB");
         CHECK_HAS(gpushim_last_error(), "GPUSHIM_GDR=auto,window");
         CHECK(gpushim_gdr_open());
     }

@@ -149,6 +149,26 @@ TEST(a_program_may_wait_for_its_work_without_the_driver) {
     }
 }
 
+static void take(void *semaphore) {
+    sem_wait(semaphore);
+}
+
+/* Each stream's function waits for the other's, in whichever order the streams are looked at. */
+TEST(a_host_function_may_wait_for_another_stream) {
+    sem_t there, back, done;
+    CUstream one, other;
+    simulate("GPUSHIM_SIM_WATCHDOG", "on");
+    start();
+    OK(sem_init(&there, 0, 0) || sem_init(&back, 0, 0) || sem_init(&done, 0, 0));
+    OK(DRIVER(cuStreamCreate)(&one, CU_STREAM_NON_BLOCKING));
+    OK(DRIVER(cuStreamCreate)(&other, CU_STREAM_NON_BLOCKING));
+    OK(DRIVER(cuLaunchHostFunc)(one, post, &there) || DRIVER(cuLaunchHostFunc)(one, take, &back));
+    OK(DRIVER(cuLaunchHostFunc)(other, take, &there) || DRIVER(cuLaunchHostFunc)(other, post, &back));
+    OK(DRIVER(cuLaunchHostFunc)(one, post, &done));
+    OK(sem_wait(&done));
+    OK(DRIVER(cuCtxSynchronize)());
+}
+
 TEST(the_process_ends_with_its_last_thread) {
     simulate("GPUSHIM_SIM_WATCHDOG", "on");
     CHECK_EQ(in_child(end_the_only_thread_with_work_queued), 0);

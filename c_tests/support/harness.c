@@ -93,8 +93,12 @@ void need_native_execution(void) {
         skip("cannot run under Valgrind");
 }
 
+bool under_qemu(void) {
+    return getenv("TEST_EMULATED") != NULL;
+}
+
 void need_real_kernel(void) {
-    if (getenv("TEST_EMULATED"))
+    if (under_qemu())
         skip("cannot run under QEMU");
 }
 

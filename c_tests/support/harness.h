@@ -51,6 +51,8 @@ void need_gpu(void);
 /* Whether `run.sh --valgrind` is running this. */
 bool under_valgrind(void);
 void need_native_execution(void);
+/* Whether `make test-aarch64` is running this. */
+bool under_qemu(void);
 void need_real_kernel(void);
 /* For a process that must lose memory. Valgrind still checks its accesses. */
 void expect_lost_memory(void);

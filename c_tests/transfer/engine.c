@@ -213,6 +213,7 @@ TEST(pinning_fails_after_the_first_slab) {
 }
 
 TEST(threads_cannot_be_created) {
+    need_real_kernel();
     setenv("GPUSHIM_THREADS", "4", 1);
     OK(gpushim_set_device(0));
     /* The limit does not bind root. */

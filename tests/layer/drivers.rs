@@ -101,9 +101,12 @@ fn the_simulators_leak_report_blames_the_program_only_for_its_own() {
 #[test]
 fn the_inner_run_decides_about_the_driver() {
     let machine = Machine::new();
+    // Under QEMU, the machine's own `cat` could not load the driver.
+    let source = r#"int main(void) { freopen("/proc/self/maps", "r", stdin); for (int c; (c = getchar()) >= 0;) putchar(c); }"#;
+    shell(&machine, &format!("echo '{source}' | cc -w -include stdio.h -x c - -o maps"));
     let has_layer = |options: &str| {
         let script = format!(
-            "LD_LIBRARY_PATH=$lib/gpushim/sim $gpushim run {options} env LD_PRELOAD=libcuda.so.1 cat /proc/self/maps"
+            "LD_LIBRARY_PATH=$lib/gpushim/sim $gpushim run {options} env LD_PRELOAD=libcuda.so.1 ./maps"
         );
         shell(&machine, &script).contains("gpushim/driver/")
     };

@@ -93,6 +93,11 @@ static void be_killed(void) {
     raise(SIGKILL);
 }
 
+static void outlive_report(void) {
+    while (access(getenv("GPUSHIM_PRIVATE_TALLIES"), F_OK) == 0)
+        usleep(1000);
+}
+
 static void fail(void) {
     CUdevice device;
     for (int round = 0; round < 2; round++)
@@ -171,10 +176,11 @@ int main(int count, char **arguments) {
     static const struct {
         const char *name;
         void (*run)(void);
-    } actions[] = {ACTION(start),           ACTION(copy),          ACTION(fail),        ACTION(leak),
-                   ACTION(fork_and_exit),   ACTION(become_daemon), ACTION(lose_reader), ACTION(exit_in_trace),
-                   ACTION(signal_in_trace), ACTION(copy_much),     ACTION(probe),       ACTION(vanish),
-                   ACTION(be_terminated),   ACTION(be_killed)};
+    } actions[] = {ACTION(start),         ACTION(copy),          ACTION(fail),
+                   ACTION(leak),          ACTION(fork_and_exit), ACTION(become_daemon),
+                   ACTION(lose_reader),   ACTION(exit_in_trace), ACTION(signal_in_trace),
+                   ACTION(copy_much),     ACTION(probe),         ACTION(vanish),
+                   ACTION(be_terminated), ACTION(be_killed),     ACTION(outlive_report)};
     setvbuf(stdout, NULL, _IONBF, 0);
     for (int index = 1; index < count; index++) {
         size_t action = 0;

@@ -9,8 +9,8 @@
 enum { MOST_AT_ONCE = 8, MOST_FREE_DESCRIPTORS = 2 };
 /* More would only repeat the same complaint. */
 enum { MOST_FAILURES = 6 };
-/* Valgrind takes a hundred times as long over a trial, so it gets a sample. */
-enum { VALGRIND_STRIDE = 41 };
+/* Valgrind and QEMU take up to a hundred times as long over a trial, so they get a sample. */
+enum { SAMPLE_STRIDE = 41 };
 
 static const char *const trouble_names[] = {[NO_TROUBLE] = "no fault",
                                             [ONE_FAILURE] = "one failure",
@@ -136,7 +136,8 @@ static void start(struct trial next) {
 
 static void start_if_sampled(struct trial next) {
     static long offered;
-    if (!under_valgrind() || (offered++ % VALGRIND_STRIDE == 1 && next.trouble != FORKS))
+    bool is_slow = under_valgrind() || under_qemu();
+    if (!is_slow || (offered++ % SAMPLE_STRIDE == 1 && next.trouble != FORKS))
         start(next);
 }
 
@@ -173,7 +174,7 @@ int count_failed_trials(void (*cycle)(void)) {
 
 void sweep(void (*cycle)(void)) {
     CHECK_EQ(count_failed_trials(cycle), 0);
-    CHECK(passed[ONE_FAILURE] > 0 && (findings->forks > 0 || under_valgrind()));
+    CHECK(passed[ONE_FAILURE] > 0 && (findings->forks > 0 || under_valgrind() || under_qemu()));
     printf("swept %ld faults, %ld forks, %ld exits, %ld descriptor shortages\n",
            passed[ONE_FAILURE] + passed[EXHAUSTION] + passed[OUTAGE], findings->forks, passed[EXIT],
            passed[FEW_DESCRIPTORS]);

@@ -153,10 +153,8 @@ impl Image {
     pub(crate) fn with_writable<T>(&self, word: usize, write: impl FnOnce() -> T) -> io::Result<T> {
         let page = page_size();
         let (start, usual) = (word / page * page, self.protection_at(word, page));
-        // The advice fails on a read-only page. Another library that hooks functions may have left this one open.
-        if usual & libc::PROT_WRITE != 0
-            || host_memory::advise(start..word + 1, libc::MADV_POPULATE_WRITE).is_ok()
-        {
+        // Another library that hooks functions may have left the page open.
+        if usual & libc::PROT_WRITE != 0 || host_memory::is_writable(word) {
             return Ok(write());
         }
         // SAFETY: the page is this object's, loses no access that it had, and keeps its contents.

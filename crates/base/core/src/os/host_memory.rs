@@ -61,6 +61,14 @@ fn is_readable_in_place(address: u64) -> bool {
     compared >= 0 || io::Error::last_os_error().raw_os_error() != Some(libc::EFAULT)
 }
 
+/// Has the kernel store to the aligned word at `address`, without changing it.
+pub(crate) fn is_writable(address: usize) -> bool {
+    const CHANGE: libc::c_int = libc::FUTEX_WAKE_OP | libc::FUTEX_PRIVATE_FLAG;
+    let or_zero = libc::FUTEX_OP(libc::FUTEX_OP_OR, 0, libc::FUTEX_OP_CMP_EQ, 0);
+    // SAFETY: the operation is atomic and keeps the value, and the kernel checks the address itself.
+    unsafe { libc::syscall(libc::SYS_futex, address, CHANGE, 0, 0_usize, address, or_zero) >= 0 }
+}
+
 /// Turns small pages into huge ones at once, from Linux 6.1, also where the kernel would not by itself.
 pub(crate) const MADV_COLLAPSE: libc::c_int = 25;
 
