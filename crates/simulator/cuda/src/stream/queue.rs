@@ -88,6 +88,10 @@ impl Stream {
         Mark { stream: Arc::clone(self), count: queue.finished + queue.pending.len() as u64 }
     }
 
+    fn finished(&self) -> u64 {
+        self.queue.lock().finished
+    }
+
     /// The work that has not finished, in order.
     pub fn pending(&self) -> Vec<Work> {
         self.queue.lock().pending.iter().map(|pending| pending.work.clone()).collect()
@@ -179,7 +183,7 @@ impl fmt::Display for Stream {
 
 impl Mark {
     pub(super) fn is_reached(&self) -> bool {
-        self.stream.queue.lock().finished >= self.count
+        self.stream.finished() >= self.count
     }
 
     /// Runs the work before it. False if a wait for a value holds that up.
@@ -190,6 +194,14 @@ impl Mark {
             }
         }
         true
+    }
+
+    /// The same, but it leaves a host function that blocks to a thread of its own.
+    pub(super) fn approach_without_blocking(&self) {
+        let mut finished = None;
+        while !self.is_reached() && finished.replace(self.stream.finished()) != finished {
+            self.stream.nudge();
+        }
     }
 
     pub(super) fn run_to(&self) {

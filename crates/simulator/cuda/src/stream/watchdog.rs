@@ -55,7 +55,7 @@ fn watch() {
         }
         for mark in marks {
             WAS_NEEDED.store(true, SeqCst);
-            mark.approach();
+            mark.approach_without_blocking();
         }
         // Work that is queued meanwhile is either seen here, or starts another thread.
         IS_WATCHING.store(false, SeqCst);
