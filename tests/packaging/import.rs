@@ -73,6 +73,12 @@ fn a_failed_start_keeps_the_drivers_code_and_gets_a_cause() {
 }
 
 #[test]
+fn a_start_that_fails_once_is_not_tried_again_unasked() {
+    let said = output_of(&with_importer(Machine::new(), &[]), &[("GPUSHIM_SIM_FAIL", "cuInit:1=no_device")]);
+    assert!(said.starts_with("CUDA_ERROR_NO_DEVICE\n"), "{said}");
+}
+
+#[test]
 fn the_first_call_keeps_every_argument() {
     let machine = Machine::new();
     build(&machine, "libcuda.so.1", "many_arguments.c", &["-shared", "-fPIC", "-Wl,-soname,libcuda.so.1"]);

@@ -4,8 +4,8 @@ use std::ffi::{CStr, CString, c_char, c_void};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicPtr, Ordering};
 
-use gpushim_core::ErrorKind;
 use gpushim_core::vendor::cuda::{self, import};
+use gpushim_core::{ErrorKind, VendorCode};
 use gpushim_sys::cuda::*;
 use log::Level;
 
@@ -38,9 +38,14 @@ pub unsafe extern "C" fn gpushim_import(symbol: *const c_char, slot: *mut *mut c
     let level = if HAS_FAILED.load(Ordering::Relaxed) { Level::Info } else { Level::Warn };
     let note_failure = |_: &_| HAS_FAILED.store(true, Ordering::Relaxed);
     let bound = guard(&name, level, || {
-        // This passes over a driver that does not suit the machine. After a failure, the driver repeats its code.
-        if symbol == c"cuInit" && cuda::search()?.library().is_ok() {
-            let _ = guard(&name, level, cuda::initialise).inspect_err(note_failure);
+        // This passes over a driver that does not suit the machine. Its first failure stands for the program's own call.
+        if symbol == c"cuInit"
+            && cuda::search()?.library().is_ok()
+            && let Err(error) = guard(&name, level, cuda::initialise).inspect_err(note_failure)
+            && let Some(VendorCode::Cuda(code)) = error.vendor_code()
+            && FIRST_FAILURE.set(code).is_ok()
+        {
+            return Ok(give_first_failure as *mut c_void);
         }
         match import::exported(symbol) {
             Ok(function) if import::is_settled() => slot.store(function.as_ptr(), Ordering::Release),
@@ -53,6 +58,12 @@ pub unsafe extern "C" fn gpushim_import(symbol: *const c_char, slot: *mut *mut c
         ErrorKind::Unsupported => fail::<CUDA_ERROR_NOT_FOUND> as *mut c_void,
         _ => fail::<CUDA_ERROR_SHARED_OBJECT_INIT_FAILED> as *mut c_void,
     })
+}
+
+static FIRST_FAILURE: OnceLock<CUresult> = OnceLock::new();
+
+extern "C" fn give_first_failure() -> CUresult {
+    *FIRST_FAILURE.wait()
 }
 
 /// It can be called with any arguments, since callers remove their own.
