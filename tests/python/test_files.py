@@ -1,4 +1,5 @@
 import array
+import ctypes
 import mmap
 import os
 import random
@@ -23,6 +24,7 @@ def path(tmp_path):
         bytearray(),
         memoryview(bytearray(99))[3:],
         array.array("d", [0] * 9),
+        type("Header", (ctypes.Structure,), {"_fields_": [("Offset", ctypes.c_int64)]})(),
         mmap.mmap(-1, 2_999_000),
         np.zeros((300, 7, 5), "f2"),
         np.zeros((), "i4"),
@@ -54,6 +56,7 @@ def test_the_count_is_short_at_the_end_and_the_buffer_is_let_go(path, size):
     [
         (b"bytes", 0, "read-only"),
         (np.frombuffer(b"12345678"), 0, "read-only"),
+        (np.zeros(4)[0], 0, "read-only"),
         (np.zeros(9)[::2], 0, "not contiguous"),
         (np.zeros((2, 3), order="F"), 0, "not contiguous"),
         (memoryview(bytearray(9))[::2], 0, "not contiguous"),
@@ -75,9 +78,10 @@ def test_what_cannot_be_read_is_refused(tmp_path):
     for name, error in [
         ("absent", FileNotFoundError),
         (".", IsADirectoryError),
-        ("pipe", (OSError, gpushim.Error)),
+        ("pipe", OSError),
+        ("/dev/zero", OSError),
     ]:
-        with pytest.raises(error):
+        with pytest.raises(error, match=name):
             gpushim.read_into(tmp_path / name, bytearray(1))
 
 

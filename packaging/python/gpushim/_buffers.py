@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import math
+import re
 import sys
 from typing import Any, NamedTuple
 
@@ -25,13 +26,14 @@ def memory_of(buffer: Any) -> Memory:
     interface = getattr(buffer, "__cuda_array_interface__", None) or getattr(
         buffer, "__array_interface__", {}
     )
-    if isinstance(interface.get("data"), tuple):
+    # That of a NumPy scalar describes a temporary copy, which "__ref" holds.
+    if isinstance(interface.get("data"), tuple) and "__ref" not in interface:
         return of_interface(interface, getattr(buffer, "itemsize", None))
     try:
         view = memoryview(buffer)
     except TypeError:
         raise TypeError(f"a {type(buffer).__name__} is no tensor, array or buffer") from None
-    require(not view.readonly, view.c_contiguous, "O" not in view.format)
+    require(not view.readonly, view.c_contiguous, "O" not in re.sub(":[^:]*:", "", view.format))
     exported = (ctypes.c_char * view.nbytes).from_buffer(view)
     return Memory(ctypes.addressof(exported), view.nbytes, owner=exported)
 

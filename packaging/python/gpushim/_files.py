@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import errno
 import operator
 import os
+import stat
 from array import array
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from ctypes import byref, c_int, c_size_t, c_uint64
-from typing import Any
+from typing import Any, BinaryIO
 
 from ._buffers import memory_of
 from ._library import library
@@ -26,11 +28,11 @@ MOST_UNDER_WAY = 2
 Ranges = Sequence[int]
 
 
-def open_without_waiting(path: str, flags: int) -> int:
-    """Opening a FIFO would wait for a writer, only for it to be refused."""
-    descriptor = os.open(path, flags | os.O_NONBLOCK)
-    os.set_blocking(descriptor, True)
-    return descriptor
+def open_file(path: str | os.PathLike[str]) -> BinaryIO:
+    """It looks first, since opening a FIFO would wait for a writer."""
+    if stat.S_IFMT(os.stat(path).st_mode) not in (stat.S_IFREG, stat.S_IFBLK, stat.S_IFDIR):
+        raise OSError(errno.EINVAL, "Not a regular file or block device", os.fspath(path))
+    return open(path, "rb")
 
 
 def read_into(path: str | os.PathLike[str], buffer: Any, offset: int = 0) -> int:
@@ -42,7 +44,7 @@ def read_into(path: str | os.PathLike[str], buffer: Any, offset: int = 0) -> int
     if not 0 <= operator.index(offset) < 1 << 63:
         raise ValueError(f"the offset is {offset}, but must be a position in a file")
     memory = memory_of(buffer)
-    with open(path, "rb", buffering=0, opener=open_without_waiting) as file, adopted(file.fileno()) as handle:
+    with open_file(path) as file, adopted(file.fileno()) as handle:
         if memory.size > LONGEST_PLAIN_READ:
             return read_ranges(handle, [(memory.address, memory.size, offset)], memory.stream)
         count = c_size_t()
@@ -52,13 +54,14 @@ def read_into(path: str | os.PathLike[str], buffer: Any, offset: int = 0) -> int
 
 @contextmanager
 def adopted(descriptor: int) -> Iterator[c_uint64]:
-    handle = c_uint64()
+    # The function is found now, so that an interrupt has no Python call to break into before it.
+    handle, close = c_uint64(), library().gpushim_file_close
     try:
         library().gpushim_file_adopt(descriptor, byref(handle))
         yield handle
     finally:
         if handle:
-            library().gpushim_file_close(handle)
+            close(handle)
 
 
 def read_ranges(file: c_uint64, batches: Iterable[Ranges], stream: int) -> int:

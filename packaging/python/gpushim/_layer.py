@@ -70,7 +70,7 @@ def too_late() -> str:
     imports = " and ".join(f"`import {name}`" for name in sys.modules.copy() if name in USERS_OF_CUDA)
     return (
         f"CUDA is loaded already, so the layer cannot be turned on. Move gpushim.enable() or %load_ext gpushim above "
-        f"{imports or 'the first import that uses CUDA'} (in a notebook, then restart the kernel), "
+        f"{imports or 'the first import, read_into or load_file that uses CUDA'} (in a notebook, then restart the kernel), "
         "or start Python with `gpushim run -- python`."
     )
 
@@ -85,7 +85,8 @@ def report() -> str:
     """What the layer has saved so far, in this process and its relatives, and what it could not speed up."""
     if TALLIES not in os.environ:
         raise Error(
-            "no report is being kept; call gpushim.enable(report=True) first, or use `gpushim run --report`"
+            "no report is being kept; call gpushim.enable(report=True) before CUDA is loaded, or use `gpushim run --report`"
+            + ("" if is_active() else ". The layer is off; if enable() could not turn it on, `gpushim doctor` says why")
         )
     return command("report-of", os.environ[TALLIES]).stdout
 

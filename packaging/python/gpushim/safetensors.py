@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from ._files import Ranges, adopted, open_without_waiting, read_ranges
+from ._files import Ranges, adopted, open_file, read_ranges
 from ._safetensors_header import read_header
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ def load_file(
 
     A truncated or inconsistent file raises ValueError before anything is allocated.
     """
-    with open(filename, "rb", opener=open_without_waiting) as file:
+    with open_file(filename) as file:
         try:
             entries = read_header(file)
         except ValueError as error:
