@@ -5,10 +5,11 @@ import os
 import re
 import subprocess
 import tempfile
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
-from turns import GPUSHIM, Sides, slowest_time, started
+from turns import GPUSHIM, PAUSE, Sides, slowest_time, started
 
 JOBS = {
     "Forward, weights offloaded": 5,
@@ -25,7 +26,8 @@ def main() -> None:
 
     def estimate_so_far(tallies: str) -> float:
         report = subprocess.check_output([gpushim, "report-of", tallies], text=True)
-        return float(re.findall(r"Time saved: (\S+) s", report)[0])
+        outcome, seconds = re.findall(r"Time (saved|lost): (\S+) s", report)[0]
+        return float(seconds) if outcome == "saved" else -float(seconds)
 
     with ExitStack() as stack, ThreadPoolExecutor() as pool:
 
@@ -38,12 +40,15 @@ def main() -> None:
             return tallies, sides
 
         for (job, rounds), (tallies, sides) in zip(JOBS.items(), list(pool.map(start, JOBS)), strict=True):
-            before, measured = estimate_so_far(tallies), 0.0
+            before, seconds = estimate_so_far(tallies), dict.fromkeys(sides, 0.0)
             for _ in range(rounds):
-                measured += slowest_time(job, sides["alone"], []) - slowest_time(job, sides["layer"], [])
-            estimated = estimate_so_far(tallies) - before
+                for side, processes in sides.items():
+                    time.sleep(PAUSE)
+                    seconds[side] += slowest_time(job, processes, [])
+            measured, estimated = seconds["alone"] - seconds["layer"], estimate_so_far(tallies) - before
             print(
-                f"{job:<34} measured {measured:6.3f} s, estimated {estimated:6.3f} s: {estimated / measured:.0%}",
+                f"{job:<34} alone {seconds['alone']:6.3f} s, layer {seconds['layer']:6.3f} s, "
+                f"measured {measured:6.3f} s, estimated {estimated:6.3f} s: {estimated / measured:.0%}",
                 flush=True,
             )
 

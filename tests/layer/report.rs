@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use crate::shell;
 use crate::support::machine::Machine;
-use crate::support::{assert_has, staged};
+use crate::support::{assert_has, run, staged};
 
 /// The output with the times and speeds taken out, and single spaces.
 fn without_figures(output: &str) -> Vec<String> {
@@ -69,6 +69,13 @@ fn one_report_covers_every_process_however_it_ends() {
 }
 
 #[test]
+fn a_process_that_outlives_the_report_prints_its_own() {
+    let script = r#"$gpushim run --sim --report sh -c '$ordinary start copy outlive_report >out &
+                    until test -s out; do sleep 0.01; done'"#;
+    assert_eq!(shell(&Machine::new(), script).matches("gpushim report for 1 x ordinary").count(), 2);
+}
+
+#[test]
 fn the_estimate_comes_from_timing_the_driver_on_a_sample() {
     let report = report_of(&Machine::new(), "", "$ordinary start copy_much");
     let sampled = report["copies"]
@@ -116,7 +123,7 @@ fn nothing_is_printed_unasked_and_a_layer_that_was_passed_by_is_named() {
         "$gpushim run --sim $ordinary start copy leak; $gpushim run --sim --report-file json $ordinary start";
     assert_eq!(shell(&machine, script), "copied\n");
     let script = r#"$gpushim run --sim --report sh -c 'LD_PRELOAD= LD_LIBRARY_PATH=${LD_LIBRARY_PATH#*:} $ordinary start copy'"#;
-    assert_has(&shell(&machine, script), "copied\ngpushim report\n  No process used CUDA through the layer.");
+    assert_has(&shell(&machine, script), "\ngpushim report\n  No process used CUDA through the layer.");
 }
 
 #[test]
@@ -142,8 +149,45 @@ fn the_command_passes_signals_on_and_ends_as_the_program_did() {
         // The pipes close only once the program has ended too.
         let output = child.wait_with_output().unwrap();
         assert_eq!((output.status.code(), output.status.signal()), ending);
-        assert_eq!(output.stderr.starts_with(b"gpushim report"), signal != libc::SIGKILL);
+        assert_eq!(
+            String::from_utf8_lossy(&output.stderr).contains("gpushim report"),
+            signal != libc::SIGKILL
+        );
     }
+}
+
+#[test]
+fn the_command_keeps_none_of_the_programs_pipes_open() {
+    let script = "mkfifo closed
+        timeout 20 $gpushim run --sim --report sh -c 'exec >&- 7>&-; cat closed >/dev/null' 7>&1 | { cat; exec 7<>closed; echo >&7; sleep 1; }";
+    assert_has(&shell(&Machine::new(), script), "gpushim report");
+}
+
+#[test]
+fn ctrl_c_reaches_a_program_that_makes_its_own_process_group() {
+    let machine = Machine::new();
+    let terminal = "
+import os, pty, sys
+child, terminal = pty.fork()
+if child == 0:
+    os.execv(sys.argv[1], sys.argv[1:])
+os.read(terminal, 1)
+os.write(terminal, b'\\3')
+print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))";
+    let mut command = Command::new(std::env::var("PYTHON").unwrap_or("python3".into()));
+    command.args(["-c", terminal]).arg(staged("bin/gpushim")).current_dir(machine.path(""));
+    command.args([
+        "run",
+        "--sim",
+        "--report-file",
+        "report",
+        "timeout",
+        "20",
+        "sh",
+        "-c",
+        "echo; exec sleep 30",
+    ]);
+    assert_eq!(run(&mut command), "-2\n");
 }
 
 #[test]
@@ -197,6 +241,24 @@ fn the_trace_holds_the_events_of_every_process() {
     let is_download = |event: &&Value| event["args"] == expected && event["dur"].as_f64().unwrap() > 0.0;
     assert_eq!(named("cuMemcpyAsync").filter(is_download).count(), 3);
     assert!(trace(&machine, "true").is_empty());
+}
+
+#[test]
+fn the_trace_is_whole_however_a_process_ends() {
+    let command =
+        "sh -c 'for end in vanish be_terminated be_killed; do $ordinary start copy $end; done; true'";
+    let events = trace(&Machine::new(), command);
+    assert_eq!(events.iter().filter(|event| event["name"] == "cuMemFree_v2").count(), 3);
+}
+
+#[test]
+fn a_forgotten_file_name_does_not_cost_the_program() {
+    let script = "cp $ordinary binary; echo '#!/bin/sh' >script; cat binary script >before
+        for flag in --trace --report-file; do for program in binary script; do
+            $gpushim run --sim $flag ./$program true || echo status $?
+        done; done; cat binary script | cmp - before";
+    let output = shell(&Machine::new(), script);
+    assert_eq!((output.matches("status 125").count(), output.matches("is a program").count()), (4, 4));
 }
 
 #[test]

@@ -11,9 +11,10 @@ mod supervisor;
 mod variables;
 
 use std::ffi::OsString;
-use std::io::ErrorKind;
+use std::fs::File;
+use std::io::{ErrorKind, Read};
 use std::os::unix::process::CommandExt;
-use std::path::{self, PathBuf};
+use std::path::{self, Path, PathBuf};
 use std::process::{Command, ExitCode};
 
 use anyhow::{Context, Result, bail};
@@ -73,6 +74,14 @@ fn exec(words: &[OsString]) -> ExitCode {
     if error.kind() == ErrorKind::NotFound { NOT_FOUND } else { CANNOT_RUN }.into()
 }
 
+/// It goes by the contents, since on some mounts every file is executable.
+fn is_program(file: &Path) -> bool {
+    let mut start = [0; 4];
+    file.is_file()
+        && File::open(file).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+        && matches!(start, [0x7f, b'E', b'L', b'F'] | [b'#', b'!', ..])
+}
+
 /// Returns in the process that is to become the program.
 fn prepare(options: &Options) -> Result<()> {
     let flags = [
@@ -83,6 +92,11 @@ fn prepare(options: &Options) -> Result<()> {
     let recording = flags.into_iter().find_map(|(flag, is_given)| is_given.then_some(flag));
     if let Some(flag) = recording.filter(|_| options.setup.driver == Driver::Keep) {
         bail!("{flag} needs the driver layer, which --driver keep leaves out");
+    }
+    for (flag, file) in [("--report-file", &options.report_file), ("--trace", &options.trace)] {
+        if let Some(file) = file.as_deref().filter(|file| is_program(file)) {
+            bail!("{flag} takes the name of a file to replace, but {} is a program", file.display());
+        }
     }
     if let Some(file) = &options.trace {
         // The program may change its working folder.

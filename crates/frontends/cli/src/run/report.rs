@@ -41,7 +41,11 @@ impl Reporter {
             if self.prints { io::stderr().write_all(report.to_string().as_bytes()).and(saved) } else { saved }
         });
         if let Err(error) = written.and(fs::remove_dir_all(&self.tallies)) {
-            let _ = writeln!(io::stderr(), "gpushim run: cannot make the report: {error}");
+            let _ = writeln!(
+                io::stderr(),
+                "gpushim run: cannot make the report from {}: {error}",
+                self.tallies.display()
+            );
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Outliving the program, while its caller sees as little of that as possible.
 
 use std::ffi::c_int;
-use std::{io, mem, ptr};
+use std::{fs, io, mem, ptr};
 
 use libc::{SIGCHLD, SIGCONT, SIGINT, SIGQUIT, SIGTSTP, SIGTTIN, SIGTTOU, SIGWINCH};
 use rustix::process::{Resource, Rlimit, Signal, set_parent_process_death_signal, setrlimit};
@@ -26,7 +26,10 @@ pub fn fork(at_the_end: impl FnOnce()) -> io::Result<()> {
                 libc::sigprocmask(libc::SIG_SETMASK, &inherited, ptr::null_mut());
                 return Ok(set_parent_process_death_signal(Some(Signal::KILL))?);
             }
-            child => wait_for(child, &awaited),
+            child => {
+                close_inherited_descriptors();
+                wait_for(child, &awaited)
+            }
         };
         at_the_end();
         if libc::WIFSIGNALED(status) {
@@ -43,6 +46,19 @@ pub fn fork(at_the_end: impl FnOnce()) -> io::Result<()> {
     }
 }
 
+/// The program's caller may wait for a pipe to close, or for a lock. Our own descriptors are close-on-exec.
+fn close_inherited_descriptors() {
+    let entries = fs::read_dir("/proc/self/fd").into_iter().flatten().flatten();
+    for descriptor in entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()) {
+        // SAFETY: nothing in this process uses an inherited descriptor from now on, except standard error.
+        unsafe {
+            if descriptor != libc::STDERR_FILENO && libc::fcntl(descriptor, libc::F_GETFD) == 0 {
+                libc::close(descriptor);
+            }
+        }
+    }
+}
+
 fn wait_for(child: libc::pid_t, awaited: &libc::sigset_t) -> c_int {
     let mut status = 0;
     // SAFETY: zeros are a valid record, and each call gets pointers to live values.
@@ -51,8 +67,10 @@ fn wait_for(child: libc::pid_t, awaited: &libc::sigset_t) -> c_int {
         while libc::waitpid(child, &mut status, libc::WNOHANG) != child {
             match libc::sigwaitinfo(awaited, &mut info) {
                 -1 | SIGCHLD => {}
-                // The terminal has sent it to the child too.
-                SIGINT | SIGQUIT | SIGWINCH if info.si_code == libc::SI_KERNEL => {}
+                // The terminal signals our process group. A child that has made its own, as `timeout` does, is not in it.
+                signal @ (SIGINT | SIGQUIT | SIGWINCH) if info.si_code == libc::SI_KERNEL => {
+                    _ = libc::killpg(child, signal)
+                }
                 _ if info.si_pid() == child => {}
                 signal => _ = libc::kill(child, signal),
             }

@@ -2,6 +2,7 @@
 
 use std::ffi::CStr;
 use std::io::Write;
+use std::path::Path;
 use std::time::Duration;
 
 use gpushim_sys::cuda::*;
@@ -110,14 +111,14 @@ pub fn free(call: Call, memory: AllocationId) -> CUresult {
     code
 }
 
-/// Writes out the rest of the trace. A process that has no part in a run's report prints its own.
+/// A process that has no part in a run's report, or has outlived it, prints its own.
 pub fn close() {
     let (options, Some(journal)) = (Options::get(), JOURNAL.existing()) else { return };
     let report = journal.with_signals_held(|journal| {
-        if let Some(path) = &options.trace {
-            journal.trace.flush(path);
-        }
-        let counter = journal.counter().filter(|counter| !counter.is_shared)?;
+        // The command removes the folder once it has made its report.
+        let is_in_run =
+            |counter: &Counter| counter.is_shared && options.tallies.as_deref().is_some_and(Path::exists);
+        let counter = journal.counter().filter(|counter| !is_in_run(counter))?;
         Some(Report::default().with(counter.tally.bytes()).to_string())
     });
     // The descriptor may have come to mean another file, which holds the program's data.

@@ -10,9 +10,10 @@ use super::counting::{COPY, FAILURE, NEVER_FREED, PINNING, PROCESS};
 use super::tally::{self, Label, Total};
 
 const MOST_ADVICE: usize = 3;
-const UNUSED: &str = "No process used CUDA through the layer. If the program did use a GPU, it went round the layer: \
+const UNUSED: &str = "No process used CUDA through the layer. `gpushim doctor` says whether there is a driver; if not, try --sim. \
+    If the program did use a GPU, it went round the layer: \
     something replaced LD_LIBRARY_PATH, as sudo, ssh and a container do, or a DT_RPATH led to the driver. \
-    Put `gpushim run` directly in front of the program, and see `gpushim doctor`.";
+    Put `gpushim run` directly in front of the program.";
 
 /// The totals of any number of processes.
 #[derive(Default)]
@@ -79,6 +80,9 @@ impl Report {
         let pinned = (pinning.calls > 0.0).then(|| format!("{} of pinned memory", size(pinning.bytes)));
         match Vec::from_iter(copied.into_iter().chain(pinned)).join(", and ") {
             _ if self.0.is_empty() => UNUSED.into(),
+            work if self.seconds_saved() < 0.0 => {
+                format!("The layer handled {work}, but was slower than the driver.")
+            }
             gains if !gains.is_empty() => format!("The layer sped up {gains}."),
             _ if self.not_sped_up().is_empty() => {
                 "The layer made nothing faster, since no copy or allocation could gain.".into()
@@ -122,7 +126,9 @@ impl fmt::Display for Report {
         writeln!(out, "gpushim report for {programs}\n  {}", self.verdict())?;
         writeln!(
             out,
-            "  Copies took {copying:.3} s, and pinning memory {pinning:.3} s. Time saved: {saved:.3} s (an estimate)."
+            "  Copies took {copying:.3} s, and pinning memory {pinning:.3} s. Time {}: {:.3} s (an estimate).",
+            if saved < 0.0 { "lost" } else { "saved" },
+            saved.abs()
         )?;
 
         let advice = |([_, subject, reason, advice], total): Row| {
@@ -159,5 +165,21 @@ impl fmt::Display for Report {
             }
         }
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_loss_is_not_called_a_gain() {
+        let label = |topic: &str| [topic, "x", "", ""].map(String::from);
+        let total = Total { calls: 1.0, bytes: 1024.0, seconds: 1.0, seconds_saved: -0.25 };
+        let text = Report([PROCESS, COPY].map(|topic| (label(topic), total)).into()).to_string();
+        assert!(
+            text.contains("but was slower than the driver.") && text.contains("Time lost: 0.250 s"),
+            "{text}"
+        );
     }
 }

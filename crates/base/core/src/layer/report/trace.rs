@@ -1,26 +1,24 @@
 //! The file that `gpushim run --trace` writes: a JSON array of trace events, which Perfetto opens.
 //!
-//! Every process of a run adds to the one file, which has an event on each line. It is whole JSON after each addition.
+//! Every process of a run adds each event to the one file at once, since it may end without running any code of ours.
+//! The file has an event on each line, and is whole JSON after each addition.
 //! If a kill has cut one short, the next drops the torn line.
 
 use std::fmt::Write;
 use std::fs::{File, TryLockError};
-use std::io;
 use std::ops::Range;
 use std::os::unix::fs::FileExt;
 use std::path::Path;
 use std::thread::sleep;
 use std::time::{Duration, Instant};
+use std::{io, mem};
 
 use serde_json::{Value, json};
 
 use super::AllocationId;
 use super::record::{self, Record, What, error_name};
-use crate::os::{StandardDescriptors, now, signals, thread_id};
+use crate::os::{StandardDescriptors, signals, thread_id};
 
-/// Events are written out when there are this many bytes of them, or with the first one after this time.
-const MOST_PENDING: usize = 64 << 10;
-const LONGEST_DELAY: Duration = Duration::from_secs(1);
 const LONGEST_WAIT: Duration = Duration::from_secs(10);
 const END: &str = "\n]\n";
 const EMPTY: &str = "[\n]\n";
@@ -36,10 +34,7 @@ pub fn start_trace(path: &Path) -> io::Result<()> {
 
 #[derive(Default)]
 pub(crate) struct Trace {
-    /// Each event starts with a comma.
-    pending: String,
-    /// `None` before the first event.
-    last_written: Option<Duration>,
+    has_named_process: bool,
     has_failed: bool,
 }
 
@@ -49,30 +44,19 @@ impl Trace {
             return;
         }
         let (pid, tid, (category, details)) = (std::process::id(), thread_id(), describe(&event.what));
-        if self.last_written.is_none() {
+        let mut events = String::new();
+        if !mem::replace(&mut self.has_named_process, true) {
             let name = json!({"name": "process_name", "ph": "M", "pid": pid, "args": {"name": record::program_name()}});
-            let _ = write!(self.pending, ",\n{name}");
+            let _ = write!(events, ",\n{name}");
         }
         let [start, duration] = [event.start, event.duration].map(|time| time.as_nanos() as f64 / 1e3);
         let name = event.function.to_string_lossy();
         let call = json!({"name": name, "cat": category, "ph": "X", "ts": start, "dur": duration, "pid": pid, "tid": tid, "args": details});
-        let _ = write!(self.pending, ",\n{call}");
-        let is_overdue =
-            self.last_written.is_none_or(|time| event.start + event.duration > time + LONGEST_DELAY);
-        if is_overdue || self.pending.len() >= MOST_PENDING {
-            self.flush(path);
-        }
-    }
-
-    pub(crate) fn flush(&mut self, path: &Path) {
-        if !self.pending.is_empty()
-            && let Err(error) = append(path, &self.pending)
-        {
+        let _ = write!(events, ",\n{call}");
+        if let Err(error) = append(path, &events) {
             log::warn!("the trace ends here, since {} cannot be written: {error}", path.display());
             self.has_failed = true;
         }
-        self.pending.clear();
-        self.last_written = Some(now());
     }
 }
 
@@ -101,7 +85,7 @@ fn describe(what: &What) -> (&'static str, Value) {
     }
 }
 
-/// The file is opened for each addition, so the program never meets a descriptor that is not its own.
+/// Each event starts with a comma. The file is opened for each addition, so the program never meets a descriptor that is not its own.
 fn append(path: &Path, events: &str) -> io::Result<()> {
     let _reserved = StandardDescriptors::reserve();
     let file = File::options().read(true).write(true).create(true).truncate(false).open(path)?;
@@ -171,18 +155,7 @@ fn replace_ending(file: &File, position: u64, old: &str, new: &str) -> io::Resul
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn memory_stays_bounded_and_no_event_is_lost() {
-        let (file, mut trace) = (tempfile::NamedTempFile::new().unwrap(), Trace::default());
-        let event = Record { function: c"f", start: now(), duration: Duration::ZERO, what: What::Failure(1) };
-        for _ in 0..5000 {
-            trace.add(&event, file.path());
-            assert!(trace.pending.len() < MOST_PENDING);
-        }
-        trace.flush(file.path());
-        assert_eq!(std::fs::read_to_string(&file).unwrap().matches("CUDA_ERROR_INVALID_VALUE").count(), 5000);
-    }
+    use crate::os::now;
 
     #[test]
     fn wherever_a_kill_has_cut_it_the_next_addition_mends_it() {
