@@ -47,6 +47,7 @@ int main(void) {
             received[i] = ~sent[i];
         }
         double start = seconds();
+        /* NULL is the default stream. */
         must(gpushim_copy_to_device(on_device, sent, SIZE, NULL));
         double turn = seconds();
         must(gpushim_copy_from_device(received, on_device, SIZE, NULL));

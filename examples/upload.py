@@ -1,6 +1,6 @@
 """Copies 64 MiB to the GPU 16 times, with the driver's calls that PyTorch makes for `x.cuda()`.
 
-It needs no package, and knows nothing of libgpushim. Run it alone, and then under `gpushim run --report`.
+It needs no package, and knows nothing of libgpushim. Compare `gpushim run --driver keep` with `gpushim run --report`.
 """
 
 import ctypes
