@@ -69,7 +69,9 @@ python-package: all $(PYTHON_TOOLS)/pytest
 test-python: python-package
 	$(PYTHON_TESTS) tests/python/run.sh
 
-test: test-tools test-programs python-package
+# The programs wait for the tools, since both would download NVIDIA's headers at once.
+test: test-tools
+	$(MAKE) test-programs python-package
 	CARGO='$(CARGO)' $(PYTHON_TESTS) tests/run.sh
 
 # ONLY is the start of TOPIC/NAME, and CASES names tests within the program.
