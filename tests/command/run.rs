@@ -59,6 +59,10 @@ fn the_help_the_man_pages_and_the_completions_agree() {
         for status in statuses {
             [&help, &page].iter().for_each(|text| assert_has(text, format!(" {status}  ")));
         }
+        // fish and zsh evaluate a value's description, which the generator does not quote for that.
+        for value in help.lines().filter(|line| line.trim().starts_with("- ")) {
+            assert!(!value.contains(['"', '`', '$']), "{value}");
+        }
         for option in help.lines().filter_map(|line| line.trim().strip_prefix("--")?.split(' ').next()) {
             completions.iter().chain([&page]).for_each(|text| assert_has(text, option));
         }

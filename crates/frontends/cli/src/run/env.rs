@@ -22,7 +22,7 @@ pub struct Options {
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Format {
-    /// For eval "$(gpushim env)" in a POSIX shell
+    /// Lines for a POSIX shell to eval
     #[value(alias = "sh", alias = "bash", alias = "zsh")]
     Shell,
     /// The new value of each variable that changes, or null for one to unset
@@ -30,7 +30,7 @@ enum Format {
     /// A line for a Dockerfile
     #[value(alias = "docker")]
     Dockerfile,
-    /// Lines for `systemctl edit`
+    /// Lines for systemctl edit
     Systemd,
 }
 
