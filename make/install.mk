@@ -23,7 +23,7 @@ $(STAGED): $(shell find $(SOURCES) -type f) | $(filter all,$(MAKECMDGOALS))
 	$(MAKE) all
 
 # The CPU that $(CC) compiles for.
-MACHINE = $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
+TARGET_CPU = $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
 DIST := $(CARGO_TARGET_DIR)/dist
 ZIG_VERSION := 0.15.2
 ZIG_PACKAGE := $(DIST)/zig-$(ZIG_VERSION)
@@ -37,4 +37,4 @@ copy_sources = rm -rf $1 && mkdir -p $1 && cp -a --parents $(SOURCES) pyproject.
 
 dist: $(ZIG_PACKAGE)/ziglang/zig $(call fetched,cmake pkg-config)
 	@$(call copy_sources,$(DIST)/source) && mkdir -p build/dist
-	PYTHON=$(PYTHON) MACHINE=$(MACHINE) packaging/dist.sh $(VERSION) $< $(DIST)/source build/dist
+	PYTHON=$(PYTHON) MACHINE=$(TARGET_CPU) packaging/dist.sh $(VERSION) $< $(DIST)/source build/dist

@@ -174,19 +174,16 @@ if child == 0:
 os.read(terminal, 1)
 os.write(terminal, b'\\3')
 print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))";
-    let mut command = Command::new(std::env::var("PYTHON").unwrap_or("python3".into()));
+    let program = "
+import os, signal, time
+signal.signal(signal.SIGINT, signal.SIG_DFL)
+os.setpgid(0, 0)
+print(flush=True)
+time.sleep(30)";
+    let python = std::env::var("PYTHON").unwrap_or("python3".into());
+    let mut command = Command::new(&python);
     command.args(["-c", terminal]).arg(staged("bin/gpushim")).current_dir(machine.path(""));
-    command.args([
-        "run",
-        "--sim",
-        "--report-file",
-        "report",
-        "timeout",
-        "20",
-        "sh",
-        "-c",
-        "echo; exec sleep 30",
-    ]);
+    command.args(["run", "--sim", "--report-file", "report", &python, "-c", program]);
     assert_eq!(run(&mut command), "-2\n");
 }
 

@@ -22,18 +22,19 @@ ${CC:-cc} "$(ask get_prefix)/share/doc/gpushim/examples/round_trip.c" -I"$(ask g
 "$gpushim" run --sim -- ./round_trip >/dev/null
 "$tests/import.sh" "$(ask get_library_dir)"
 
+status=0
+"$gpushim" run -- sh -c 'exit 7' || status=$?
+((status == 7))
+
+# This Python cannot load the libraries of a cross-build, and QEMU changes which signals are ignored.
+[[ $platform == *"$(uname -m)" ]] || exit 0
+
 # The program sees nothing of the Python that started the command.
 inherited='grep SigIgn /proc/self/status; printenv LC_CTYPE || true'
 # subprocess restores the two signals, whatever this script's own parent did with them.
 plainly() { "$python" -c 'import subprocess, sys; sys.exit(subprocess.call(sys.argv[1:]))' env -u LC_ALL -u LC_CTYPE LANG=C "$@"; }
 [[ $(plainly "$python" -m gpushim run -- sh -c "$inherited") == "$(plainly sh -c "$inherited")" ]]
 [[ $(trap '' PIPE && "$gpushim" run -- sh -c "$inherited") == "$(trap '' PIPE && sh -c "$inherited")" ]]
-status=0
-"$gpushim" run -- sh -c 'exit 7' || status=$?
-((status == 7))
-
-# This Python cannot load the libraries of a cross-build.
-[[ $platform == *"$(uname -m)" ]] || exit 0
 
 # Both names lead to one driver, so only the first has to be started.
 "$gpushim" run --sim --driver keep -- "$python" -c '
