@@ -100,8 +100,8 @@ fn the_report_and_the_doctor_say_why_a_large_copy_is_not_sped_up() {
     ] {
         let report = report_of(&machine, setting, "$ordinary start copy");
         assert_eq!(report["verdict"], "The layer made nothing faster.");
-        assert_eq!(report["not_sped_up"][0]["left_to_driver"], reason);
-        let advice = report["not_sped_up"][0]["advice"].as_str().unwrap();
+        let mut rows = report["not_sped_up"].as_array().unwrap().iter();
+        let advice = rows.find(|row| row["left_to_driver"] == reason).unwrap()["advice"].as_str().unwrap();
         assert_has(
             &shell(&machine, &format!("{setting} $gpushim doctor --sim")),
             format!("`gpushim run`: no; {reason}; {advice}"),
