@@ -12,17 +12,26 @@ pub struct Buffer<'memory> {
     pub(crate) owner: Option<Context>,
     /// Set if it is inside one allocation that CUDA knows.
     pub(crate) known: Option<DeviceRange<'memory>>,
+    /// Kept apart from `known`: optimised code tests the kind even of a `None`, which Valgrind reports in users' programs.
+    needs_copier: bool,
 }
 
 impl<'memory> From<DeviceRange<'memory>> for Buffer<'memory> {
     fn from(range: DeviceRange<'memory>) -> Self {
-        Self { address: range.address(), len: range.len(), owner: Some(range.context), known: Some(range) }
+        let (address, len, needs_copier) = (range.address(), range.len(), range.kind() != MemoryKind::Pinned);
+        Self { address, len, owner: Some(range.context), known: Some(range), needs_copier }
     }
 }
 
 impl<'memory> From<&'memory mut [u8]> for Buffer<'memory> {
     fn from(bytes: &'memory mut [u8]) -> Self {
-        Self { address: bytes.as_mut_ptr() as u64, len: bytes.len(), owner: None, known: None }
+        Self {
+            address: bytes.as_mut_ptr() as u64,
+            len: bytes.len(),
+            owner: None,
+            known: None,
+            needs_copier: false,
+        }
     }
 }
 
@@ -54,7 +63,7 @@ impl<'memory> Buffer<'memory> {
                 range => return range.map(Self::from),
             }
         }
-        Ok(Self { address, len, owner, known: None })
+        Ok(Self { address, len, owner, known: None, needs_copier: false })
     }
 
     /// The length in bytes.
@@ -74,7 +83,7 @@ impl<'memory> Buffer<'memory> {
 
     /// The context that has to copy it, unless the CPU can use it in place.
     pub(crate) fn copier(&self) -> Option<Context> {
-        self.known.filter(|range| range.kind() != MemoryKind::Pinned).map(|range| range.context)
+        self.owner.filter(|_| self.needs_copier)
     }
 }
 
