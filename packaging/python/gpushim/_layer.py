@@ -84,10 +84,10 @@ def folder_for_tallies() -> str:
 def report() -> str:
     """What the layer has saved so far, in this process and its relatives, and what it could not speed up."""
     if TALLIES not in os.environ:
-        raise Error(
-            "no report is being kept; call gpushim.enable(report=True) before CUDA is loaded, or use `gpushim run --report`"
-            + ("" if is_active() else ". The layer is off; if enable() could not turn it on, `gpushim doctor` says why")
-        )
+        advice = "call gpushim.enable(report=True) before CUDA is loaded, or use `gpushim run --report`"
+        if not is_active():
+            advice += ". The layer is off; if enable() could not turn it on, `gpushim doctor` says why"
+        raise Error(f"no report is being kept; {advice}")
     return command("report-of", os.environ[TALLIES]).stdout
 
 
