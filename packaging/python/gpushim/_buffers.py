@@ -28,7 +28,7 @@ def memory_of(buffer: Any) -> Memory:
     )
     # That of a NumPy scalar describes a temporary copy, which "__ref" holds.
     if isinstance(interface.get("data"), tuple) and "__ref" not in interface:
-        return of_interface(interface, getattr(buffer, "itemsize", None))
+        return of_interface(interface, getattr(buffer, "dtype", None))
     try:
         view = memoryview(buffer)
     except TypeError:
@@ -57,14 +57,14 @@ def of_tensor(tensor: Any, torch: Any) -> Memory:
     return Memory(tensor.data_ptr(), tensor.nbytes, stream, tensor.untyped_storage())
 
 
-def of_interface(interface: dict[str, Any], item_size: int | None) -> Memory:
+def of_interface(interface: dict[str, Any], dtype: Any) -> Memory:
     (address, is_read_only), shape, kind = interface["data"], interface["shape"], interface["typestr"]
-    item_size = item_size or int(kind[2:])
+    item_size = getattr(dtype, "itemsize", None) or int(kind[2:])
     size = math.prod(shape) * item_size
     strides = enumerate(interface.get("strides") or ())
     is_dense = all(
         shape[axis] == 1 or stride == math.prod(shape[axis + 1 :]) * item_size for axis, stride in strides
     )
-    has_objects = "'|O'" in repr([kind, interface.get("descr")]) or kind.startswith("StringDType")
+    has_objects = "'|O'" in repr([kind, interface.get("descr")]) or getattr(dtype, "hasobject", False)
     require(not is_read_only, is_dense or size == 0, not has_objects)
     return Memory(address, size, interface.get("stream") or 0)
