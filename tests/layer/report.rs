@@ -158,9 +158,13 @@ fn the_command_passes_signals_on_and_ends_as_the_program_did() {
 
 #[test]
 fn the_command_keeps_none_of_the_programs_pipes_open() {
+    // The program goes on only once its reader has seen the end of the pipe.
     let script = "mkfifo closed
-        timeout 20 $gpushim run --sim --report sh -c 'exec >&- 7>&-; cat closed >/dev/null' 7>&1 | { cat; exec 7<>closed; echo >&7; sleep 1; }";
-    assert_has(&shell(&Machine::new(), script), "gpushim report");
+        $gpushim run --sim --report sh -c 'exec >&- 7>&-; timeout 20 cat closed >/dev/null && echo went on >&2' 7>&1 |
+            { cat; timeout 20 sh -c 'echo >closed'; }";
+    let output = shell(&Machine::new(), script);
+    assert_has(&output, "went on");
+    assert_has(&output, "gpushim report");
 }
 
 #[test]
