@@ -6,7 +6,7 @@ if (($# < 4)) || [[ $1 != --sim && $1 != --gpu ]]; then
     echo "usage: $0 --sim|--gpu BUILD_FOLDER STEPS SEED..." >&2
     exit 2
 fi
-run=("$2/bin/gpushim" run)
+run=(timeout 600 "$2/bin/gpushim" run)
 if [[ $1 == --sim ]]; then run+=(--sim); fi
 client=$2/layer/differential steps=$3
 scratch=$(mktemp -d)
@@ -19,8 +19,8 @@ for seed in "${@:4}"; do
     "${run[@]}" --driver layer -- "$client" "$seed" "$steps" >"$scratch/layer" || true
     # A report makes every call take another path through the layer.
     "${run[@]}" --driver layer --report -- "$client" "$seed" "$steps" >"$scratch/reported" 2>"$scratch/report" || true
-    diff "$scratch/alone" "$scratch/layer"
-    diff "$scratch/alone" "$scratch/reported"
+    GPUSHIM_SMALLEST_COPY=1 "${run[@]}" --driver layer -- "$client" "$seed" "$steps" >"$scratch/smallest" || true
+    for side in layer reported smallest; do diff "$scratch/alone" "$scratch/$side"; done
     staged=$(awk '/sped up$/ { copies += $4 } END { print copies + 0 }' "$scratch/report")
     if [[ $(tail -n 1 "$scratch/alone") != 'done' ]] || ((staged < steps / 10)); then
         echo "seed $seed proves nothing: $staged copies were sped up, and it ends with:" >&2

@@ -192,7 +192,7 @@ impl Shape {
         let largest_copy = if is_upload {
             slab_size()
         } else {
-            (len / 8).max((len / 2).min(256 * KIB)).min(ring / 4).next_multiple_of(piece)
+            (len / 8).max(len.div_ceil(2).min(256 * KIB)).min(ring / 4).next_multiple_of(piece)
         };
         // The bus idles until the first copy, and the threads during the last, so even a short upload gets several.
         let worthwhile_copy =
@@ -278,7 +278,7 @@ proptest::proptest! {
     #[test]
     fn pieces_tile_slabs_and_copies(digits in 0..40_u32, more in 0..1_usize << 20, threads in 1..=256_usize, is_upload: bool, is_direct: Option<bool>) {
         let direction = if is_upload { Direction::ToDevice } else { Direction::FromDevice };
-        let layout = super::Layout::from(super::Block::linear(0, 0, (1 << digits) + more));
+        let layout = super::Layout::from(super::Block::linear(0, 0, (1 << digits) + more % (1 << digits)));
         // SAFETY: the part is never run.
         let part = unsafe { Part::new(&layout, 0..layout.len(), direction, None) };
         let medium = is_direct.map_or(Medium::Pageable, |is_direct| Medium::File { is_direct });
