@@ -122,6 +122,7 @@ fn visible_devices() {
             ("$CUDA_VISIBLE_DEVICES=“0”", &["which does not start with"]),
             ("$CUDA_VISIBLE_DEVICES='0,1'", &["the quote or bracket is part of the value"]),
             ("$CUDA_VISIBLE_DEVICES=2,0", &["Cause: CUDA_VISIBLE", "it is \"2,0\"", "numbers are 0 to 1"]),
+            ("$CUDA_VISIBLE_DEVICES=57; -dev/nvidia-uvm", &["it is \"57\"", "numbers are 0 to 1"]),
             ("$CUDA_VISIBLE_DEVICES=1; -dev/nvidia0", &["only one GPU, whose number is 0"]),
             ("$CUDA_VISIBLE_DEVICES=1; dev/nvidia0.errno=1", &["only one GPU, whose number is 0"]),
             ("$CUDA_VISIBLE_DEVICES=2; dev/nvidia2=", &["numbers are 0 to 1"]),

@@ -62,9 +62,12 @@ fn known_uuids() -> Option<Vec<String>> {
     Some(machine::of_each_gpu("GPU UUID")).filter(|known| !known.is_empty() && !known.concat().contains('?'))
 }
 
-pub(super) fn unchecked_uuid(_: &FailedStart) -> Option<Diagnosis> {
+pub(super) fn unchecked_entry(_: &FailedStart) -> Option<Diagnosis> {
     let list = machine::variable(VARIABLE)?;
     let reason = match entries(&list).next()? {
+        Entry::Number(1..) if nodes::usable_gpus() == 0 => {
+            "and /dev does not show that there are so many GPUs"
+        }
         Entry::Gpu(_) if known_uuids().is_none() => "and /proc does not show that a GPU has that UUID",
         Entry::MigInstance(_) => "which names a MIG instance that may be gone, or closed to this process",
         _ => return None,
@@ -76,7 +79,7 @@ pub(super) fn number_too_high(_: &FailedStart) -> Option<Diagnosis> {
     let list = machine::variable(VARIABLE)?;
     let Entry::Number(number @ 1..) = entries(&list).next()? else { return None };
     match nodes::usable_gpus() as u64 {
-        0 => Some(hides_every_gpu(&list, "and /dev does not show that there are so many GPUs").unproven()),
+        0 => None,
         1 => Some(hides_every_gpu(&list, "but this process can open only one GPU, whose number is 0")),
         count if number >= count => {
             let reason =
