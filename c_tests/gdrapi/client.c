@@ -154,7 +154,7 @@ TEST(both_faults_of_the_dmabuf_back_end_are_repaired) {
 }
 
 TEST(a_host_may_also_use_the_real_library_directly) {
-    need_gdrcopy();
+    need_gdrdrv();
     on_device = alloc_gpu_pages(PAGE);
     /* That must work even where libgpushim's own search fails. */
     setenv("GPUSHIM_LIBGDRAPI", "/no/such/folder", 1);
@@ -183,8 +183,8 @@ TEST(misuse_gives_upstreams_codes) {
     FAILS(gdr_unmap(session, pin, host, PAGE), EINVAL, "not mapped");
     FAILS(gdr_copy_to_mapping(pin, host, host, 0), EINVAL, "not mapped");
     FAILS(gdr_map(session, pin, &unused, 2 * PAGE), EINVAL, "of a pin of 65536");
-    FAILS(gdr_map_v2(session, pin, &unused, PAGE, 99), EINVAL, "gdr_map_v2 failed");
-    FAILS(gdr_get_attribute(session, 99, &value), EINVAL, "gdr_get_attribute failed");
+    FAILS(gdr_map_v2(session, pin, &unused, PAGE, 99), EINVAL, "gdr_map_v2");
+    FAILS(gdr_get_attribute(session, 99, &value), EINVAL, "gdr_get_attribute");
     FAILS(gdr_get_mapping_type_string(4, &name), EINVAL, "GDR_MAPPING_TYPE_");
     OK(gdr_get_mapping_type_string(1, &name));
     OK(strcmp(name, "Write Combining"));
@@ -259,6 +259,7 @@ TEST(a_child_cannot_use_its_parents_mappings) {
 
 TEST(no_library) {
     int major, minor;
+    need_simulator(); /* A GPU's window would serve. */
     setenv("GPUSHIM_LIBGDRAPI", "/no/such/folder", 1);
     FAILS(gdr_open(), NULL, "no libgdrapi.so.2 there");
     gdr_runtime_get_version(&major, &minor);

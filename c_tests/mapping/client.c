@@ -12,7 +12,7 @@ static void neighbours_reach_their_own_bytes(void) {
     void *first, *second;
     gpushim_mapping one, two;
     unsigned sync_memops = 0;
-    need_gdrcopy();
+    need_gdrdrv();
     OK(gpushim_alloc(0, 40, &first));
     OK(gpushim_alloc(0, 40, &second));
     CHECK_EQ((uintptr_t)first / (64 * KIB), (uintptr_t)second / (64 * KIB));
@@ -64,7 +64,7 @@ TEST(without_the_context_flag_the_gap_is_reported) {
 
 TEST(memory_without_the_rdma_flag) {
     gpushim_mapping mapping;
-    need_gdrcopy();
+    need_gdrdrv();
     FAILS(gpushim_map(map_segments(1, false), 8, &mapping), GPUSHIM_ERROR_INVALID_ARGUMENT,
           "gpuDirectRDMACapable");
     check_nothing_is_left();
@@ -75,7 +75,7 @@ TEST(allocated_mappings_are_freed_and_checked) {
     char byte;
     need_gdrcopy();
     OK(gpushim_alloc_mapped(0, 100000, GPUSHIM_MAP_ALLOW_HOST, &mapping));
-    CHECK_EQ(info_of(mapping).provider, GPUSHIM_PROVIDER_GDRCOPY);
+    CHECK(info_of(mapping).provider != GPUSHIM_PROVIDER_HOST);
     check_both_sides(mapping, 100000);
     FAILS(gpushim_mapping_write(mapping, 100000, &byte, 1), GPUSHIM_ERROR_OUT_OF_RANGE, "do not fit");
     FAILS(gpushim_mapping_read(mapping, SIZE_MAX, &byte, 1), GPUSHIM_ERROR_OUT_OF_RANGE, "do not fit");

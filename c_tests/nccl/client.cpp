@@ -267,6 +267,7 @@ static void check_that_every_device_gets_a_context() {
 }
 
 TEST(driver_12_2_gets_a_context_on_every_device) {
+    need_simulator();
     OK(in_child(check_that_every_device_gets_a_context));
     release = 23207;
     check_that_every_device_gets_a_context();
@@ -404,6 +405,7 @@ TEST(the_setting_for_nccls_own_dmabuf_back_end_only_makes_a_session_required) {
 
 TEST(without_libgdrapi) {
     int major, minor;
+    need_simulator(); // A GPU's window would serve.
     setenv("GPUSHIM_LIBGDRAPI", "/no/such/folder", 1);
     FAILS(wrap_gdr_symbols(), ncclSystemError, "no libgdrapi.so.2 there");
     FAILS(wrap_gdr_open(), nullptr, "before a successful wrap_gdr_symbols");

@@ -127,6 +127,11 @@ void need_gdrcopy(void) {
         skip("needs GDRCopy");
 }
 
+void need_gdrdrv(void) {
+    if (!on_simulator() && access("/dev/gdrdrv", F_OK) != 0)
+        skip("needs gdrdrv");
+}
+
 void *library_symbol(const char *soname, const char *name) {
     void *library = dlopen(soname, RTLD_NOW);
     CHECK(library);
