@@ -91,16 +91,34 @@ static void check_order(CUstream earlier, CUstream stream) {
     CHECK_EQ(stats().staged_bytes - before, 2 * LARGE);
 }
 
-TEST(a_staged_copy_follows_earlier_work) {
+/* The driver's asynchronous copy reads a small pageable source at once. */
+static void check_order_of_small_upload(CUstream earlier, CUstream stream) {
+    void *memory, *host = calloc(1, LARGE);
+    OK(gpushim_alloc(0, 8, &memory));
+    OK(DRIVER(cuLaunchHostFunc)(earlier, fill_slowly, host));
+    OK(gpushim_copy_to_device(memory, host, 8, stream));
+    CHECK(device_holds(memory, "\7\7\7\7\7\7\7\7", 8));
+}
+
+static void on_streams_that_are_ordered(void (*check)(CUstream earlier, CUstream stream)) {
     CUstream blocking, non_blocking;
     OK(gpushim_set_device(0));
     OK(DRIVER(cuStreamCreate)(&blocking, CU_STREAM_DEFAULT));
     OK(DRIVER(cuStreamCreate)(&non_blocking, CU_STREAM_NON_BLOCKING));
-    check_order(non_blocking, non_blocking);
-    check_order(NULL, NULL);
-    check_order(blocking, NULL);
-    check_order(NULL, blocking);
-    check_order(CU_STREAM_PER_THREAD, CU_STREAM_PER_THREAD);
+    check(non_blocking, non_blocking);
+    check(NULL, NULL);
+    check(blocking, NULL);
+    check(NULL, blocking);
+    check(CU_STREAM_PER_THREAD, CU_STREAM_PER_THREAD);
+    check(NULL, CU_STREAM_PER_THREAD);
+}
+
+TEST(a_staged_copy_follows_earlier_work) {
+    on_streams_that_are_ordered(check_order);
+}
+
+TEST(a_small_upload_that_waits_follows_earlier_work) {
+    on_streams_that_are_ordered(check_order_of_small_upload);
 }
 
 static void wait_for_release(void *released) {

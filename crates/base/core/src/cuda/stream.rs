@@ -53,6 +53,10 @@ impl Stream {
         self.0.addr() <= 2
     }
 
+    pub(super) fn is_legacy(self) -> bool {
+        self.0.addr() <= 1
+    }
+
     /// The context in which it was created.
     pub(crate) fn context(self) -> Result<Option<Context>> {
         let mut context = ptr::null_mut();
@@ -110,15 +114,19 @@ impl Stream {
     /// Whether it is idle, found without queuing anything. `None` if it takes turns with the legacy stream, whose work the
     /// driver's answer leaves out.
     pub(crate) fn is_idle(self) -> Result<Option<bool>> {
+        // SAFETY: the handle is valid.
+        match (!self.is_blocking()?).then(|| unsafe { cuda::cuStreamQuery(self.0) }) {
+            Some(Err(error)) if error.code == Some(CUDA_ERROR_NOT_READY) => Ok(Some(false)),
+            answer => Ok(answer.transpose()?.map(|()| true)),
+        }
+    }
+
+    /// Whether it is the legacy default stream, or takes turns with it.
+    pub(super) fn is_blocking(self) -> Result<bool> {
         let mut flags = 0;
         // SAFETY: the handle is valid.
-        unsafe {
-            cuda::cuStreamGetFlags(self.0, &mut flags)?;
-            match (flags & CU_STREAM_NON_BLOCKING != 0).then(|| cuda::cuStreamQuery(self.0)) {
-                Some(Err(error)) if error.code == Some(CUDA_ERROR_NOT_READY) => Ok(Some(false)),
-                answer => Ok(answer.transpose()?.map(|()| true)),
-            }
-        }
+        unsafe { cuda::cuStreamGetFlags(self.0, &mut flags) }?;
+        Ok(flags & CU_STREAM_NON_BLOCKING == 0)
     }
 
     /// Whether work is being recorded into a graph instead of run.

@@ -1,7 +1,7 @@
 //! Waiting for a stream's earlier work, before the CPU touches memory that this work may be using.
 //!
-//! An event marks the end of that work. Recording it also puts the stream behind the legacy default stream, if the two take
-//! turns, which a bare synchronisation would not.
+//! An event marks the end of that work. It also covers the legacy default stream, if the two take turns. A synchronisation
+//! of the stream does not, even after the event has been recorded there.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -60,8 +60,14 @@ impl StreamWait {
         self.for_all(|mark| Ok(mark.context.has_ended(mark.generation)? || mark.event.has_passed()?))
     }
 
-    /// Blocks the thread that has made this value. Unlike an event, a stream sleeps if the program has asked it to.
+    /// Blocks the thread that has made this value until the work is done.
     pub(crate) fn finish(self) -> Result<()> {
+        self.synchronize_streams()?;
+        self.poll(None, |_| false).map(drop)
+    }
+
+    /// Waits for the streams' own work, and touches no event. Unlike an event, a stream sleeps if the program has asked it to.
+    pub(crate) fn synchronize_streams(&self) -> Result<()> {
         self.for_all(|mark| {
             mark.context.enter().and_then(|_entered| mark.stream.synchronize()).map(|()| true)
         })
@@ -96,6 +102,16 @@ impl StreamWait {
         match self.marks.iter().try_fold(true, |all, mark| Ok(all && has_passed(mark)?)) {
             Err(error) if self.is_optional && is_out_of_service(&error) => Ok(true),
             outcome => outcome,
+        }
+    }
+}
+
+impl Stream {
+    /// As [`StreamWait::finish`] in the current `context`, but it spares a short call the event where that adds nothing.
+    pub(crate) fn await_earlier_work(self, context: Context) -> Result<()> {
+        match !self.is_legacy() && self.is_blocking()? && !self.is_capturing()? {
+            true => StreamWait::in_context(self, context)?.finish(),
+            false => self.synchronize(),
         }
     }
 }

@@ -149,7 +149,8 @@ fn await_idle_stream<'a>(
             return Ok(moving);
         }
         drop(moving);
-        (probe == Probe::Wait).then(|| earlier_work.finish()).ok_or(Reason::BusyStream)??;
+        // The context may end meanwhile and take the event along, so the next turn looks again with a new one.
+        (probe == Probe::Wait).then(|| earlier_work.synchronize_streams()).ok_or(Reason::BusyStream)??;
     }
 }
 

@@ -78,6 +78,12 @@ impl DeviceRange<'_> {
             if is_large && self.is_pageable(outer, stream)? && stage()? {
                 return Ok(());
             }
+            // The driver's asynchronous copy reads a small pageable source at once, which earlier work may still write.
+            if (direction, completion) == (Direction::ToDevice, Completion::Wait)
+                && MemoryKind::at(outer)? == MemoryKind::Pageable
+            {
+                stream.await_earlier_work(self.context)?;
+            }
             let (destination, source) = direction.order(self.address(), outer);
             // SAFETY: this range is allocated, and the caller vouches for the other.
             if let Err(error) = unsafe { stream.copy(destination, source, self.len()) } {
