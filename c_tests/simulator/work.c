@@ -121,6 +121,22 @@ static void write_four(void *byte) {
     *(char *)byte = 4;
 }
 
+TEST(only_a_timed_event_puts_its_stream_behind_the_legacy_stream) {
+    start();
+    OK(DRIVER(cuStreamCreate)(&stream, 0));
+    for (int is_timed = 0; is_timed <= 1; is_timed++) {
+        CUevent event;
+        char byte = 0;
+        OK(DRIVER(cuEventCreate)(&event, is_timed ? CU_EVENT_DEFAULT : CU_EVENT_DISABLE_TIMING));
+        OK(DRIVER(cuLaunchHostFunc)(NULL, write_four, &byte));
+        OK(DRIVER(cuEventRecord)(event, stream));
+        OK(DRIVER(cuStreamSynchronize)(stream));
+        CHECK_EQ(byte, is_timed ? 4 : 0);
+        OK(DRIVER(cuEventSynchronize)(event));
+        CHECK_EQ(byte, 4);
+    }
+}
+
 TEST(a_blocking_upload_reads_its_source_after_the_streams_earlier_work) {
     char byte = 0;
     start();

@@ -1,7 +1,7 @@
 //! Waiting for a stream's earlier work, before the CPU touches memory that this work may be using.
 //!
 //! An event marks the end of that work. It also covers the legacy default stream, if the two take turns. A synchronisation
-//! of the stream does not, even after the event has been recorded there.
+//! of the stream does not, even after such an untimed event has been recorded there.
 
 use std::sync::Arc;
 use std::time::Duration;

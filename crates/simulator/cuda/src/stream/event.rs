@@ -28,8 +28,8 @@ pub struct Event {
 #[derive(Clone)]
 enum Recording {
     Never,
-    /// With the time at which the stream got there.
-    Queued(Mark, Arc<OnceLock<Instant>>),
+    /// The points that it stands for, with the time at which the stream got there.
+    Queued(Vec<Mark>, Arc<OnceLock<Instant>>),
     Captured(Point),
 }
 
@@ -56,7 +56,8 @@ impl Event {
         let queue = || {
             let time = Arc::default();
             let work = Work::RecordEvent { event: self.handle, time: Arc::clone(&time) };
-            Recording::Queued(stream.enqueue(work, None), time)
+            let marks = if self.is_timed { vec![stream.enqueue(work, None)] } else { stream.note_turn(work) };
+            Recording::Queued(marks, time)
         };
         let recording = capture::point(stream).map_or_else(queue, Recording::Captured);
         EVENTS.lock().get_mut(&self.handle).ok_or(CUDA_ERROR_INVALID_HANDLE)?.recording = recording;
@@ -67,9 +68,9 @@ impl Event {
         match self.recording {
             Recording::Never => Ok(()),
             Recording::Captured(point) => point.join(stream),
-            Recording::Queued(mark, _) => {
+            Recording::Queued(marks, _) => {
                 capture::check_isolation(stream)?;
-                stream.enqueue(Work::WaitForEvent { event: self.handle }, Some(mark));
+                stream.enqueue(Work::WaitForEvent { event: self.handle }, marks);
                 Ok(())
             }
         }
@@ -87,7 +88,9 @@ impl Event {
         match self.recording {
             Recording::Captured(point) => Err(point.refuse_question(true)),
             Recording::Never => capture::check_unsafe_call(),
-            Recording::Queued(mark, _) => capture::check_unsafe_call().and_then(|()| question(&mark)),
+            Recording::Queued(marks, _) => {
+                capture::check_unsafe_call().and_then(|()| marks.iter().try_for_each(question))
+            }
         }
     }
 
@@ -100,10 +103,10 @@ impl Event {
     }
 
     pub fn time(self) -> Outcome<Instant> {
-        let (Recording::Queued(mark, time), true) = (self.recording, self.is_timed) else {
+        let (Recording::Queued(marks, time), true) = (self.recording, self.is_timed) else {
             return Err(CUDA_ERROR_INVALID_HANDLE);
         };
-        mark.poll()?;
+        marks.iter().try_for_each(Mark::poll)?;
         time.get().copied().ok_or(CUDA_ERROR_NOT_READY)
     }
 }

@@ -93,17 +93,29 @@ impl Stream {
         Ok(())
     }
 
-    /// Queues work, which also waits for `mark`. Returns the point after it.
-    pub fn enqueue(self: &Arc<Self>, work: Work, mark: Option<Mark>) -> Mark {
+    /// Queues work, which also waits for `marks`. Returns the point after it.
+    pub fn enqueue(self: &Arc<Self>, work: Work, marks: impl IntoIterator<Item = Mark>) -> Mark {
+        self.append(work, |turn| turn.into_iter().chain(marks).collect())
+    }
+
+    /// Queues the record of an untimed event, and returns the points that the event stands for. As with the driver, those
+    /// include the streams that this one takes turns with, but the stream itself does not wait for them.
+    pub(super) fn note_turn(self: &Arc<Self>, record: Work) -> Vec<Mark> {
+        let mut marks = Vec::new();
+        let end = self.append(record, |turn| std::mem::replace(&mut marks, turn));
+        marks.push(end);
+        marks
+    }
+
+    /// `awaited` is given the ends of the streams that this one takes turns with, and says what the work waits for.
+    fn append(self: &Arc<Self>, work: Work, awaited: impl FnOnce(Vec<Mark>) -> Vec<Mark>) -> Mark {
         trace::emit(format_args!("{self} queues: {work}"));
         // A program may exit without waiting for it, so it counts from now.
         if let Work::SkippedKernel = work {
             skipped::add();
         }
         let streams = STREAMS.lock();
-        let mut after = ends(&streams, |other| self.takes_turns_with(other));
-        after.extend(mark);
-        let end = self.push(work, after);
+        let end = self.push(work, awaited(ends(&streams, |other| self.takes_turns_with(other))));
         drop(streams);
         watchdog::wake();
         end
