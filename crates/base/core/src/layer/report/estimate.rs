@@ -18,6 +18,11 @@ const SAMPLE_SCALE: usize = 2 * MIB;
 const HALF_LIFE: usize = 16 * MIB;
 /// From this size on, only the start of a copy is sampled.
 const SMALLEST_SPLIT: usize = 16 * MIB;
+/// Such a sample is a multiple of this.
+const SAMPLE_STEP: usize = SMALLEST_SPLIT / 2;
+/// Its first bytes are not timed, since they are slower than the rest of a copy: the driver's buffers are cold, the workers
+/// still spin, and a buffer starts with small pages.
+const RUN_UP: usize = 2 * MIB;
 
 /// Copies that the driver makes at about the same speed.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -66,13 +71,14 @@ impl Estimate {
         SAMPLES.get().with_signals_held(|all| action(all.entry(self.class).or_default()))
     }
 
-    fn add_sample(&self, len: usize, start: Duration) {
+    /// Of `len` bytes, the last `timed` have been copied since `start`.
+    fn add_sample(&self, len: usize, timed: usize, start: Duration) {
         let (seconds, kept) =
             (now().saturating_sub(start).as_secs_f64(), HALF_LIFE as f64 / (HALF_LIFE + len) as f64);
         self.with_samples(|samples| {
             samples.sampled += len;
             (samples.bytes, samples.seconds) =
-                (samples.bytes * kept + len as f64, samples.seconds * kept + seconds);
+                (samples.bytes * kept + timed as f64, samples.seconds * kept + seconds);
         });
     }
 
@@ -87,12 +93,17 @@ impl Estimate {
             self.is_all_sample = due >= self.len;
             return if self.is_all_sample { Err(Reason::Sampled) } else { Ok(part) };
         }
-        let len = due.min(self.len / 2) / (4 * MIB) * (4 * MIB);
+        let len = due.min(self.len / 2) / SAMPLE_STEP * SAMPLE_STEP;
         if len > 0 {
-            // SAFETY: the part's outer end is the program's pageable memory.
-            let (host, start) = (unsafe { HostMemory::new(false) }, now());
-            run(part.slice(0..len), host, Plan::Driver { why: Obstacle::Small, chunk: len }).into_result()?;
-            self.add_sample(len, start);
+            let by_driver = |bytes| {
+                // SAFETY: the part's outer end is the program's pageable memory.
+                let host = unsafe { HostMemory::new(false) };
+                run(part.slice(bytes), host, Plan::Driver { why: Obstacle::Small, chunk: len }).into_result()
+            };
+            by_driver(0..RUN_UP)?;
+            let start = now();
+            by_driver(RUN_UP..len)?;
+            self.add_sample(len, len - RUN_UP, start);
         }
         Ok(part.slice(len..self.len))
     }
@@ -100,7 +111,7 @@ impl Estimate {
     /// The seconds saved. `handed_over` is when the driver got the whole call, if it did.
     pub(crate) fn finish(self, handed_over: Option<Duration>) -> f64 {
         if let Some(start) = handed_over {
-            self.is_all_sample.then(|| self.add_sample(self.len, start));
+            self.is_all_sample.then(|| self.add_sample(self.len, self.len, start));
             return 0.0;
         }
         let took = now().saturating_sub(self.start).as_secs_f64();
