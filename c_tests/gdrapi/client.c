@@ -183,8 +183,10 @@ TEST(misuse_gives_upstreams_codes) {
     FAILS(gdr_unmap(session, pin, host, PAGE), EINVAL, "not mapped");
     FAILS(gdr_copy_to_mapping(pin, host, host, 0), EINVAL, "not mapped");
     FAILS(gdr_map(session, pin, &unused, 2 * PAGE), EINVAL, "of a pin of 65536");
-    FAILS(gdr_map_v2(session, pin, &unused, PAGE, 99), EINVAL, "gdr_map_v2");
-    FAILS(gdr_get_attribute(session, 99, &value), EINVAL, "gdr_get_attribute");
+    FAILS(gdr_map_v2(session, pin, &unused, PAGE, 99), EINVAL,
+          has_gdrdrv() ? "gdr_map_v2 failed" : "GDR_MAP_FLAG_");
+    FAILS(gdr_get_attribute(session, 99, &value), EINVAL,
+          has_gdrdrv() ? "gdr_get_attribute failed" : "GDR_ATTR_");
     FAILS(gdr_get_mapping_type_string(4, &name), EINVAL, "GDR_MAPPING_TYPE_");
     OK(gdr_get_mapping_type_string(1, &name));
     OK(strcmp(name, "Write Combining"));

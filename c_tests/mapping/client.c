@@ -76,6 +76,8 @@ TEST(allocated_mappings_are_freed_and_checked) {
     need_gdrcopy();
     OK(gpushim_alloc_mapped(0, 100000, GPUSHIM_MAP_ALLOW_HOST, &mapping));
     CHECK(info_of(mapping).provider != GPUSHIM_PROVIDER_HOST);
+    if (has_gdrdrv())
+        CHECK_EQ(info_of(mapping).provider, GPUSHIM_PROVIDER_GDRCOPY);
     check_both_sides(mapping, 100000);
     FAILS(gpushim_mapping_write(mapping, 100000, &byte, 1), GPUSHIM_ERROR_OUT_OF_RANGE, "do not fit");
     FAILS(gpushim_mapping_read(mapping, SIZE_MAX, &byte, 1), GPUSHIM_ERROR_OUT_OF_RANGE, "do not fit");

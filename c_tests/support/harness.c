@@ -127,8 +127,12 @@ void need_gdrcopy(void) {
         skip("needs GDRCopy");
 }
 
+bool has_gdrdrv(void) {
+    return on_simulator() || access("/dev/gdrdrv", F_OK) == 0;
+}
+
 void need_gdrdrv(void) {
-    if (!on_simulator() && access("/dev/gdrdrv", F_OK) != 0)
+    if (!has_gdrdrv())
         skip("needs gdrdrv");
 }
 

@@ -67,6 +67,7 @@ long gdr_live(const char *kind);
 /* The first takes any provider of mappings, and the second only libgdrapi with its kernel module. */
 void need_gdrcopy(void);
 void need_gdrdrv(void);
+bool has_gdrdrv(void);
 /* Calls of the simulated libcufile, and what is live in it. */
 long cufile_calls(const char *function);
 long cufile_live(const char *kind);
